@@ -1,0 +1,28 @@
+/** The console's import map, with the names that we rely on each module to export. */
+export const consoleModules = {
+  react: [
+    'default',
+    'Children',
+    'Component',
+    'Fragment',
+    'cloneElement',
+    'createContext',
+    'createElement',
+    'forwardRef',
+    'memo',
+    'useCallback',
+    'useContext',
+    'useEffect',
+    'useId',
+    'useLayoutEffect',
+    'useMemo',
+    'useReducer',
+    'useRef',
+    'useState',
+    'useSyncExternalStore',
+  ],
+  'react/jsx-runtime': ['Fragment', 'jsx', 'jsxs'],
+  'react-dom': ['createPortal', 'flushSync'],
+  'react-dom/client': ['createRoot'],
+  '@iii-dev/console-ui': ['Markdown', 'PageHeader', 'PageMain', 'PageShell'],
+}

@@ -1,0 +1,122 @@
+import { Command as CommandIcon, Moon, Sun } from 'lucide-react'
+import { useEffect, useState, useSyncExternalStore } from 'react'
+import { IconButton } from '../src/components/Button'
+import { TICKET_PAGE } from '../src/console/pane'
+import { Scope } from '../src/console/Scope'
+import type { Command } from '../src/console/types'
+import { MOD } from '../src/lib/keys'
+import { useStore } from '../src/lib/store'
+import { Palette } from './Palette'
+import { Pane } from './Pane'
+import { client, slots } from './registry'
+import { SettingsDialog } from './SettingsDialog'
+import { loadScript, scriptError } from './script'
+import { theme, toggleTheme } from './theme'
+import { closeTicket, workspace } from './workspace'
+
+const small = matchMedia('(max-width: 759px)')
+
+function followSize(listener: () => void): () => void {
+  small.addEventListener('change', listener)
+  return () => small.removeEventListener('change', listener)
+}
+
+const CONNECTION_WORDS: Record<string, string> = { connected: 'Connected', connecting: 'Connecting' }
+
+export function App() {
+  const { pageIds, front, ticket } = useStore(workspace)
+  const pages = useStore(slots.pages)
+  const error = useStore(scriptError)
+  const connection = useStore(client.state)
+  const otherTheme = useStore(theme) === 'dark' ? 'light' : 'dark'
+  const onePane = useSyncExternalStore(followSize, () => small.matches)
+  const [palette, setPalette] = useState(false)
+  const [settings, setSettings] = useState(false)
+
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return
+      event.preventDefault()
+      setPalette((open) => !open && !document.querySelector('dialog[open]'))
+    }
+    addEventListener('keydown', onKeyDown)
+    return () => removeEventListener('keydown', onKeyDown)
+  }, [])
+
+  const ownCommands: Command[] = [
+    {
+      id: 'settings',
+      title: 'Settings',
+      keywords: ['columns', 'configuration'],
+      run: () => setSettings(true),
+    },
+    { id: 'theme', title: `Switch to the ${otherTheme} theme`, run: toggleTheme },
+    ...(ticket
+      ? [
+          {
+            id: 'link',
+            title: `Copy the link to ${ticket}`,
+            run: () => navigator.clipboard.writeText(location.href),
+          },
+        ]
+      : []),
+    { id: 'reload', title: 'Reload the pages', run: loadScript },
+  ]
+  const status = CONNECTION_WORDS[connection] ?? 'Offline'
+
+  return (
+    <>
+      <nav className="host-rail" aria-label="Application">
+        <a href="#/" aria-label="The board" title="The board">
+          <img src="/host/icon.svg" alt="" width={24} height={24} />
+        </a>
+        <Scope>
+          <IconButton
+            icon={CommandIcon}
+            label={`Command palette (${MOD}+K)`}
+            onClick={() => setPalette(true)}
+          />
+          <IconButton
+            icon={otherTheme === 'dark' ? Moon : Sun}
+            label={`Switch to the ${otherTheme} theme`}
+            onClick={toggleTheme}
+          />
+        </Scope>
+        <span
+          className="host-connection"
+          role="img"
+          aria-label={status}
+          title={status}
+          data-state={connection}
+        />
+      </nav>
+      <div className="host-panes">
+        {error && (
+          <p className="host-notice" role="alert">
+            The pages could not be loaded: {error}
+          </p>
+        )}
+        {/* As in the console, a pane that is out of view is unmounted. */}
+        {(onePane ? [front.pageId] : pageIds).map((id, at) => {
+          const page = pages.find((candidate) => candidate.id === id)
+          const onClose = id === TICKET_PAGE ? closeTicket : undefined
+          return (
+            page && (
+              <Pane
+                key={id}
+                page={page}
+                side={at > 0 ? 'right' : 'left'}
+                onOpenSettings={() => setSettings(true)}
+                onClose={onClose}
+              />
+            )
+          )
+        })}
+      </div>
+      <Scope>
+        {palette && <Palette ownCommands={ownCommands} onClose={() => setPalette(false)} />}
+        {settings && <SettingsDialog id="kanban" onClose={() => setSettings(false)} />}
+      </Scope>
+    </>
+  )
+}

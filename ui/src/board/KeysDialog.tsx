@@ -1,0 +1,37 @@
+import { Dialog } from '../components/Dialog'
+import { MOD } from '../lib/keys'
+
+const KEYS: [action: string, ...keys: string[]][] = [
+  ['New ticket', 'C'],
+  ['Search', '/'],
+  ['Board, Needs you, Activity, Deleted', '1', '2', '3', '4'],
+  ['Go to another card', '←', '↑', '↓', '→'],
+  ['Move the card', 'Shift', 'arrow'],
+  ['Choose where to move it', 'M'],
+  ['Open the card', 'Enter'],
+  ['Open it in this tab', 'O'],
+  ['Edit a ticket’s title', 'T'],
+  ['Edit its description', 'E'],
+  ['Write a comment', 'R'],
+  ['Save or send', MOD, 'Enter'],
+  ['Leave a field or a ticket', 'Esc'],
+]
+
+export function KeysDialog({ onClose }: { onClose(): void }) {
+  return (
+    <Dialog title="Keyboard" onClose={onClose}>
+      <dl className="kb-dialog-body kb-keys">
+        {KEYS.map(([action, ...keys]) => (
+          <div key={action}>
+            <dt>{action}</dt>
+            <dd>
+              {keys.map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  )
+}

@@ -1,0 +1,99 @@
+import { useDroppable } from '@dnd-kit/core'
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { Plus } from 'lucide-react'
+import { memo, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { IconButton } from '../components/Button'
+import { Chip } from '../components/Chips'
+import { StatusIcon } from '../components/marks'
+import { useRuntime } from '../data/runtime'
+import { useStore } from '../lib/store'
+import { useBoardActions } from './board-actions'
+import { Card } from './Card'
+import { type Lane, locate, rowAt } from './lanes'
+
+const TYPICAL_CARD_HEIGHT = 104
+const estimateSize = () => TYPICAL_CARD_HEIGHT
+
+/** A lane, of which only the cards on screen are drawn. */
+export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
+  const actions = useBoardActions()
+  const shownTicket = useStore(useRuntime().shownTicket)
+  const focusRequest = useStore(actions.focusRequest)
+  const [lastFocused, setLastFocused] = useState<string>()
+  const { setNodeRef } = useDroppable({ id: lane.id })
+  const scroller = useRef<HTMLDivElement>(null)
+  const list = useRef<HTMLUListElement>(null)
+  const virtualizer = useVirtualizer({
+    count: lane.total,
+    getScrollElement: () => scroller.current,
+    estimateSize,
+    overscan: 4,
+    useFlushSync: false,
+  })
+  const items = virtualizer.getVirtualItems()
+  const start = items[0]?.index ?? 0
+  const end = items.at(-1)?.index ?? 0
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: new rows may leave the same range uncovered
+  useEffect(() => actions.show(lane.id, start, end), [actions, lane, start, end])
+
+  // Cards keep their elements when they change places, so each place is measured after every draw.
+  useLayoutEffect(() => {
+    const heights = [...(list.current?.children ?? [])].map((item) => (item as HTMLElement).offsetHeight)
+    for (const [at, height] of heights.entries()) if (height > 0) virtualizer.resizeItem(start + at, height)
+  })
+
+  useLayoutEffect(() => {
+    const wanted = focusRequest && locate([lane], focusRequest)
+    if (!wanted) return
+    const card = list.current?.querySelector(`[data-card="${CSS.escape(wanted.row.id)}"]`)
+    if (!card) return virtualizer.scrollToIndex(wanted.index)
+    card.querySelector('button')?.focus({ preventScroll: true })
+    card.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+    actions.focusRequest.set(undefined)
+  })
+
+  const drawn = items.map(({ index }) => rowAt(lane, index))
+  const tabStop =
+    drawn.find((row) => row && row.id === lastFocused) ?? rowAt(lane, virtualizer.range?.startIndex ?? 0)
+
+  return (
+    <section className="kb-lane" aria-label={lane.label} data-drop={lane.unconfigured ? undefined : lane.id}>
+      <div className="kb-lane-head">
+        <StatusIcon status={lane.id} />
+        <h2>{lane.label}</h2>
+        <span className="kb-count">{lane.total.toLocaleString('en')}</span>
+        {lane.unconfigured ? (
+          <Chip tone="warn">Not in the settings</Chip>
+        ) : (
+          <IconButton
+            icon={Plus}
+            label={`New ticket in ${lane.label}`}
+            onClick={() => actions.add(lane.id)}
+          />
+        )}
+      </div>
+      <div ref={scroller} className="kb-lane-scroller">
+        <div ref={setNodeRef} style={{ height: virtualizer.getTotalSize() }}>
+          <ul ref={list} style={{ transform: `translateY(${items[0]?.start ?? 0}px)` }}>
+            {items.map(({ index, size }, at) => {
+              const row = drawn[at]
+              if (!row)
+                return <li key={index} className="kb-card-pending" style={{ height: size }} aria-hidden />
+              return (
+                <li
+                  key={row.id}
+                  aria-posinset={index + 1}
+                  aria-setsize={lane.total}
+                  onFocus={() => setLastFocused(row.id)}
+                >
+                  <Card row={row} tabbable={row === tabStop} selected={row.id === shownTicket} />
+                </li>
+              )
+            })}
+          </ul>
+        </div>
+      </div>
+    </section>
+  )
+})

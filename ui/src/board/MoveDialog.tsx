@@ -1,0 +1,64 @@
+import { ArrowDown, ArrowDownToLine, ArrowUp, ArrowUpToLine } from 'lucide-react'
+import { Button } from '../components/Button'
+import { Dialog } from '../components/Dialog'
+import { StatusIcon } from '../components/marks'
+import type { Row } from '../data/model'
+import { stepOption } from '../lib/keys'
+import { type Lane, type Place, stepFrom } from './lanes'
+
+interface MoveDialogProps {
+  row: Row
+  lanes: Lane[]
+  onMove(place: Place): void
+  onClose(): void
+}
+
+/** Every move that dragging can make, as buttons. */
+export function MoveDialog({ row, lanes, onMove, onClose }: MoveDialogProps) {
+  const [up, down] = [stepFrom(lanes, row.id, 'up'), stepFrom(lanes, row.id, 'down')]
+  const others = lanes.filter((lane) => lane.id !== row.status && !lane.unconfigured)
+  const go = (place: Place | undefined) => ({
+    variant: 'ghost' as const,
+    disabled: !place,
+    onClick: () => {
+      onClose()
+      if (place) onMove(place)
+    },
+  })
+  return (
+    <Dialog title={`Move ${row.key}`} onClose={onClose}>
+      <fieldset
+        className="kb-menu"
+        onKeyDown={(event) => {
+          const buttons = [...event.currentTarget.querySelectorAll<HTMLElement>('button:enabled')]
+          const next = stepOption(event.key, buttons.indexOf(event.target as HTMLElement), buttons.length)
+          if (next !== undefined) buttons[next]?.focus()
+        }}
+      >
+        {others.map((lane, at) => (
+          <Button
+            key={lane.id}
+            data-initial-focus={at === 0 || undefined}
+            {...go({ status: lane.id, index: 0 })}
+          >
+            <StatusIcon status={lane.id} />
+            {lane.label}
+          </Button>
+        ))}
+        <hr />
+        <Button icon={ArrowUpToLine} {...go(up && { status: row.status, index: 0 })}>
+          To the top
+        </Button>
+        <Button icon={ArrowUp} {...go(up)}>
+          Up
+        </Button>
+        <Button icon={ArrowDown} {...go(down)}>
+          Down
+        </Button>
+        <Button icon={ArrowDownToLine} {...go(down && { status: row.status })}>
+          To the bottom
+        </Button>
+      </fieldset>
+    </Dialog>
+  )
+}

@@ -1,0 +1,76 @@
+import type { Column, Row } from '../data/model'
+
+/** A column with the part of its tickets that has been fetched: `rows` start at `offset`. */
+export interface Lane extends Column {
+  total: number
+  offset: number
+  rows: Row[]
+}
+
+/** A place on the board, as `ticket::move` takes it. With no neighbour it is the end of the lane. */
+export interface Place {
+  status: string
+  before_id?: string
+  after_id?: string
+  index?: 0
+}
+
+export interface Move {
+  row: Row
+  place: Place
+}
+
+export function locate(lanes: Lane[], id: string): { lane: Lane; row: Row; index: number } | undefined {
+  for (const lane of lanes) {
+    const at = lane.rows.findIndex((row) => row.id === id)
+    const row = lane.rows[at]
+    if (row) return { lane, row, index: lane.offset + at }
+  }
+  return undefined
+}
+
+export const rowAt = (lane: Lane, index: number): Row | undefined => lane.rows[index - lane.offset]
+
+function insert(lane: Lane, { row, place }: Move): Lane {
+  const total = lane.total + 1
+  if (place.index === 0 && lane.offset > 0) return { ...lane, total, offset: lane.offset + 1 }
+  const neighbour = lane.rows.findIndex(({ id }) => id === (place.before_id ?? place.after_id))
+  const holdsEnd = lane.offset + lane.rows.length >= lane.total
+  if (place.index !== 0 && neighbour < 0 && !holdsEnd) return { ...lane, total }
+  const at = place.index ?? (neighbour < 0 ? lane.rows.length : neighbour + (place.after_id ? 1 : 0))
+  return { ...lane, total, rows: lane.rows.toSpliced(at, 0, { ...row, status: lane.id }) }
+}
+
+/** The lanes as they will be after a move. Lanes that it leaves alone keep their identity. */
+export function applyMove(lanes: Lane[], move: Move): Lane[] {
+  return lanes.map((lane) => {
+    const rows = lane.rows.filter(({ id }) => id !== move.row.id)
+    const rest = rows.length === lane.rows.length ? lane : { ...lane, rows, total: lane.total - 1 }
+    return lane.id === move.place.status ? insert(rest, move) : rest
+  })
+}
+
+export type Direction = 'up' | 'down' | 'left' | 'right'
+
+export function laneBeside(
+  lanes: Lane[],
+  lane: Lane,
+  direction: 'left' | 'right',
+  fits: (lane: Lane) => boolean,
+): Lane | undefined {
+  const at = lanes.indexOf(lane)
+  return direction === 'left' ? lanes.slice(0, at).findLast(fits) : lanes.slice(at + 1).find(fits)
+}
+
+/** Where one step of the keyboard takes a card. Sideways it lands on top, where it can be seen. */
+export function stepFrom(lanes: Lane[], id: string, direction: Direction): Place | undefined {
+  const found = locate(lanes, id)
+  if (!found) return undefined
+  const { lane, index } = found
+  if (direction === 'left' || direction === 'right') {
+    const target = laneBeside(lanes, lane, direction, ({ unconfigured }) => !unconfigured)
+    return target && { status: target.id, index: 0 }
+  }
+  const neighbour = rowAt(lane, index + (direction === 'up' ? -1 : 1))
+  return neighbour && { status: lane.id, [direction === 'up' ? 'before_id' : 'after_id']: neighbour.id }
+}

@@ -1,0 +1,29 @@
+import type { LucideIcon } from 'lucide-react'
+import type { ComponentProps } from 'react'
+
+interface ButtonProps extends ComponentProps<'button'> {
+  variant?: 'primary' | 'plain' | 'ghost' | 'danger'
+  icon?: LucideIcon
+}
+
+export function Button({ variant = 'plain', icon: Icon, children, ...props }: ButtonProps) {
+  return (
+    <button type="button" className="kb-button" data-variant={variant} {...props}>
+      {Icon && <Icon size={16} aria-hidden />}
+      {children}
+    </button>
+  )
+}
+
+interface IconButtonProps extends ComponentProps<'button'> {
+  icon: LucideIcon
+  label: string
+}
+
+export function IconButton({ icon: Icon, label, ...props }: IconButtonProps) {
+  return (
+    <button type="button" className="kb-icon-button" aria-label={label} title={label} {...props}>
+      <Icon size={16} aria-hidden />
+    </button>
+  )
+}

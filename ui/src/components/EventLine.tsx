@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react'
+import type { FeedEntry } from '../data/model'
+import { useInfo } from '../data/runtime'
+import { describeActivity } from './activity-words'
+import { Avatar, displayName } from './marks'
+import { LinkedText } from './Prose'
+import { Time } from './Time'
+
+export function EventLine({ entry, children }: { entry: FeedEntry; children?: ReactNode }) {
+  return (
+    <div className="kb-event">
+      <Avatar name={entry.actor} />
+      <div>
+        <b>{displayName(entry.actor)}</b> <LinkedText>{describeActivity(entry, useInfo())}</LinkedText>{' '}
+        <Time at={entry.at} />
+        {entry.body && (
+          <blockquote className="kb-excerpt">
+            <LinkedText>{entry.body}</LinkedText>
+          </blockquote>
+        )}
+        {children}
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,40 @@
+import { WifiOff } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, type Ref, useContext } from 'react'
+import { PageHeader, PageMain, PageShell } from '../console/components'
+import { PaneContext } from '../console/pane'
+import type { PageHeaderProps } from '../console/types'
+import { isOffline } from '../data/api'
+import { useRuntime } from '../data/runtime'
+import { useDebounced } from '../lib/hooks'
+import { useStore } from '../lib/store'
+import { Banner } from './feedback'
+
+// A stream that passes from one browser tab to another is gone for a moment only.
+const OFFLINE_GRACE_MS = 600
+
+interface FrameProps extends Omit<PageHeaderProps, 'onClose'> {
+  ref?: Ref<HTMLDivElement>
+  onKeyDown?(event: KeyboardEvent): void
+  children: ReactNode
+}
+
+/** The console's page chrome, which every state of a page has to keep. */
+export function Frame({ ref, onKeyDown, children, ...header }: FrameProps) {
+  const { onRequestClose } = useContext(PaneContext)
+  const offline = useDebounced(isOffline(useStore(useRuntime().live.connection)), OFFLINE_GRACE_MS)
+  return (
+    <PageShell className="kb-root" onKeyDown={onKeyDown}>
+      <PageHeader {...header} onClose={onRequestClose} />
+      <PageMain>
+        <div ref={ref} className="kb-page" tabIndex={-1} data-autofocus>
+          {offline && (
+            <Banner tone="warn" icon={WifiOff}>
+              Connection lost. Trying again; what you type is kept.
+            </Banner>
+          )}
+          {children}
+        </div>
+      </PageMain>
+    </PageShell>
+  )
+}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react'
+import { type Brief, columnLabel } from '../data/model'
+import { useInfo } from '../data/runtime'
+import { StatusIcon } from './marks'
+import { TicketLink } from './Prose'
+
+interface TicketLineProps {
+  row: Pick<Brief, 'key' | 'title' | 'status'>
+  children?: ReactNode
+}
+
+/** One ticket in a list: a link, followed by details and actions. */
+export function TicketLine({ row, children }: TicketLineProps) {
+  const status = columnLabel(useInfo(), row.status)
+  return (
+    <li className="kb-line">
+      <TicketLink ticketKey={row.key} className="kb-line-link">
+        <span role="img" aria-label={status} title={status}>
+          <StatusIcon status={row.status} />
+        </span>
+        <span className="kb-key">{row.key}</span>
+        <span className="kb-line-title">{row.title}</span>
+      </TicketLink>
+      {children && <span className="kb-line-end">{children}</span>}
+    </li>
+  )
+}

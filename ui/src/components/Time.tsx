@@ -1,0 +1,36 @@
+import { Store, useStore } from '../lib/store'
+
+const MINUTE = 60_000
+
+class Clock extends Store<number> {
+  protected override activate(): () => void {
+    const timer = setInterval(() => this.set(this.get() + 1), MINUTE / 2)
+    return () => clearInterval(timer)
+  }
+}
+
+const ticks = new Clock(0)
+const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' })
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
+
+function relative(time: number): string {
+  const ahead = time - Date.now()
+  const minutes = Math.round(Math.abs(ahead) / MINUTE)
+  if (minutes < 1) return 'now'
+  if (minutes >= 7 * 24 * 60) return day.format(time)
+  const hours = Math.round(minutes / 60)
+  const span = minutes < 60 ? `${minutes}m` : hours < 24 ? `${hours}h` : `${Math.round(hours / 24)}d`
+  return ahead > 0 ? `in ${span}` : `${span} ago`
+}
+
+export function Time({ at }: { at: string }) {
+  useStore(ticks)
+  const time = Date.parse(at)
+  // People edit the board file, and Intl throws on a time that is not one.
+  if (Number.isNaN(time)) return <span className="kb-time">{at}</span>
+  return (
+    <time className="kb-time" dateTime={at} title={moment.format(time)}>
+      {relative(time)}
+    </time>
+  )
+}

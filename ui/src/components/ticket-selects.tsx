@@ -1,0 +1,76 @@
+import { useState } from 'react'
+import { PERSON } from '../data/api'
+import { useInfo, useRuntime } from '../data/runtime'
+import { focusAtEnd } from '../lib/hooks'
+import { keyOf } from '../lib/keys'
+import { useStore } from '../lib/store'
+import { capitalized } from '../lib/text'
+import { Avatar, PriorityIcon, StatusIcon } from './marks'
+import { type Option, Select } from './Select'
+
+interface FieldProps {
+  value: string
+  disabled?: boolean
+  onChange(value: string): void
+}
+
+export function StatusSelect(props: FieldProps) {
+  const options = (useInfo()?.columns ?? []).map(({ id, label }) => ({ value: id, label }))
+  return (
+    <Select aria-label="Status" icon={<StatusIcon status={props.value} />} options={options} {...props} />
+  )
+}
+
+export function usePriorityOptions(): Option[] {
+  return (useInfo()?.priorities ?? []).map((value) => ({ value, label: capitalized(value) }))
+}
+
+export function PrioritySelect(props: FieldProps) {
+  const icon = <PriorityIcon priority={props.value} />
+  return <Select aria-label="Priority" icon={icon} options={usePriorityOptions()} {...props} />
+}
+
+// Assignees are trimmed, so no real one is a space.
+const SOMEONE_ELSE = ' '
+
+export function AssigneeSelect({ value, disabled, onChange }: FieldProps) {
+  const agents = useStore(useRuntime().agents).data ?? []
+  const [naming, setNaming] = useState<boolean>()
+  if (naming) {
+    const finish = (name: string) => {
+      setNaming(false)
+      if (name.trim()) onChange(name.trim())
+    }
+    return (
+      <input
+        ref={focusAtEnd}
+        className="kb-input"
+        aria-label="Assignee's name"
+        placeholder="Name, then Enter"
+        onBlur={(event) => finish(event.target.value)}
+        onKeyDown={(event) => {
+          if (keyOf(event) !== 'Enter' && keyOf(event) !== 'Escape') return
+          event.preventDefault()
+          finish(event.key === 'Enter' ? event.currentTarget.value : '')
+        }}
+      />
+    )
+  }
+  const options = [
+    { value: '', label: 'Unassigned' },
+    { value: PERSON, label: 'You' },
+    ...agents.map(({ id, name }) => ({ value: id, label: name })),
+    { value: SOMEONE_ELSE, label: 'Someone else…' },
+  ]
+  return (
+    <Select
+      aria-label="Assignee"
+      autoFocus={naming === false}
+      icon={<Avatar name={value} />}
+      value={value}
+      disabled={disabled}
+      options={options}
+      onChange={(next) => (next === SOMEONE_ELSE ? setNaming(true) : onChange(next))}
+    />
+  )
+}

@@ -1,0 +1,147 @@
+// What the iii console offers an injected script. Older consoles lack the optional members.
+import type { ComponentType, ReactNode } from 'react'
+
+export type Dispose = () => void
+export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'disconnected' | 'failed'
+
+export interface Binding {
+  type: string
+  function_id: string
+  config: object
+}
+
+export interface Client {
+  browserId: string
+  trigger<T>(id: string, payload?: object, options?: { timeoutMs?: number }): Promise<T>
+  on(id: string, handler: (payload: unknown) => void): Dispose
+  registerTrigger?(binding: Binding): Dispose
+  addConnectionStateListener(listener: (state: ConnectionState) => void): Dispose
+}
+
+export interface Command {
+  id: string
+  title: string
+  detail?: string
+  keywords?: string[]
+  shortcut?: string | { mac: string[]; other: string[] }
+  firesWhileTyping?: boolean
+  enabled?(): boolean
+  run(): void
+}
+
+export interface PanelContext {
+  id: number
+  pageId: string
+  context: unknown
+}
+
+export interface PageProps {
+  panelSide: 'left' | 'right'
+  tabId: string
+  paneId?: string
+  onRequestClose?(): void
+  panelContext?: PanelContext
+  setDirty?(dirty: boolean | string): void
+  commands?: { register(commands: Command[]): Dispose }
+}
+
+export interface Page {
+  id: string
+  title: string
+  configurationId?: string
+  render: ComponentType<PageProps>
+}
+
+export interface PaletteRow {
+  id: string
+  title: string
+  detail?: string
+  meta?: string
+  run(): void
+}
+
+export interface PaletteSource {
+  id: string
+  title: string
+  kind: 'file' | 'item'
+  prefix?: string
+  minQuery?: number
+  search(query: string, options: { signal: AbortSignal }): Promise<PaletteRow[]>
+}
+
+export interface FunctionMessage {
+  functionId: string
+  input: unknown
+  output?: unknown
+}
+
+export interface FunctionRenderer {
+  id: string
+  isMatch(functionId: string): boolean
+  tryRender(message: FunctionMessage): ReactNode
+  tryRenderDisplay?(message: FunctionMessage): ReactNode
+  metadata?: { display?: boolean }
+}
+
+export interface TriggerActivity {
+  kind: 'registration' | 'fired' | 'retirement'
+  triggerType: string
+  config?: unknown
+  payload?: unknown
+}
+
+export interface TriggerRenderer {
+  id: string
+  isMatch(triggerType: string): boolean
+  tryRender(activity: TriggerActivity): ReactNode
+  tryRenderDisplay?(activity: TriggerActivity): ReactNode
+}
+
+export interface ConfigFormProps {
+  id: string
+  schema: object | null
+  value: unknown
+  onChange(next: unknown): void
+  errors?: ReadonlyMap<string, string>
+  focusField?: string[]
+}
+
+export interface MentionView {
+  id: string
+  label: string
+  hint?: string
+  description?: string
+  open?: { page?: string; context?: unknown }
+  data?: unknown
+}
+
+export interface MentionPreviewProps {
+  provider: string
+  view: MentionView
+  open(): void
+}
+
+export interface MentionRenderer {
+  provider: string
+  Preview: ComponentType<MentionPreviewProps>
+}
+
+export interface Host {
+  iii: Client
+  pages: { register(page: Page): Dispose }
+  functionTriggers: { register(renderer: FunctionRenderer): Dispose }
+  configForms: { register(id: string, form: ComponentType<ConfigFormProps>): Dispose }
+  panels?: { open(request: { pageId: string; context?: unknown }): void }
+  commands?: { register(pageId: string, commands: Command[]): Dispose }
+  palette?: { registerSource(source: PaletteSource): Dispose }
+  triggerRenderers?: { register(renderer: TriggerRenderer): Dispose }
+  mentions?: { registerRenderer(renderer: MentionRenderer): Dispose }
+}
+
+export interface PageHeaderProps {
+  icon?: ReactNode
+  title?: ReactNode
+  description?: ReactNode
+  actions?: ReactNode
+  onClose?(): void
+}

@@ -1,0 +1,55 @@
+import { batched, coalesce } from '../lib/schedule'
+import { messageOf } from '../lib/shapes'
+import { Store } from '../lib/store'
+import type { Live } from './live'
+import type { ChangeEvent } from './model'
+
+export interface Loaded<T> {
+  data?: T
+  error?: string
+}
+
+/**
+ * A read that stays current while it is followed.
+ *
+ * Events only prompt it to read again, so their order and number do not matter.
+ */
+export class Query<T> extends Store<Loaded<T>> {
+  private loading = false
+
+  constructor(
+    private readonly live: Live,
+    private readonly load: () => Promise<T>,
+    private readonly isAffected?: (event: ChangeEvent, data: T) => boolean,
+  ) {
+    super({})
+  }
+
+  readonly reload = coalesce(async () => {
+    this.loading = true
+    try {
+      this.set({ data: await this.load() })
+    } catch (error) {
+      this.set({ data: this.get().data, error: messageOf(error) })
+    }
+    this.loading = false
+  })
+
+  protected override activate(): () => void {
+    const { isAffected, live } = this
+    const reloadSoon = batched(this.reload)
+    const stopResync = live.resync.listen(this.reload)
+    const stopChanges =
+      isAffected &&
+      live.changes.listen((event) => {
+        const { data, error } = this.get()
+        // An answer on its way may predate the event, and cannot be judged yet.
+        if (this.loading || error || data === undefined || isAffected(event, data)) reloadSoon()
+      })
+    this.reload()
+    return () => {
+      stopResync()
+      stopChanges?.()
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import { createContext, useContext } from 'react'
+import { TICKET_PAGE } from '../console/pane'
+import type { Host } from '../console/types'
+import { Store, useStore } from '../lib/store'
+import { type Api, createApi } from './api'
+import { Live } from './live'
+import type { Agent, Info } from './model'
+import { Query } from './query'
+
+/** What the pages, the form and the chat cards of one loaded script share. */
+export interface Runtime {
+  host: Host
+  api: Api
+  live: Live
+  info: Query<Info>
+  agents: Query<Agent[]>
+  /** The ticket that a ticket pane shows, so that the board can mark its card. */
+  shownTicket: Store<string | undefined>
+  mountedBoards: Store<number>
+  /** Opens a ticket in its own pane. Absent when the console has no panels. */
+  openPane?(id: string): void
+}
+
+export function createRuntime(host: Host): Runtime {
+  const live = new Live(host.iii)
+  const api = createApi(host.iii, live.connection)
+  const { panels } = host
+  return {
+    host,
+    api,
+    live,
+    info: new Query(live, async () => {
+      const info = await api.info()
+      live.followSettings(info.configuration_id)
+      return info
+    }),
+    agents: new Query(live, api.agents),
+    shownTicket: new Store<string | undefined>(undefined),
+    mountedBoards: new Store(0),
+    openPane: panels && ((id) => panels.open({ pageId: TICKET_PAGE, context: { id } })),
+  }
+}
+
+export const RuntimeContext = createContext<Runtime | null>(null)
+
+export function useRuntime(): Runtime {
+  const runtime = useContext(RuntimeContext)
+  if (!runtime) throw new Error('kanban components need a RuntimeContext')
+  return runtime
+}
+
+export const useInfo = (): Info | undefined => useStore(useRuntime().info).data
+
+/** Opens a ticket the way that fits the place where its link is drawn. */
+export const OpenTicketContext = createContext<((id: string) => void) | undefined>(undefined)
+
+export function useOpenTicket(): ((id: string) => void) | undefined {
+  const { openPane } = useRuntime()
+  return useContext(OpenTicketContext) ?? openPane
+}

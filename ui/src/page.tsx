@@ -1,0 +1,66 @@
+import type { ComponentType, ReactNode } from 'react'
+import { BoardPage } from './board/BoardPage'
+import { offerWhileClosed } from './board/commands'
+import { MentionPreview } from './chat/MentionPreview'
+import { renderResult } from './chat/results'
+import { renderTrigger, renderTriggerLine } from './chat/triggers'
+import { BOARD_PAGE, PaneContext, TICKET_PAGE } from './console/pane'
+import type { Dispose, Host, PageProps } from './console/types'
+import { createRuntime, RuntimeContext } from './data/runtime'
+import { SettingsForm } from './settings/SettingsForm'
+import { TicketPage } from './ticket/TicketPage'
+
+/** What the console, and the host page of `kanban serve`, call once they have loaded the script. */
+export default function setup(host: Host): Dispose {
+  const runtime = createRuntime(host)
+  const { api, openPane } = runtime
+  const provide = (node: ReactNode) => node && <RuntimeContext value={runtime}>{node}</RuntimeContext>
+  const page = (Page: ComponentType) => (props: PageProps) =>
+    provide(
+      <PaneContext value={props}>
+        <Page />
+      </PaneContext>,
+    )
+
+  host.pages.register({ id: BOARD_PAGE, title: 'Kanban', configurationId: 'kanban', render: page(BoardPage) })
+  host.pages.register({ id: TICKET_PAGE, title: 'Ticket', render: page(TicketPage) })
+  host.configForms.register('kanban', (props) => provide(<SettingsForm {...props} />))
+  host.functionTriggers.register({
+    id: 'kanban/page.js#ticket',
+    isMatch: (functionId) => functionId.startsWith('kanban::'),
+    tryRender: (message) => provide(renderResult(runtime, message, false)),
+    tryRenderDisplay: (message) => provide(renderResult(runtime, message, true)),
+    metadata: { display: true },
+  })
+  host.triggerRenderers?.register({
+    id: 'kanban/page.js#trigger-activity',
+    isMatch: (triggerType) => triggerType === 'kanban:change' || triggerType === 'kanban:comment',
+    tryRender: (activity) => provide(renderTrigger(runtime, activity)),
+    tryRenderDisplay: renderTriggerLine,
+  })
+  host.mentions?.registerRenderer({
+    provider: 'kanban',
+    Preview: (props) => provide(<MentionPreview {...props} />),
+  })
+  if (openPane) {
+    host.palette?.registerSource({
+      id: 'kanban-tickets',
+      title: 'Tickets',
+      kind: 'item',
+      search: async (query) =>
+        (await api.search(query)).map(({ id, label, hint, description }) => ({
+          id,
+          title: label,
+          detail: description,
+          meta: hint,
+          run: () => openPane(hint),
+        })),
+    })
+  }
+  const stopOffering = offerWhileClosed(runtime)
+
+  return () => {
+    stopOffering()
+    runtime.live.dispose()
+  }
+}

@@ -1,0 +1,140 @@
+import { ArrowLeft, PanelRight, RefreshCw, Ticket as TicketIcon, Trash2 } from 'lucide-react'
+import { useContext, useEffect, useRef, useState } from 'react'
+import { UnsentAnswers } from '../components/answer-drafts'
+import { Button, IconButton } from '../components/Button'
+import { DecisionCard } from '../components/DecisionCard'
+import { Frame } from '../components/Frame'
+import { Banner, Loading } from '../components/feedback'
+import { Time } from '../components/Time'
+import { PaneContext, useCommands } from '../console/pane'
+import { columnLabel } from '../data/model'
+import { useInfo, useRuntime } from '../data/runtime'
+import { runPlainKey } from '../lib/keys'
+import { useStore } from '../lib/store'
+import { Composer } from './Composer'
+import { Conditions } from './Conditions'
+import { DeleteDialog, RestoreDialog } from './deletion'
+import { EditableText } from './EditableText'
+import { Facts, Properties } from './Properties'
+import { Blockers, Children } from './relations'
+import { Timeline } from './Timeline'
+import { startEditing } from './text-draft'
+import { TicketQuery, type TicketView } from './ticket-query'
+
+interface TicketScreenProps {
+  id: string
+  /** Given when the ticket is shown in the board's place. */
+  onBack?(): void
+}
+
+export function TicketScreen({ id, onBack }: TicketScreenProps) {
+  const runtime = useRuntime()
+  const { openPane, shownTicket } = runtime
+  const { onRequestClose } = useContext(PaneContext)
+  const info = useInfo()
+  const [query] = useState(() => new TicketQuery(runtime, id))
+  const state = useStore(query)
+  const ticket = state.data
+  const [confirming, setConfirming] = useState<'delete' | 'restore'>()
+  const page = useRef<HTMLDivElement>(null)
+  const composer = useRef<HTMLTextAreaElement>(null)
+
+  // Following a link, or opening a card in place, removes the element that had the focus.
+  useEffect(() => {
+    if (document.activeElement === document.body) page.current?.focus()
+  }, [])
+
+  const uuid = ticket?.id
+  useEffect(() => {
+    shownTicket.set(uuid)
+    return () => shownTicket.set(undefined)
+  }, [shownTicket, uuid])
+
+  const edit = (field: 'title' | 'description') => () => ticket && startEditing(ticket, field)
+  const comment = () => composer.current?.focus()
+  useCommands([
+    { id: 'refresh', title: 'Refresh ticket', run: query.reload },
+    { id: 'edit-title', title: 'Edit title', run: edit('title') },
+    { id: 'edit-description', title: 'Edit description', run: edit('description') },
+    { id: 'comment', title: 'Write a comment', run: comment },
+    ...(onBack ? [{ id: 'back', title: 'Back to the board', run: onBack }] : []),
+  ])
+  const keys = { t: edit('title'), e: edit('description'), r: comment, Escape: onBack ?? onRequestClose }
+
+  const moveToPane = () => {
+    onBack?.()
+    openPane?.(ticket?.key ?? id)
+  }
+  const actions = (
+    <>
+      {onBack && (
+        <Button variant="ghost" icon={ArrowLeft} aria-label="Back to the board" onClick={onBack}>
+          <span className="kb-wide-only">Back to the board</span>
+        </Button>
+      )}
+      {onBack && openPane && (
+        <IconButton icon={PanelRight} label="Open in its own pane" onClick={moveToPane} />
+      )}
+      <IconButton icon={RefreshCw} label="Refresh ticket" onClick={query.reload} />
+      {ticket && !ticket.deleted_at && (
+        <IconButton icon={Trash2} label="Delete ticket" onClick={() => setConfirming('delete')} />
+      )}
+    </>
+  )
+
+  const body = (ticket: TicketView) => {
+    const props = { ticket, query }
+    const open = (ticket.decisions ?? []).filter(({ status }) => status === 'open')
+    const dialog = { row: ticket, onDone: query.reload, onClose: () => setConfirming(undefined) }
+    return (
+      <>
+        {ticket.deleted_at && (
+          <Banner
+            tone="neutral"
+            icon={Trash2}
+            actions={<Button onClick={() => setConfirming('restore')}>Restore</Button>}
+          >
+            This ticket was deleted <Time at={ticket.deleted_at} />.
+          </Banner>
+        )}
+        <UnsentAnswers open={open} ticketId={ticket.id} />
+        <div className="kb-ticket-scroller">
+          <div className="kb-ticket">
+            <EditableText field="title" {...props} />
+            <Properties {...props} />
+            <div className="kb-ticket-main">
+              {!ticket.deleted_at &&
+                open.map((decision) => (
+                  <DecisionCard key={decision.id} decision={decision} onAnswered={query.reload} />
+                ))}
+              <EditableText field="description" {...props} />
+              <Conditions {...props} />
+              <Blockers {...props} />
+              <Children {...props} />
+              <Timeline {...props} />
+              <Composer ref={composer} onLeave={() => page.current?.focus()} {...props} />
+            </div>
+            <Facts ticket={ticket} />
+          </div>
+        </div>
+        {confirming === 'delete' && <DeleteDialog {...dialog} />}
+        {confirming === 'restore' && <RestoreDialog {...dialog} />}
+      </>
+    )
+  }
+
+  return (
+    <Frame
+      ref={page}
+      icon={<TicketIcon size={16} aria-hidden />}
+      title={ticket?.key ?? 'Ticket'}
+      description={ticket && columnLabel(info, ticket.status)}
+      actions={actions}
+      onKeyDown={(event) => runPlainKey(event, keys)}
+    >
+      <Loading state={state} what={id} onRetry={query.reload}>
+        {body}
+      </Loading>
+    </Frame>
+  )
+}
