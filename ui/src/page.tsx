@@ -15,6 +15,10 @@ export default function setup(host: Host): Dispose {
   const runtime = createRuntime(host)
   const { api, openPane } = runtime
   const provide = (node: ReactNode) => node && <RuntimeContext value={runtime}>{node}</RuntimeContext>
+  const bound =
+    <Props extends object>(Slot: ComponentType<Props>) =>
+    (props: Props) =>
+      provide(<Slot {...props} />)
   const page = (Page: ComponentType) => (props: PageProps) =>
     provide(
       <PaneContext value={props}>
@@ -24,7 +28,7 @@ export default function setup(host: Host): Dispose {
 
   host.pages.register({ id: BOARD_PAGE, title: 'Kanban', configurationId: 'kanban', render: page(BoardPage) })
   host.pages.register({ id: TICKET_PAGE, title: 'Ticket', render: page(TicketPage) })
-  host.configForms.register('kanban', (props) => provide(<SettingsForm {...props} />))
+  host.configForms.register('kanban', bound(SettingsForm))
   host.functionTriggers.register({
     id: 'kanban/page.js#ticket',
     isMatch: (functionId) => functionId.startsWith('kanban::'),
@@ -40,7 +44,7 @@ export default function setup(host: Host): Dispose {
   })
   host.mentions?.registerRenderer({
     provider: 'kanban',
-    Preview: (props) => provide(<MentionPreview {...props} />),
+    Preview: bound(MentionPreview),
   })
   if (openPane) {
     host.palette?.registerSource({

@@ -34,7 +34,6 @@ export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
   const start = items[0]?.index ?? 0
   const end = items.at(-1)?.index ?? 0
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: new rows may leave the same range uncovered
   useEffect(() => actions.show(lane.id, start, end), [actions, lane, start, end])
 
   // Cards keep their elements when they change places, so each place is measured after every draw.

@@ -1,0 +1,77 @@
+import axe from 'axe-core'
+import { called, drawInChat } from './support/chat.js'
+import {
+  button,
+  cardButton,
+  expect,
+  field,
+  openTicket,
+  region,
+  select,
+  test,
+  viewTab,
+} from './support/fixtures.js'
+import { seedTeam } from './support/team.js'
+
+async function seriousFindings(page) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }))
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))
+}
+
+for (const [colorScheme, width] of [
+  ['light', 1440],
+  ['dark', 1440],
+  ['light', 360],
+]) {
+  test(`axe finds nothing serious in the ${colorScheme} theme at ${width} px`, async ({ page, kanban }) => {
+    await seedTeam(kanban)
+    await page.emulateMedia({ colorScheme })
+    await page.setViewportSize({ width, height: 1400 })
+    const scan = async (ready) => {
+      await expect(ready).toBeVisible()
+      expect.soft(await seriousFindings(page)).toEqual([])
+    }
+    const dialog = page.getByRole('dialog')
+
+    const pane = await openTicket(page, 'KAN-3')
+    await scan(field(pane, 'Your answer'))
+    await select(pane, 'Add a blocker').click()
+    await scan(pane.getByRole('listbox'))
+    await button(pane, 'Delete ticket').click()
+    await scan(dialog)
+    await page.keyboard.press('Escape')
+    await button(page, 'close panel').click()
+    await scan(cardButton(page, 'KAN-9'))
+    for (const [keys, ready] of [
+      ['m', dialog],
+      ['c', dialog],
+      ['?', dialog],
+      ['ControlOrMeta+k', dialog.getByRole('listbox')],
+    ]) {
+      await cardButton(page, 'KAN-9').press(keys)
+      await scan(ready)
+      await page.keyboard.press('Escape')
+    }
+    for (const [view, heading] of [
+      ['Needs you', 'Stalled'],
+      ['Activity', 'Earlier'],
+      ['Deleted', 'Deleted tickets'],
+    ]) {
+      await viewTab(page, view).click()
+      await scan(region(page, heading))
+    }
+    await button(page, 'Settings').click()
+    await scan(field(dialog, 'Key prefix'))
+
+    await drawInChat(page, [
+      await called(kanban, 'ticket::get', { id: 'KAN-3' }),
+      await called(kanban, 'board::get'),
+      await called(kanban, 'decision::list'),
+      { view: await kanban.call('mention::get', { id: 'KAN-6' }) },
+    ])
+    await scan(page.getByRole('table'))
+  })
+}

@@ -1,0 +1,107 @@
+import {
+  boardPane,
+  button,
+  card,
+  expect,
+  expectLane,
+  field,
+  openTicket,
+  runCommand,
+  select,
+  test,
+  ticketPane,
+} from './support/fixtures.js'
+
+test.beforeEach(({ kanban }) => kanban.create('Alpha', 'Beta'))
+
+test('the palette runs the pages’ commands and finds tickets', async ({ page }) => {
+  const pane = await openTicket(page, 'KAN-1')
+  await runCommand(page, 'Ticket: Write a comment')
+  await expect(field(pane, 'Comment')).toBeFocused()
+  await runCommand(page, 'Ticket: Edit description')
+  await expect(field(pane, 'Description')).toBeFocused()
+  await runCommand(page, 'Ticket: Edit title')
+  await expect(field(pane, 'Title')).toBeFocused()
+  for (const [title, name] of [
+    ['Ticket: Refresh ticket', 'ticket::get'],
+    ['Kanban: Refresh board', 'board::get'],
+  ]) {
+    await Promise.all([page.waitForRequest(`**/call/kanban::${name}`), runCommand(page, title)])
+  }
+  await page.keyboard.press('ControlOrMeta+k')
+  await page.keyboard.type('beta')
+  await page.keyboard.press('Enter')
+  await expect(pane.getByRole('heading', { name: 'Beta' })).toBeVisible()
+
+  await button(card(page, 'KAN-1'), 'Open in this tab').click()
+  await runCommand(page, 'Kanban: Back to the board')
+  await runCommand(page, 'Kanban: New ticket')
+  await expect(field(page.getByRole('dialog'), 'Title')).toBeFocused()
+})
+
+test('a palette row opens the board while it is closed, and acts only once', async ({ page }) => {
+  await page.setViewportSize({ width: 600, height: 800 })
+  await openTicket(page, 'KAN-1')
+  await expect(boardPane(page)).toBeHidden()
+  await runCommand(page, 'Kanban: New ticket')
+  await button(page.getByRole('dialog', { name: 'New ticket' }), 'Cancel').click()
+  await card(page, 'KAN-2').click()
+  await button(page, 'close panel').click()
+  await expect(card(page, 'KAN-2')).toBeVisible()
+  await expect(page.getByRole('dialog')).toBeHidden()
+})
+
+test('the ticket page alone remembers its ticket, with no context', async ({ page }) => {
+  await page.goto('/#/worker/kanban/kanban-ticket')
+  await expect(page.getByRole('heading', { name: 'No ticket is open' })).toBeVisible()
+  await openTicket(page, 'KAN-2')
+  await page.goto('/#/worker/kanban/kanban-ticket')
+  await page.reload()
+  await expect(ticketPane(page).getByRole('heading', { name: 'Beta' })).toBeVisible()
+  await expect(boardPane(page)).toBeHidden()
+})
+
+test('a reloaded script takes over with the drafts, the events and one binding', async ({ page, kanban }) => {
+  const pane = await openTicket(page, 'KAN-1')
+  await field(pane, 'Comment').fill('Kept')
+  const before = await field(pane, 'Comment').elementHandle()
+  await runCommand(page, 'Reload the pages')
+  await expect.poll(() => before.evaluate((element) => element.isConnected)).toBe(false)
+  await expect(field(pane, 'Comment')).toHaveValue('Kept')
+  await kanban.call('ticket::move', { id: 'KAN-2', status: 'todo' })
+  await expectLane(page, 'To do', ['KAN-2'])
+  await expect.poll(async () => (await kanban.call('config::info')).subscribers.change).toBe(1)
+})
+
+test('the theme follows the system until one is chosen', async ({ page }) => {
+  await page.emulateMedia({ colorScheme: 'dark' })
+  await page.goto('/')
+  await expect(boardPane(page)).toHaveCSS('background-color', 'rgb(17, 17, 17)')
+  await button(page, 'Switch to the light theme').click()
+  await page.reload()
+  await expect(boardPane(page)).toHaveCSS('background-color', 'rgb(250, 250, 250)')
+})
+
+test('the page loads nothing from any other host', async ({ page, kanban }) => {
+  const origins = new Set()
+  page.on('request', (request) => origins.add(new URL(request.url()).origin))
+  await openTicket(page, 'KAN-1')
+  expect([...origins]).toEqual([kanban.url])
+})
+
+test('with every optional member of the host absent, tickets open in place', async ({ page, kanban }) => {
+  await page.goto('/?minimal')
+  await expect(card(page, 'KAN-1')).toBeVisible()
+  await expect(button(page, 'Open in this tab')).toHaveCount(0)
+  await card(page, 'KAN-1').click()
+  await expect(button(page, 'Open in its own pane')).toBeHidden()
+  await select(page, 'Status').selectOption('Done')
+  await field(page, 'Comment').fill('See KAN-2')
+  await button(page, 'Send').click()
+  await page.getByRole('link', { name: 'KAN-2' }).click()
+  await expect(boardPane(page).getByRole('heading', { name: 'Beta' })).toBeVisible()
+  await button(page, 'Back to the board').click()
+  await expectLane(page, 'Done', ['KAN-1'])
+  await kanban.create('Gamma')
+  await expectLane(page, 'Backlog', ['KAN-2', 'KAN-3'])
+})

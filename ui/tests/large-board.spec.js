@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto'
+import { card, cardButton, expect, expectLane, recordCalls, region, test } from './support/fixtures.js'
+
+const SIZE = 10_000
+
+test.beforeEach(async ({ kanban }) => {
+  const at = '2026-01-01T00:00:00.000Z'
+  const tickets = Array.from({ length: SIZE }, (_, index) => {
+    const [id, order] = [randomUUID(), index + 1]
+    const title = `Ticket number ${order}${' and more words'.repeat(index % 4)}`
+    return [
+      id,
+      {
+        id,
+        key: `KAN-${order}`,
+        title,
+        status: 'backlog',
+        priority: 'low',
+        order,
+        created_at: at,
+        updated_at: at,
+      },
+    ]
+  })
+  await kanban.stop()
+  kanban.write(
+    'data/kanban/board.json',
+    JSON.stringify({ version: 1, next_number: SIZE + 1, tickets: Object.fromEntries(tickets) }),
+  )
+  await kanban.start()
+})
+
+test('only the tickets near the screen are fetched and drawn, wherever it is scrolled', async ({
+  page,
+  kanban,
+}) => {
+  const calls = recordCalls(page)
+  await page.goto('/')
+  await expect(page.getByText('10,000 tickets')).toBeVisible()
+  const scroller = region(page, 'Backlog').locator('.kb-lane-scroller')
+  await expect(async () => {
+    await scroller.evaluate((element) => element.scrollTo(0, element.scrollHeight))
+    await expect(card(page, 'KAN-10000')).toBeInViewport({ timeout: 500 })
+  }).toPass()
+  expect(await page.getByRole('article').count()).toBeLessThan(40)
+
+  await cardButton(page, 'KAN-9999').press('Shift+ArrowDown')
+  await expect
+    .poll(async () => (await kanban.get('KAN-9999')).order)
+    .toBeGreaterThan((await kanban.get('KAN-9998')).order + 1)
+  await kanban.call('ticket::move', { id: 'KAN-5', status: 'todo' })
+  await expectLane(page, 'To do', ['KAN-5'])
+  await expect(region(page, 'Backlog')).toContainText('9,999')
+  await expect(card(page, 'KAN-10000')).toBeInViewport()
+
+  await page.getByRole('searchbox').fill('number 7777')
+  await expectLane(page, 'Backlog', ['KAN-7777'])
+  const reads = calls.filter(({ name }) => name === 'board::get' || name === 'ticket::list')
+  expect(Math.max(...reads.map(({ payload }) => payload.limit))).toBeLessThan(150)
+})
+
+test('the arrow keys walk past the first fetch', async ({ page }) => {
+  await page.goto('/')
+  await cardButton(page, 'KAN-1').focus()
+  for (let number = 2; number <= 60; number++) {
+    await page.keyboard.press('ArrowDown')
+    await expect(cardButton(page, `KAN-${number}`)).toBeFocused()
+  }
+  await expect(card(page, 'KAN-60')).toBeInViewport()
+})

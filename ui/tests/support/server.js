@@ -1,0 +1,87 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+const binary = resolve(
+  process.env.KANBAN_BIN || fileURLToPath(new URL('../../../target/debug/kanban', import.meta.url)),
+)
+
+/** `kanban serve` in a project folder of its own. */
+export class Server {
+  root = mkdtempSync(join(tmpdir(), 'kanban-ui-'))
+
+  /** Starts on a free port, and on that same port ever after. */
+  async start() {
+    const port = this.url ? new URL(this.url).port : '0'
+    const env = { ...process.env, III_COMPOSE_DIR: this.root }
+    const child = spawn(binary, ['serve', '--port', port], { cwd: this.root, env })
+    let log = ''
+    child.stderr.on('data', (text) => {
+      log += text
+    })
+    this.url = await new Promise((listening, failed) => {
+      child.stdout.on('data', (text) => {
+        const address = String(text).match(/http:\/\/127\.0\.0\.1:\d+/)
+        if (address) listening(address[0])
+      })
+      child.on('error', failed)
+      child.on('exit', () => failed(new Error(`kanban serve ended: ${log}`)))
+    })
+    this.child = child
+  }
+
+  async stop() {
+    const { child } = this
+    this.child = undefined
+    if (child?.kill('SIGKILL')) await once(child, 'exit')
+  }
+
+  async remove() {
+    await this.stop()
+    rmSync(this.root, { recursive: true, force: true })
+  }
+
+  write(path, text) {
+    mkdirSync(dirname(join(this.root, path)), { recursive: true })
+    writeFileSync(join(this.root, path), text)
+  }
+
+  /** Calls a function; `kanban::` may be left out. */
+  async call(name, payload = {}) {
+    const id = name.startsWith('configuration::') ? name : `kanban::${name}`
+    const response = await fetch(`${this.url}/call/${id}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', connection: 'close' },
+      body: JSON.stringify(payload),
+    })
+    const body = await response.json()
+    if (!response.ok) throw new Error(`${id}: ${body.code} ${body.message}`)
+    return body
+  }
+
+  /** Creates tickets in order, each from a title or from its fields. */
+  async create(...tickets) {
+    const created = []
+    for (const ticket of tickets) {
+      const fields = typeof ticket === 'string' ? { title: ticket } : ticket
+      created.push(await this.call('ticket::create', { actor: 'planner', ...fields }))
+    }
+    return created
+  }
+
+  get(id) {
+    return this.call('ticket::get', { id })
+  }
+
+  async keysIn(status) {
+    return (await this.call('ticket::list', { status })).tickets.map(({ key }) => key)
+  }
+
+  async configure(changes) {
+    const { value } = await this.call('configuration::get', { id: 'kanban', raw: true })
+    await this.call('configuration::set', { id: 'kanban', value: { ...value, ...changes } })
+  }
+}
