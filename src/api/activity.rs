@@ -1,0 +1,184 @@
+//! `kanban::activity::*`
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep_until};
+
+use super::Service;
+use crate::board::Stamp;
+use crate::board::feed::{FeedEntry, Position};
+use crate::board::ticket::Activity;
+use crate::error::{Code, Error, Result};
+use crate::store::{self, Snapshot, State};
+use crate::text::given;
+
+/// Below the 30 s after which the SDK and `iii trigger` give up.
+const LONGEST_WAIT_MS: u64 = 25_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// The ticket: its key (KAN-7) or uuid.
+    ticket_id: String,
+    /// Only these types, such as ticket.moved or comment.created.
+    types: Option<Vec<String>>,
+    /// Only entries after this: a timestamp, a UTC date, or an age such as 12h.
+    since: Option<String>,
+    /// Only the first this many. Default: all.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListReply {
+    activity: Vec<Arc<Activity>>,
+    count: usize,
+}
+
+pub fn list(snapshot: &Snapshot, request: List) -> Result<ListReply> {
+    let board = &snapshot.state.board;
+    let since = Stamp::argument("since", &request.since, snapshot.now)?;
+    let activity = (board.lookup(&request.ticket_id)?.into_iter())
+        .flat_map(|slot| &board[slot].activity)
+        .filter(|entry| is_of_type(entry, &request.types) && Some(entry.at) > since)
+        .sorted_by_key(|entry| entry.seq)
+        .take(super::most(request.limit))
+        .cloned()
+        .collect_vec();
+    Ok(ListReply { count: activity.len(), activity })
+}
+
+fn is_of_type(entry: &Activity, types: &Option<Vec<String>>) -> bool {
+    types
+        .as_ref()
+        .is_none_or(|types| types.is_empty() || types.iter().any(|kind| kind.trim() == entry.kind))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Feed {
+    /// The cursor of an earlier reply, or of kanban::board::progress.
+    after: Option<String>,
+    /// Only entries after this: a timestamp, a UTC date, or an age such as 12h.
+    since: Option<String>,
+    /// Only this ticket.
+    ticket_id: Option<String>,
+    /// Only these types, such as ticket.moved or comment.created.
+    types: Option<Vec<String>>,
+    /// Not what this actor did: pass your own id.
+    exclude_actor: Option<String>,
+    /// At most this many entries. Default 100; 0 for all.
+    limit: Option<usize>,
+    /// Return the newest entries that match, not the oldest.
+    #[serde(default)]
+    latest: bool,
+    /// If nothing matches, wait this long for something that does. At most 25000.
+    wait_ms: Option<u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FeedReply {
+    activity: Vec<FeedEntry>,
+    count: usize,
+    /// Pass this as the next after.
+    cursor: String,
+    /// limit left entries out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    more: bool,
+    /// The file was edited from outside since after; such edits leave no entries.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reset: bool,
+}
+
+pub async fn feed(service: Arc<Service>, mut request: Feed) -> Result<FeedReply> {
+    let wait = Duration::from_millis(request.wait_ms.unwrap_or(0).min(LONGEST_WAIT_MS));
+    let deadline = Instant::now() + wait;
+    // Subscribed before the first read, so that no change falls between.
+    let mut changes = service.store.changes();
+    loop {
+        let reply = page(&service.store.read().await?, &request)?;
+        if reply.count > 0 || reply.reset || Instant::now() >= deadline {
+            return Ok(reply);
+        }
+        request.after = Some(reply.cursor);
+        tokio::select! {
+            _ = changes.changed() => {}
+            () = sleep_until(deadline) => {}
+            () = service.stopping.cancelled() => return Err(store::stopping()),
+        }
+    }
+}
+
+fn page(snapshot: &Snapshot, request: &Feed) -> Result<FeedReply> {
+    let (state, board) = (&snapshot.state, &snapshot.state.board);
+    let cursor = given(&request.after).map(|text| Cursor::read(text, state)).transpose()?;
+    let after = cursor.as_ref().map_or(Position::START, |cursor| cursor.position);
+    let since = Stamp::argument("since", &request.since, snapshot.now)?;
+    let ticket = given(&request.ticket_id).map(|id| board.find(id)).transpose()?;
+    let start = after.max(since.map_or(Position::START, Position::after));
+    let mut matches = board.feed(start, ticket).filter(|position| {
+        let entry = board.activity_at(*position);
+        is_of_type(entry, &request.types) && given(&request.exclude_actor) != Some(&entry.actor)
+    });
+
+    let limit = super::most(request.limit.or(Some(100)));
+    let positions = if request.latest {
+        matches.by_ref().rev().take(limit).sorted().collect_vec()
+    } else {
+        matches.by_ref().take(limit).collect_vec()
+    };
+    let more = if request.latest { matches.next_back() } else { matches.next() }.is_some();
+    let reached = positions.last().copied().filter(|_| more && !request.latest);
+    Ok(FeedReply {
+        count: positions.len(),
+        activity: positions.into_iter().map(|position| board.feed_entry(position)).collect(),
+        cursor: Cursor::new(state, reached.unwrap_or(board.feed_head())).to_string(),
+        more,
+        reset: cursor.is_some_and(|cursor| cursor.edition != state.edition as u32),
+    })
+}
+
+/// A place in one board's feed, and the edition of the file at that time.
+pub struct Cursor {
+    board: u32,
+    edition: u32,
+    position: Position,
+}
+
+impl Cursor {
+    pub fn new(state: &State, position: Position) -> Self {
+        Self { board: state.identity() as u32, edition: state.edition as u32, position }
+    }
+
+    fn read(text: &str, state: &State) -> Result<Self> {
+        let parse = || {
+            let parts =
+                text.strip_prefix('k')?.split('.').map(|part| u64::from_str_radix(part, 16).ok());
+            let (board, edition, at, slot, entry) = parts.collect_tuple()?;
+            let small = |number: Option<u64>| u32::try_from(number?).ok();
+            let at = Stamp::from_millis(at?.cast_signed());
+            let position = Position { at, slot: small(slot)?, entry: small(entry)? };
+            Some(Self { board: small(board)?, edition: small(edition)?, position })
+        };
+        parse().filter(|cursor| cursor.board == state.identity() as u32).ok_or_else(|| {
+            let message = "invalid cursor: it is not one of this board's; take a new one from \
+                           kanban::board::progress, or use since";
+            Error::new(Code::CursorInvalid, message)
+        })
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Position { at, slot, entry } = self.position;
+        write!(
+            formatter,
+            "k{:x}.{:x}.{:x}.{slot:x}.{entry:x}",
+            self.board,
+            self.edition,
+            at.millis()
+        )
+    }
+}

@@ -1,0 +1,145 @@
+//! `kanban::board::*`
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::activity::Cursor;
+use crate::board::Stamp;
+use crate::board::progress::{Group, ProgressRow};
+use crate::board::select::{Filters, Selection};
+use crate::board::view::TicketRow;
+use crate::error::Result;
+use crate::settings::Role;
+use crate::store::Snapshot;
+use crate::text::{self, given};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Get {
+    /// Only these columns. Default: all.
+    statuses: Option<Vec<String>>,
+    #[serde(flatten)]
+    filters: Filters,
+    /// Rows of key, title, status, priority, assignee and comment_count.
+    #[serde(default)]
+    compact: bool,
+    /// At most this many tickets in each column. Default: all.
+    limit: Option<usize>,
+    /// Also list the labels and assignees in use.
+    #[serde(default)]
+    facets: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct BoardView {
+    columns: Vec<BoardColumnView>,
+    /// Live tickets on the whole board.
+    ticket_count: usize,
+    deleted_count: usize,
+    /// Pass this as the next updated_since.
+    updated_at: Stamp,
+    default_status: String,
+    id_prefix: String,
+    priorities: Vec<String>,
+    board_file: String,
+    data_path_resolved: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    facets: Option<Facets>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BoardColumnView {
+    id: String,
+    label: String,
+    tickets: Vec<TicketRow>,
+    /// The matches in this column before limit.
+    total: usize,
+    /// The settings no longer have this column, but tickets still do.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unconfigured: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Facets {
+    labels: Vec<String>,
+    assignees: Vec<String>,
+}
+
+pub fn get(snapshot: &Snapshot, request: Get) -> Result<BoardView> {
+    let (lens, paths) = (snapshot.lens(), &snapshot.state.paths);
+    let selection = Selection::new(lens, &request.filters)?;
+    let named = text::distinct(request.statuses.as_deref().unwrap_or_default());
+    let wanted = named.iter().map(|name| lens.status_filter(name)).collect_vec();
+    let configured = lens.settings.columns.iter().map(|column| column.id.as_str()).collect_vec();
+    let statuses = configured.iter().copied().chain(selection.statuses()).unique();
+    let columns =
+        statuses.filter(|status| wanted.is_empty() || wanted.contains(status)).map(|status| {
+            let page = selection.page(Some(status), 0, super::most(request.limit));
+            BoardColumnView {
+                id: status.into(),
+                label: lens.settings.label(status).into(),
+                tickets: page.rows.into_iter().map(|row| lens.row(row, request.compact)).collect(),
+                total: page.total,
+                unconfigured: !configured.contains(&status),
+            }
+        });
+    let facets = request.facets.then(|| lens.facets());
+    Ok(BoardView {
+        columns: columns.collect(),
+        ticket_count: lens.board.live_count(),
+        deleted_count: lens.board.deleted_count(),
+        updated_at: snapshot.as_of,
+        default_status: lens.settings.default_status.clone(),
+        id_prefix: lens.settings.id_prefix.clone(),
+        priorities: lens.settings.priorities.clone(),
+        board_file: paths.board.display().to_string(),
+        data_path_resolved: paths.data.display().to_string(),
+        facets: facets.map(|(labels, assignees)| Facets { labels, assignees }),
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Progress {
+    /// Whose tickets come first: your agent profile id.
+    actor: Option<String>,
+    /// Also list the tickets that wait on a decision.
+    #[serde(default)]
+    include_pending: bool,
+    /// Also list this many of the tickets done last.
+    include_done: Option<usize>,
+    /// At most this many rows in the groups. Default 100; 0 for all.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ProgressTable {
+    groups: Vec<Group>,
+    /// Workable tickets, shown or not.
+    total: usize,
+    /// How many of them limit left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pending: Option<Vec<ProgressRow>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    done: Option<Vec<ProgressRow>>,
+    /// For kanban::activity::feed.
+    cursor: String,
+}
+
+pub fn progress(snapshot: &Snapshot, request: Progress) -> Result<ProgressTable> {
+    let lens = snapshot.lens();
+    lens.settings
+        .require(Role::Ready)
+        .or_else(|unset| lens.settings.role(Role::Active).ok_or(unset))?;
+    let limit = super::most(request.limit.or(Some(100)));
+    let (groups, total) = lens.workable(given(&request.actor), limit);
+    Ok(ProgressTable {
+        groups,
+        total,
+        omitted: (total > limit).then(|| total - limit),
+        pending: request.include_pending.then(|| lens.pending()),
+        done: request.include_done.filter(|count| *count > 0).map(|count| lens.lately_done(count)),
+        cursor: Cursor::new(&snapshot.state, lens.board.feed_head()).to_string(),
+    })
+}

@@ -1,0 +1,78 @@
+//! `kanban::comment::*`
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ticket::written;
+use crate::board::rules::comments::NewComment;
+use crate::board::ticket::Comment;
+use crate::board::view::{TicketDetail, TicketPayload};
+use crate::board::{Draft, Id, Stamp};
+use crate::error::Result;
+use crate::store::Snapshot;
+use crate::text::given;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Created {
+    comment: Arc<Comment>,
+    ticket: TicketPayload,
+}
+
+pub fn create(draft: &mut Draft<'_>, new: &NewComment, detail: TicketDetail) -> Result<Created> {
+    let (slot, comment) = draft.comment(new)?;
+    Ok(Created { comment, ticket: written(draft, slot, detail) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// The ticket: its key (KAN-7) or uuid.
+    ticket_id: String,
+    /// Only comments by this author.
+    author: Option<String>,
+    /// Not comments by this author.
+    exclude_author: Option<String>,
+    /// Only the replies to this comment.
+    parent_id: Option<String>,
+    /// No replies.
+    #[serde(default)]
+    root_only: bool,
+    /// Only comments after this: a timestamp, a UTC date, or an age such as 12h.
+    since: Option<String>,
+    /// Also when the ticket is deleted.
+    #[serde(default)]
+    include_deleted: bool,
+    /// Only the first this many. Default: all.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListReply {
+    comments: Vec<Arc<Comment>>,
+    count: usize,
+}
+
+pub fn list(snapshot: &Snapshot, request: List) -> Result<ListReply> {
+    let board = &snapshot.state.board;
+    let since = Stamp::argument("since", &request.since, snapshot.now)?;
+    let parent = given(&request.parent_id).map(Id::from);
+    let ticket = board.lookup(&request.ticket_id)?.map(|slot| &board[slot]);
+    let comments = ticket
+        .filter(|ticket| ticket.is_live() || request.include_deleted)
+        .into_iter()
+        .flat_map(|ticket| &ticket.comments)
+        .filter(|comment| {
+            given(&request.author).is_none_or(|author| comment.author == author)
+                && given(&request.exclude_author) != Some(&comment.author)
+                && (parent.is_none() || comment.parent_id == parent)
+                && !(request.root_only && comment.parent_id.is_some())
+                && Some(comment.created_at) > since
+        })
+        .sorted_by_key(|comment| comment.created_at)
+        .take(super::most(request.limit))
+        .cloned()
+        .collect_vec();
+    Ok(ListReply { count: comments.len(), comments })
+}

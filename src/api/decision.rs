@@ -1,0 +1,94 @@
+//! `kanban::decision::*`
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ticket::written;
+use crate::board::rules::decisions::{NewAnswer, Question, Withdrawal};
+use crate::board::ticket::{Decision, DecisionStatus};
+use crate::board::view::{TicketDetail, TicketPayload};
+use crate::board::{Draft, Slot};
+use crate::error::Result;
+use crate::store::Snapshot;
+use crate::text::given;
+
+#[derive(Serialize, JsonSchema)]
+struct DecisionView {
+    #[serde(flatten)]
+    decision: Decision,
+    ticket_key: String,
+    /// In a list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ticket_title: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Decided {
+    decision: DecisionView,
+    ticket: TicketPayload,
+}
+
+fn decided(draft: &Draft<'_>, (slot, decision): (Slot, Decision), detail: TicketDetail) -> Decided {
+    let ticket_key = draft.lens().board[slot].key.clone();
+    Decided {
+        decision: DecisionView { decision, ticket_key, ticket_title: None },
+        ticket: written(draft, slot, detail),
+    }
+}
+
+pub fn ask(draft: &mut Draft<'_>, question: &Question, detail: TicketDetail) -> Result<Decided> {
+    draft.ask(question).map(|made| decided(draft, made, detail))
+}
+
+pub fn answer(draft: &mut Draft<'_>, answer: &NewAnswer, detail: TicketDetail) -> Result<Decided> {
+    draft.answer(answer).map(|made| decided(draft, made, detail))
+}
+
+pub fn withdraw(
+    draft: &mut Draft<'_>,
+    request: &Withdrawal,
+    detail: TicketDetail,
+) -> Result<Decided> {
+    draft.withdraw(request).map(|made| decided(draft, made, detail))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// Only this ticket's. Default: those of all live tickets.
+    ticket_id: Option<String>,
+    /// true: only open ones. false: only answered and withdrawn ones. Default: all.
+    open: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListReply {
+    decisions: Vec<DecisionView>,
+    count: usize,
+}
+
+pub fn list(snapshot: &Snapshot, request: List) -> Result<ListReply> {
+    let board = &snapshot.state.board;
+    let tickets = match given(&request.ticket_id) {
+        Some(id) => vec![&board[board.find(id)?]],
+        None => {
+            let tickets =
+                board.deciding(request.open == Some(true)).into_iter().map(|slot| &board[slot]);
+            tickets.filter(|ticket| ticket.is_live()).collect()
+        }
+    };
+    let decisions = tickets
+        .into_iter()
+        .flat_map(|ticket| ticket.decisions.iter().map(move |decision| (ticket, decision)))
+        .filter(|(_, decision)| {
+            request.open.is_none_or(|open| open == (decision.status == DecisionStatus::Open))
+        })
+        .sorted_by_key(|(_, decision)| decision.created_at)
+        .map(|(ticket, decision)| DecisionView {
+            decision: decision.clone(),
+            ticket_key: ticket.key.clone(),
+            ticket_title: Some(ticket.title.clone()),
+        })
+        .collect_vec();
+    Ok(ListReply { count: decisions.len(), decisions })
+}

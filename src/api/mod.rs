@@ -1,0 +1,103 @@
+//! The functions that both front ends serve.
+
+mod activity;
+mod agent;
+pub mod arguments;
+mod board;
+mod comment;
+mod config;
+mod decision;
+mod function;
+mod mention;
+mod table;
+mod ticket;
+pub mod triggers;
+mod ui;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use function::Function;
+pub use table::{find, functions};
+
+use crate::error::{Error, Result};
+use crate::events::Hub;
+use crate::store::{self, Store};
+
+/// What differs between running on an engine and running alone.
+#[async_trait]
+pub trait FrontEnd: Send + Sync {
+    /// The name under which the settings are stored.
+    fn configuration_id(&self) -> &str;
+    /// The settings as they are stored now, unrepaired.
+    async fn stored_settings(&self) -> Result<Value, String>;
+    /// The answer of `directory::agents::list`; `None` where there can be no directory.
+    async fn directory(&self) -> Option<Result<Value, String>>;
+}
+
+/// A running board.
+pub struct Service {
+    pub store: Store,
+    pub hub: Arc<Hub>,
+    /// Cancelled when the board begins to shut down.
+    pub stopping: CancellationToken,
+    front_end: Arc<dyn FrontEnd>,
+    calls: TaskTracker,
+    /// Held during a reload, so that an older value cannot overtake a newer one.
+    reloading: tokio::sync::Mutex<()>,
+    settings_problems: Mutex<Vec<String>>,
+}
+
+impl Service {
+    pub fn new(store: Store, hub: Arc<Hub>, front_end: Arc<dyn FrontEnd>) -> Self {
+        Self {
+            store,
+            hub,
+            front_end,
+            stopping: CancellationToken::new(),
+            calls: TaskTracker::new(),
+            reloading: tokio::sync::Mutex::default(),
+            settings_problems: Mutex::default(),
+        }
+    }
+
+    /// Runs a function as a task of its own, which finishes even if the caller leaves.
+    pub fn call(
+        self: &Arc<Self>,
+        function: &'static Function,
+        payload: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        let service = self.clone();
+        let task = self.calls.spawn(async move {
+            if service.stopping.is_cancelled() {
+                return Err(store::stopping());
+            }
+            function.call(service, payload).await
+        });
+        async { task.await.map_err(Error::internal)? }
+    }
+
+    /// Refuses new calls, finishes those that are running, and closes the store.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.calls.close();
+        self.calls.wait().await;
+        self.store.close().await;
+    }
+
+    fn settings_problems(&self) -> MutexGuard<'_, Vec<String>> {
+        self.settings_problems.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A `limit` argument: 0 or absent means all.
+fn most(limit: Option<usize>) -> usize {
+    limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX)
+}

@@ -1,0 +1,167 @@
+//! `kanban::ticket::*`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
+
+use crate::board::rules::claims::{NewClaim, Unclaim};
+use crate::board::rules::create::NewTicket;
+use crate::board::rules::moves::{Move, Target};
+use crate::board::rules::update::Update;
+use crate::board::select::{Filters, Selection, TeamFilters};
+use crate::board::view::{FullTicket, TicketDetail, TicketPayload, TicketRow};
+use crate::board::{Draft, Slot};
+use crate::error::Result;
+use crate::store::Snapshot;
+use crate::text::given;
+
+pub fn written(draft: &Draft<'_>, slot: Slot, detail: TicketDetail) -> TicketPayload {
+    draft.lens().view(slot).payload(detail)
+}
+
+pub fn create(
+    draft: &mut Draft<'_>,
+    new: &NewTicket,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.create(new).map(|slot| written(draft, slot, detail))
+}
+
+pub fn update(
+    draft: &mut Draft<'_>,
+    update: &Update,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.update(update).map(|slot| written(draft, slot, detail))
+}
+
+pub fn move_to(
+    draft: &mut Draft<'_>,
+    request: &Move,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.move_ticket(request).map(|slot| written(draft, slot, detail))
+}
+
+pub fn delete(
+    draft: &mut Draft<'_>,
+    target: &Target,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.delete(target).map(|slot| written(draft, slot, detail))
+}
+
+pub fn restore(
+    draft: &mut Draft<'_>,
+    target: &Target,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.restore(target).map(|slot| written(draft, slot, detail))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ClaimReply {
+    /// Null when nothing is ready.
+    ticket: Option<TicketPayload>,
+}
+
+pub fn claim(
+    draft: &mut Draft<'_>,
+    request: &NewClaim,
+    detail: TicketDetail,
+) -> Result<ClaimReply> {
+    let slot = draft.claim(request)?;
+    Ok(ClaimReply { ticket: slot.map(|slot| written(draft, slot, detail)) })
+}
+
+pub fn unclaim(
+    draft: &mut Draft<'_>,
+    request: &Unclaim,
+    detail: TicketDetail,
+) -> Result<ClaimReply> {
+    let slot = draft.unclaim(request)?;
+    Ok(ClaimReply { ticket: Some(written(draft, slot, detail)) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Get {
+    /// The ticket: its key (KAN-7) or uuid.
+    id: String,
+    /// false: leave the timeline out.
+    include_activity: Option<bool>,
+    /// Keep only this many of the newest comments; comment_count then says how many there are.
+    last_comments: Option<usize>,
+}
+
+#[derive(JsonSchema)]
+pub struct GetReply {
+    #[serde(flatten)]
+    full: FullTicket,
+    comment_count: Option<usize>,
+    #[schemars(skip)]
+    has_activity: bool,
+}
+
+impl Serialize for GetReply {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.has_activity && self.comment_count.is_none() {
+            return self.full.serialize(serializer);
+        }
+        let mut reply = json!(self.full);
+        if let Some(fields) = reply.as_object_mut() {
+            fields.retain(|name, _| self.has_activity || name != "activity");
+            fields.extend(self.comment_count.map(|count| ("comment_count".into(), count.into())));
+        }
+        reply.serialize(serializer)
+    }
+}
+
+pub fn get(snapshot: &Snapshot, request: Get) -> Result<GetReply> {
+    let lens = snapshot.lens();
+    let mut full = lens.view(lens.board.find(&request.id)?).full();
+    let has_activity = request.include_activity != Some(false);
+    if !has_activity {
+        full.ticket.activity.clear();
+    }
+    let comment_count = request.last_comments.map(|kept| {
+        let count = full.ticket.comments.len();
+        full.ticket.comments.drain(..count.saturating_sub(kept));
+        count
+    });
+    Ok(GetReply { full, comment_count, has_activity })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// Only this column.
+    status: Option<String>,
+    #[serde(flatten)]
+    filters: Filters,
+    #[serde(flatten)]
+    team: TeamFilters,
+    /// Rows of key, title, status, priority, assignee and comment_count.
+    #[serde(default)]
+    compact: bool,
+    /// Skip this many matches.
+    offset: Option<usize>,
+    /// Return at most this many. Default: all.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListReply {
+    tickets: Vec<TicketRow>,
+    count: usize,
+    /// The matches before offset and limit.
+    total: usize,
+}
+
+pub fn list(snapshot: &Snapshot, request: List) -> Result<ListReply> {
+    let lens = snapshot.lens();
+    let selection = Selection::new(lens, &request.filters)?;
+    let selection = selection.for_team(&request.team, given(&request.filters.assignee))?;
+    let status = given(&request.status).map(|name| lens.status_filter(name));
+    let page = selection.page(status, request.offset.unwrap_or(0), super::most(request.limit));
+    let tickets: Vec<_> = page.rows.into_iter().map(|row| lens.row(row, request.compact)).collect();
+    Ok(ListReply { count: tickets.len(), total: page.total, tickets })
+}

@@ -1,0 +1,110 @@
+//! Wires the parts into a running board, for either front end.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::MakeWriter;
+
+use crate::api::{FrontEnd, Service};
+use crate::board::Stamp;
+use crate::error::{Error, Result};
+use crate::events::Hub;
+use crate::owner::Address;
+use crate::settings::Settings;
+use crate::store::{Clock, Store};
+
+/// The wall clock can jump, as when a laptop wakes, so no sleep towards a lapse is longer.
+const LONGEST_SLEEP: Duration = Duration::from_secs(10);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+
+pub struct Site {
+    pub root: PathBuf,
+    pub address: Address,
+    pub front_end: Arc<dyn FrontEnd>,
+    pub clock: Clock,
+}
+
+pub fn system_clock() -> Clock {
+    Arc::new(|| Stamp::from_millis(chrono::Utc::now().timestamp_millis()))
+}
+
+/// Returns once the board is owned and read, so that no function answers from defaults.
+pub async fn open(site: Site, stored_settings: &Value) -> Result<Arc<Service>> {
+    let Site { root, address, front_end, clock } = site;
+    let (settings, _) = Settings::repair(stored_settings);
+    let hub = Arc::new(Hub::default());
+    let publisher = hub.clone();
+    let listener = Box::new(move |events, settings: &Settings| publisher.publish(events, settings));
+    let store =
+        tokio::task::spawn_blocking(move || Store::open(&root, settings, address, clock, listener));
+    let store = store.await.map_err(Error::internal)??;
+    Ok(Arc::new(Service::new(store, hub, front_end)))
+}
+
+/// Announces each claim as it lapses. Runs until it is dropped.
+pub async fn announce_lapses(store: &Store) {
+    let mut changes = store.changes();
+    loop {
+        let snapshot = store.peek();
+        let next = snapshot.state.board.next_lapse().map(|lapse| snapshot.now.until(lapse));
+        drop(snapshot);
+        if next == Some(Duration::ZERO) {
+            let announced = store.write(|draft| {
+                draft.lapse_claims();
+                Ok(())
+            });
+            if announced.await.is_err() {
+                tokio::time::sleep(RETRY_AFTER).await;
+            }
+            continue;
+        }
+        let sleep = next.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP);
+        tokio::time::timeout(sleep, changes.changed()).await.ok();
+        // A busy board has a change every instant, and need not wake this task for each.
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+/// Resolves on SIGTERM or Ctrl+C. The handlers are in place when this returns.
+pub fn termination() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        // Handled, a file-size limit fails one write; unhandled, it kills the process.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        Ok(async move {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+        })
+    }
+    #[cfg(not(unix))]
+    {
+        let mut interrupt = tokio::signal::windows::ctrl_c()?;
+        Ok(async move {
+            interrupt.recv().await;
+        })
+    }
+}
+
+pub fn start_logging<W: IsTerminal + 'static>(stream: fn() -> W)
+where
+    fn() -> W: for<'a> MakeWriter<'a> + Send + Sync,
+{
+    // The SDK warns on every attempt to connect; the worker says so once, in its own words.
+    let usual = "info,iii_sdk=error,iii_helpers=off,opentelemetry=off,opentelemetry_sdk=off";
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into()))
+        .with_ansi(stream().is_terminal())
+        .with_target(false)
+        .log_internal_errors(false)
+        .with_writer(stream)
+        .init();
+}

@@ -1,0 +1,103 @@
+//! Finding tickets by what callers and other tickets call them.
+
+use itertools::Itertools;
+
+use super::ticket::{Ticket, key_number};
+use super::{Board, Id, Slot};
+use crate::error::{Code, Error, Result};
+use crate::text;
+
+/// One way to name a ticket, in a form that compares equal however it was typed.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Reference {
+    /// `7` or `#7`.
+    Number(u64),
+    /// A key or an id, folded.
+    Name(String),
+}
+
+impl Reference {
+    pub fn read(text: &str) -> Self {
+        let name = text.trim().trim_start_matches('#');
+        match name.parse() {
+            Ok(number) if !name.starts_with('+') => Self::Number(number),
+            _ => Self::Name(text::fold(name)),
+        }
+    }
+
+    /// Every reference that leads to `ticket`.
+    pub fn all(ticket: &Ticket) -> impl Iterator<Item = Self> {
+        let names = [ticket.key.clone(), ticket.id.to_string(), ticket.entry.to_string()];
+        let number = ticket.number().map(Self::Number);
+        names.into_iter().map(|name| Self::read(&name)).chain(number).unique()
+    }
+}
+
+impl Board {
+    pub fn by_entry(&self, entry: &Id) -> Option<Slot> {
+        self.index.entries.get(entry).copied()
+    }
+
+    pub fn by_id(&self, id: &Id) -> Option<Slot> {
+        self.by_entry(id).or_else(|| self.index.stray_ids.get(id.clone()).next())
+    }
+
+    /// The ticket meant by a uuid, a key or a number, deleted or not.
+    pub fn lookup(&self, text: &str) -> Result<Option<Slot>> {
+        if let Some(slot) = self.by_id(&text.trim().into()) {
+            return Ok(Some(slot));
+        }
+        match Reference::read(text) {
+            Reference::Name(key) => {
+                let mut candidates = self.index.numbers.get(key_number(&key));
+                Ok(candidates.find(|slot| text::fold(&self[*slot].key) == key))
+            }
+            Reference::Number(number) => {
+                self.index.numbers.get(Some(number)).at_most_one().map_err(|slots| {
+                    let keys = slots.map(|slot| &self[slot].key).join(" or ");
+                    Error::invalid(format!(
+                        "invalid id: {number} could be {keys}; use the whole key"
+                    ))
+                })
+            }
+        }
+    }
+
+    pub fn find(&self, text: &str) -> Result<Slot> {
+        self.lookup(text)?.ok_or_else(|| {
+            let message = format!(
+                "ticket not found: {} (use a key or uuid from kanban::ticket::list)",
+                text::excerpt(text)
+            );
+            Error::new(Code::TicketNotFound, message)
+        })
+    }
+
+    /// The children of a ticket, deleted ones included.
+    pub fn children(&self, parent: &Ticket) -> impl Iterator<Item = Slot> {
+        self.index.children.get(parent.id.clone())
+    }
+
+    pub fn parent(&self, child: &Ticket) -> Option<Slot> {
+        self.by_id(child.parent_id.as_ref()?)
+    }
+
+    /// What a ticket is blocked by, finished or not.
+    pub fn prerequisites(&self, ticket: &Ticket) -> impl Iterator<Item = Slot> {
+        ticket.blocked_by.iter().filter_map(|id| self.by_id(id))
+    }
+
+    /// The tickets that have a decision: an open one, or any.
+    pub fn deciding(&self, only_open: bool) -> Vec<Slot> {
+        if only_open {
+            self.index.waiting.get(()).collect()
+        } else {
+            self.index.decisions.iter().map(|(_, slot)| *slot).unique().collect()
+        }
+    }
+
+    /// Tickets from the most recently updated to the least.
+    pub(super) fn by_recency(&self) -> impl Iterator<Item = Slot> {
+        self.index.updated.iter().rev().map(|(_, slot)| *slot)
+    }
+}

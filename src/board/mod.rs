@@ -1,0 +1,202 @@
+//! Tickets and their rules, as plain data and functions. Time and ids are passed in.
+//!
+//! A [`Board`] is a persistent value: a clone costs a few pointers, and changing one copy leaves
+//! the others alone. Readers keep the copy that they were given, and a failed write is undone
+//! by dropping its copy. [`Lens`] reads a board and [`Draft`] changes one.
+
+pub mod differences;
+pub mod event;
+pub mod feed;
+mod findings;
+mod id;
+mod index;
+mod lane;
+mod lens;
+mod lookup;
+pub mod progress;
+pub mod rules;
+mod search;
+pub mod select;
+mod stamp;
+pub mod ticket;
+pub mod view;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use imbl::Vector;
+
+pub use id::Id;
+use index::Index;
+use lane::Lane;
+pub use lens::Lens;
+pub use lookup::Reference;
+pub use rules::Draft;
+use search::{SearchText, Sketch};
+pub use stamp::Stamp;
+use ticket::{Ticket, Unknown};
+
+/// A ticket's position in the file. It holds until the file is edited from outside.
+pub type Slot = u32;
+
+/// What the file holds besides the tickets.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Header {
+    pub version: u64,
+    pub next_number: u64,
+    pub unknown: Unknown,
+}
+
+impl Default for Header {
+    fn default() -> Self {
+        Self { version: 1, next_number: 1, unknown: Unknown::default() }
+    }
+}
+
+/// One version of a ticket, shared by every copy of the board that has it.
+#[derive(Debug)]
+pub struct Card {
+    pub ticket: Ticket,
+    text: OnceLock<SearchText>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Board {
+    header: Arc<Header>,
+    cards: Vector<(Sketch, Arc<Card>)>,
+    lanes: Arc<BTreeMap<String, Arc<Lane>>>,
+    index: Arc<Index>,
+}
+
+impl std::ops::Index<Slot> for Board {
+    type Output = Ticket;
+
+    fn index(&self, slot: Slot) -> &Ticket {
+        &self.card(slot).ticket
+    }
+}
+
+impl Board {
+    /// A board of stored tickets, in file order. Their entries must differ.
+    pub fn new(header: Header, tickets: Vec<Ticket>) -> Self {
+        let mut board = Self { header: Arc::new(header), ..Self::default() };
+        let mut places = Vec::new();
+        for (slot, mut ticket) in (0..).zip(tickets) {
+            if ticket.is_live() {
+                places.push((std::mem::take(&mut ticket.order), ticket.created_at, slot));
+            }
+            board.shelve(slot, ticket);
+        }
+        places.sort_unstable();
+        for (order, _, slot) in places {
+            let status = board[slot].status.clone();
+            board.lane_mut(&status).push(slot, Some(order));
+        }
+        board
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub fn card(&self, slot: Slot) -> &Arc<Card> {
+        &self.cards[slot as usize].1
+    }
+
+    pub fn tickets(&self) -> impl Iterator<Item = (Slot, &Ticket)> {
+        (0..).zip(self.cards.iter().map(|(_, card)| &card.ticket))
+    }
+
+    /// Every ticket as the file holds it.
+    pub fn records(&self) -> impl Iterator<Item = Ticket> {
+        let mut orders = vec![None; self.cards.len()];
+        for (slot, order) in self.lanes.values().flat_map(|lane| lane.places()) {
+            orders[slot as usize] = Some(order);
+        }
+        self.tickets().zip(orders).map(|((_, ticket), order)| Ticket {
+            order: order.unwrap_or(ticket.order),
+            ..ticket.clone()
+        })
+    }
+
+    pub fn order(&self, slot: Slot) -> u64 {
+        let ticket = &self[slot];
+        let lane = ticket.lane().and_then(|status| self.lanes.get(status));
+        lane.and_then(|lane| lane.order(slot)).unwrap_or(ticket.order)
+    }
+
+    /// The live tickets of a status, in order.
+    pub fn lane(&self, status: &str) -> &[Slot] {
+        self.lanes.get(status).map_or(&[], |lane| lane.slots())
+    }
+
+    /// Every status that a live ticket has.
+    pub fn statuses(&self) -> impl Iterator<Item = &str> {
+        self.lanes.keys().map(String::as_str).filter(|status| !self.lane(status).is_empty())
+    }
+
+    pub fn live_count(&self) -> usize {
+        self.lanes.values().map(|lane| lane.slots().len()).sum()
+    }
+
+    pub fn deleted_count(&self) -> usize {
+        self.cards.len() - self.live_count()
+    }
+
+    /// The latest stamp on any ticket or activity entry.
+    pub fn latest(&self) -> Stamp {
+        let updated = self.index.updated.iter().next_back().map(|(at, _)| *at);
+        updated.unwrap_or(Stamp::EARLIEST).max(self.feed_head().at)
+    }
+
+    /// When the next claim lapses, unless its holder writes first.
+    pub fn next_lapse(&self) -> Option<Stamp> {
+        self.index.leases.iter().next().map(|(at, _)| *at)
+    }
+
+    /// Adds a ticket, or replaces the one with its entry. A ticket that changes lanes goes to
+    /// the end of the new one and leaves a gap in the old.
+    pub fn put(&mut self, mut ticket: Ticket) -> Slot {
+        let known = self.by_entry(&ticket.entry);
+        let slot = known.unwrap_or(self.cards.len() as Slot);
+        let left = known.and_then(|slot| self[slot].lane()).map(str::to_owned);
+        if left.as_deref() != ticket.lane() {
+            if let Some(left) = &left {
+                ticket.order = self.lane_mut(left).remove(slot).unwrap_or_default();
+            }
+            if let Some(entered) = ticket.lane() {
+                self.lane_mut(entered).push(slot, None);
+                ticket.order = 0;
+            }
+        }
+        if let (None, Some(number)) = (known, ticket.number()) {
+            let header = Arc::make_mut(&mut self.header);
+            header.next_number = header.next_number.max(number.saturating_add(1));
+        }
+        self.shelve(slot, ticket);
+        slot
+    }
+
+    /// Puts a ticket at `index` of its lane, and renumbers that lane and the one that it `left`.
+    pub fn place(&mut self, slot: Slot, index: usize, left: &str) {
+        let status = self[slot].status.clone();
+        self.lane_mut(&status).place(slot, index);
+        if left != status {
+            self.lane_mut(left).renumber();
+        }
+    }
+
+    fn shelve(&mut self, slot: Slot, ticket: Ticket) {
+        let before = self.cards.get(slot as usize).map(|(_, card)| &card.ticket);
+        Arc::make_mut(&mut self.index).update(slot, before, &ticket);
+        let held = (Sketch::of(&ticket), Arc::new(Card { ticket, text: OnceLock::new() }));
+        match self.cards.get_mut(slot as usize) {
+            Some(place) => *place = held,
+            None => self.cards.push_back(held),
+        }
+    }
+
+    fn lane_mut(&mut self, status: &str) -> &mut Lane {
+        Arc::make_mut(Arc::make_mut(&mut self.lanes).entry(status.to_owned()).or_default())
+    }
+}

@@ -1,0 +1,114 @@
+//! The progress table: what there is to work on, without bodies or history.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::ticket::Ticket;
+use super::view::{Standing, Tally};
+use super::{Lens, Slot};
+use crate::settings::Role;
+use crate::text;
+
+const LONGEST_QUESTION: usize = 200;
+
+#[derive(Serialize, JsonSchema)]
+pub struct ProgressRow {
+    key: String,
+    title: String,
+    assignee: Option<String>,
+    status: String,
+    priority: String,
+    #[serde(flatten)]
+    standing: Standing,
+    /// The first open question, on a waiting ticket.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    question: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Group {
+    /// Null for the tickets that have no parent.
+    parent: Option<Parent>,
+    tickets: Vec<ProgressRow>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Parent {
+    key: String,
+    title: String,
+    progress: Option<Tally>,
+}
+
+impl<'a> Lens<'a> {
+    /// The first `limit` workable tickets in their groups, and how many there are in all.
+    pub fn workable(self, actor: Option<&str>, limit: usize) -> (Vec<Group>, usize) {
+        // A parent that nobody has started is only the heading of its children.
+        let startable = self.lane(Role::Ready).filter(|(_, t)| !self.has_open_children(t));
+        let mut tickets = self
+            .lane(Role::Active)
+            .chain(startable)
+            .map(|(_, ticket)| ticket)
+            .filter(|ticket| !ticket.is_waiting() && !ticket.is_sample())
+            .collect_vec();
+        tickets.sort_by_cached_key(|ticket| {
+            (
+                actor.is_none() || ticket.assignee.as_deref() != actor,
+                !self.is_in(Role::Active, ticket),
+                self.is_blocked(ticket),
+                Reverse(self.settings.urgency(&ticket.priority)),
+            )
+        });
+
+        let mut groups: Vec<(Option<Slot>, Vec<ProgressRow>)> = Vec::new();
+        for ticket in tickets.iter().take(limit) {
+            let parent = self.board.parent(ticket).filter(|slot| self.board[*slot].is_live());
+            match groups.iter_mut().find(|(known, _)| *known == parent) {
+                Some((_, rows)) => rows.push(self.progress_row(ticket)),
+                None => groups.push((parent, vec![self.progress_row(ticket)])),
+            }
+        }
+        let groups = groups.into_iter().map(|(parent, tickets)| Group {
+            parent: parent.map(|slot| &self.board[slot]).map(|parent| Parent {
+                key: parent.key.clone(),
+                title: parent.title.clone(),
+                progress: self.standing(parent).progress,
+            }),
+            tickets,
+        });
+        (groups.collect(), tickets.len())
+    }
+
+    /// The live tickets that wait on a decision.
+    pub fn pending(self) -> Vec<ProgressRow> {
+        self.progress_rows(self.board.index.waiting.get(())).collect()
+    }
+
+    /// The `count` done tickets that changed last.
+    pub fn lately_done(self, count: usize) -> Vec<ProgressRow> {
+        let done =
+            self.board.by_recency().filter(|slot| self.is_in(Role::Done, &self.board[*slot]));
+        self.progress_rows(done).take(count).collect()
+    }
+
+    fn progress_rows(self, slots: impl Iterator<Item = Slot>) -> impl Iterator<Item = ProgressRow> {
+        let tickets = slots.map(|slot| &self.board[slot]);
+        let tickets = tickets.filter(|ticket| ticket.is_live() && !ticket.is_sample());
+        tickets.map(move |ticket| self.progress_row(ticket))
+    }
+
+    fn progress_row(self, ticket: &'a Ticket) -> ProgressRow {
+        let question = ticket.open_decisions().next().map(|decision| &decision.question);
+        ProgressRow {
+            key: ticket.key.clone(),
+            title: ticket.title.clone(),
+            assignee: ticket.assignee.clone(),
+            status: ticket.status.clone(),
+            priority: ticket.priority.clone(),
+            standing: self.standing(ticket),
+            question: question.map(|question| text::clip(question, LONGEST_QUESTION).into()),
+        }
+    }
+}

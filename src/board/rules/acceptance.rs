@@ -1,0 +1,147 @@
+//! Acceptance conditions, the guard on done, and finishing by the last check.
+
+use itertools::Itertools;
+
+use super::edit::Edit;
+use super::{Draft, limits};
+use crate::board::event::EventKind;
+use crate::board::ticket::{BOARD_ACTOR, Condition, Ticket, USER, Unknown};
+use crate::error::{Code, Error, Result};
+use crate::settings::{OnAcceptance, Role};
+use crate::text;
+
+impl Edit {
+    pub(super) fn set_conditions(&mut self, texts: &[String]) -> Result<()> {
+        let texts = text::distinct(texts);
+        limits::count("acceptance", texts.len(), limits::MOST_PER_TICKET)?;
+        let held = std::mem::take(&mut self.ticket.acceptance);
+        let is_kept =
+            |condition: &Condition| texts.iter().any(|text| text == condition.text.trim());
+        let dropped = held.iter().filter(|condition| !condition.done && !is_kept(condition));
+        let dropped = dropped.map(describe).join("; ");
+        if !dropped.is_empty() && self.actor != USER && self.actor != self.ticket.created_by {
+            let message = format!(
+                "only {USER} or {} may remove an unchecked condition of {}; send it again: {dropped}",
+                self.ticket.created_by, self.ticket.key
+            );
+            return Err(Error::new(Code::AcceptanceUnmet, message));
+        }
+
+        let mut last =
+            held.iter().filter_map(|held| number(&held.id)).max().max(self.ticket.last_condition);
+        for text in &texts {
+            let condition = match held.iter().find(|condition| condition.text.trim() == text) {
+                Some(condition) => condition.clone(),
+                None => Condition {
+                    id: format!("AC-{}", last.insert(last.unwrap_or(0).saturating_add(1))),
+                    text: limits::sentence("a condition", text)?.into(),
+                    done: false,
+                    unknown: Unknown::default(),
+                },
+            };
+            self.ticket.acceptance.push(condition);
+        }
+        self.ticket.last_condition = last;
+        self.note("acceptance", held.iter().map(|held| held.text.trim()).collect_vec(), texts);
+        Ok(())
+    }
+
+    /// Returns whether this checked the last open condition.
+    pub(super) fn tick(&mut self, check: &[String], uncheck: &[String]) -> Result<bool> {
+        let before = checked_ids(&self.ticket);
+        for (names, done) in [(check, true), (uncheck, false)] {
+            for name in text::distinct(names) {
+                let position = find_condition(&self.ticket, &name)?;
+                self.ticket.acceptance[position].done = done;
+            }
+        }
+        let after = checked_ids(&self.ticket);
+        let completed = after.len() == self.ticket.acceptance.len() && after.len() > before.len();
+        self.note("checked", before, after);
+        Ok(completed)
+    }
+}
+
+impl Draft<'_> {
+    /// Only a person puts unfinished work into the done column.
+    pub(super) fn guard_done(&self, edit: &Edit) -> Result<()> {
+        let ticket = &edit.ticket;
+        if edit.actor == USER
+            || !edit.has_changed("status")
+            || !self.lens().is_in(Role::Done, ticket)
+        {
+            return Ok(());
+        }
+        let unchecked = ticket.acceptance.iter().filter(|condition| !condition.done).map(describe);
+        let open = ticket.open_decisions().map(|decision| {
+            format!("open decision {} {:?}", decision.id, text::excerpt(&decision.question))
+        });
+        let unmet = unchecked.chain(open).join("; ");
+        if unmet.is_empty() {
+            return Ok(());
+        }
+        let message =
+            format!("{} cannot be done until these are checked or closed: {unmet}", ticket.key);
+        Err(Error::new(Code::AcceptanceUnmet, message))
+    }
+
+    /// Moves an active ticket on, now that all its conditions are checked.
+    pub(super) fn hand_on(&mut self, edit: &mut Edit) {
+        let role = match self.settings.on_acceptance {
+            OnAcceptance::Review => Role::Review,
+            OnAcceptance::Done => Role::Done,
+            OnAcceptance::Off => return,
+        };
+        if !self.lens().is_in(Role::Active, &edit.ticket) || edit.ticket.is_waiting() {
+            return;
+        }
+        match self.settings.require(role) {
+            Ok(status) if status == edit.ticket.status => {}
+            Ok(status) => {
+                edit.actor = BOARD_ACTOR.into();
+                edit.set("status", |ticket| &mut ticket.status, status.into());
+                self.record(edit, EventKind::Moved);
+                let label = self.settings.label(status);
+                self.post(
+                    edit,
+                    format!("Every condition is checked, so this moved to {label}."),
+                    None,
+                );
+            }
+            Err(unset) => {
+                self.warnings.push(format!("the ticket stays where it is: {}", unset.message))
+            }
+        }
+    }
+}
+
+fn describe(condition: &Condition) -> String {
+    format!("{} {:?}", condition.id, text::excerpt(&condition.text))
+}
+
+fn checked_ids(ticket: &Ticket) -> Vec<String> {
+    let checked = ticket.acceptance.iter().filter(|condition| condition.done);
+    checked.map(|condition| condition.id.clone()).collect()
+}
+
+/// The number in `AC-2`, `ac-2` or `2`.
+fn number(id: &str) -> Option<u64> {
+    id.to_ascii_uppercase().trim_start_matches("AC-").parse().ok()
+}
+
+fn find_condition(ticket: &Ticket, name: &str) -> Result<usize> {
+    let conditions = || ticket.acceptance.iter();
+    let by_number =
+        || conditions().position(|held| number(name).is_some() && number(&held.id) == number(name));
+    let by_text = || conditions().position(|held| held.text == name);
+    let by_id = conditions().position(|held| held.id == name);
+    by_id.or_else(by_number).or_else(by_text).ok_or_else(|| {
+        let known = conditions().map(|held| &held.id).join(", ");
+        let known = if known.is_empty() { "none" } else { &known };
+        Error::invalid(format!(
+            "unknown condition: {} ({} has {known})",
+            text::excerpt(name),
+            ticket.key
+        ))
+    })
+}

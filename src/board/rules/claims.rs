@@ -1,0 +1,238 @@
+//! Claims: taking a ticket, keeping it, giving it back, and losing it by silence.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::edit::{Edit, expect_live};
+use super::receipts::Attempt;
+use super::{Caller, Draft, limits};
+use crate::board::Slot;
+use crate::board::event::EventKind;
+use crate::board::ticket::{Claim, Ticket, USER, Unknown};
+use crate::error::{Code, Error, Result};
+use crate::settings::{LONGEST_LEASE_SECONDS, Role};
+use crate::text::given;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NewClaim {
+    /// The ticket: its key (KAN-7) or uuid. Leave it out to take the next ready one.
+    pub id: Option<String>,
+    /// Who claims: your agent profile id.
+    pub actor: String,
+    /// How long the claim lasts after each of your writes. Default: the setting claim_seconds.
+    pub lease_seconds: Option<u64>,
+    /// Renew this claim instead of making one.
+    pub claim_id: Option<String>,
+    /// Makes a retry safe: the same key returns the same ticket.
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Unclaim {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub id: String,
+    /// A comment to post in the same commit: why, and how far you got.
+    pub comment: Option<String>,
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+impl Draft<'_> {
+    /// `None` when no ticket was named and none is ready.
+    pub fn claim(&mut self, request: &NewClaim) -> Result<Option<Slot>> {
+        let caller =
+            Caller { actor: Some(request.actor.clone()), claim_id: request.claim_id.clone() };
+        if request.lease_seconds.is_some_and(|lease| !(1..=LONGEST_LEASE_SECONDS).contains(&lease))
+        {
+            return Err(Error::invalid(format!(
+                "invalid lease_seconds: use 1 to {LONGEST_LEASE_SECONDS}"
+            )));
+        }
+        if let Some(claim_id) = given(&request.claim_id) {
+            return self.renew(request, claim_id, &caller).map(Some);
+        }
+        let attempt = Attempt::new("claim", &caller.actor, &request.idempotency_key)?;
+        if let Some((slot, _)) = attempt.earlier(self) {
+            return Ok(Some(slot));
+        }
+        let active = self.settings.require(Role::Active)?;
+        let slot = match given(&request.id) {
+            Some(id) => self.board.find(id)?,
+            None => {
+                self.settings.require(Role::Ready)?;
+                match self.lens().ready(&limits::actor(&caller.actor)?).first() {
+                    Some(slot) => *slot,
+                    None => return Ok(None),
+                }
+            }
+        };
+
+        let mut edit = self.open(slot, &caller)?;
+        self.expect_claimable(&edit.ticket, &edit.actor)?;
+        let claim = self.new_claim(edit.actor.clone(), request.lease_seconds);
+        attempt.remember(&mut edit, &claim.id);
+        edit.hand_to(Some(claim.actor.clone()), active);
+        edit.set_claim(Some(claim));
+        self.record_handover(&mut edit);
+        self.save(edit);
+        Ok(Some(slot))
+    }
+
+    pub fn unclaim(&mut self, request: &Unclaim) -> Result<Slot> {
+        let slot = self.board.find(&request.id)?;
+        let ready = self.settings.require(Role::Ready)?;
+        let mut edit = self.open(slot, &request.caller)?;
+        let (ticket, lens) = (&edit.ticket, self.lens());
+        expect_live(ticket, "unclaim")?;
+        if !lens.is_in(Role::Active, ticket) && !lens.is_in(Role::Ready, ticket) {
+            let message = format!(
+                "{} is in {}, so there is no claim to give back",
+                ticket.key, ticket.status
+            );
+            return Err(Error::new(Code::NotClaimable, message));
+        }
+        let is_entitled = edit.actor == USER || given(&request.caller.claim_id).is_some();
+        if let Some(holder) =
+            lens.holder(ticket, &edit.actor).filter(|holder| *holder != edit.actor)
+            && !is_entitled
+        {
+            let message =
+                format!("{} is held by {holder}; only they or {USER} can give it back", ticket.key);
+            return Err(Error::new(Code::AlreadyClaimed, message));
+        }
+        edit.hand_to(None, ready);
+        self.record_handover(&mut edit);
+        self.attach_comment(&mut edit, &request.comment)?;
+        self.save(edit);
+        Ok(slot)
+    }
+
+    /// Announces every claim that has run out, once.
+    pub fn lapse_claims(&mut self) {
+        let due = self.board.index.leases.iter().take_while(|(expiry, _)| *expiry <= self.now);
+        for slot in due.map(|(_, slot)| *slot).collect_vec() {
+            let mut edit = self.open_as_board(slot);
+            if self.lens().claim(&edit.ticket).is_some() {
+                edit.note("stalled", false, true);
+            }
+            if let Some(claim) = &mut edit.ticket.claim {
+                claim.lapsed = true;
+            }
+            self.record(&mut edit, EventKind::Updated);
+            self.save(edit);
+        }
+    }
+
+    /// Ends a claim whose ticket left the active column or changed hands, and starts a lease on
+    /// a once-claimed ticket that came back, so that it cannot be stranded there.
+    pub(super) fn settle_claim(&self, edit: &mut Edit) {
+        let ticket = &edit.ticket;
+        let is_active = self.lens().is_in(Role::Active, ticket);
+        let came_back = is_active && !edit.was_active;
+        if !edit.has_changed("claim") && (came_back || self.lens().claim(ticket).is_none()) {
+            let heir = ticket.assignee.clone().filter(|_| came_back && was_ever_claimed(ticket));
+            edit.set_claim(heir.map(|heir| self.new_claim(heir, None)));
+        }
+        edit.was_active = is_active;
+    }
+
+    pub(super) fn renew_lease(&self, ticket: &mut Ticket) {
+        if let Some(claim) = &mut ticket.claim {
+            claim.expires_at = self.expiry(claim.lease_seconds);
+            claim.lapsed = false;
+        }
+    }
+
+    fn renew(&mut self, request: &NewClaim, claim_id: &str, caller: &Caller) -> Result<Slot> {
+        let slot = match given(&request.id) {
+            Some(id) => self.board.find(id)?,
+            None => self.claimed_by(claim_id)?,
+        };
+        let mut ticket = self.open(slot, caller)?.ticket;
+        if let Some(claim) = &mut ticket.claim {
+            claim.lease_seconds = request.lease_seconds.or(claim.lease_seconds);
+        }
+        self.renew_lease(&mut ticket);
+        Ok(self.put(ticket))
+    }
+
+    fn claimed_by(&self, claim_id: &str) -> Result<Slot> {
+        let claim_id = claim_id.into();
+        let mut active = self.board.lane(self.settings.require(Role::Active)?).iter().copied();
+        active
+            .find(|slot| self.board[*slot].claim.as_ref().is_some_and(|claim| claim.id == claim_id))
+            .ok_or_else(|| {
+                Error::new(Code::ClaimLost, "that claim has ended; claim again without claim_id")
+            })
+    }
+
+    fn expect_claimable(&self, ticket: &Ticket, actor: &str) -> Result<()> {
+        let (lens, key) = (self.lens(), &ticket.key);
+        if !lens.is_open(ticket) || lens.is_in(Role::Review, ticket) {
+            let place = ticket.lane().map_or("deleted".into(), |status| format!("in {status}"));
+            let message = format!(
+                "{key} is {place} and cannot be claimed; leave id out to take a ready ticket"
+            );
+            return Err(Error::new(Code::NotClaimable, message));
+        }
+        if let Some(holder) = lens.holder(ticket, actor) {
+            let message = match lens.claim(ticket) {
+                Some(claim) => format!(
+                    "{key} is already claimed by {holder} until {}; its holder renews with claim_id, \
+                     others take another ticket",
+                    claim.expires_at
+                ),
+                None => format!("{key} is assigned to {holder}; take another ticket"),
+            };
+            return Err(Error::new(Code::AlreadyClaimed, message));
+        }
+        let blockers = lens.blockers(ticket).map(|blocker| &blocker.key).join(", ");
+        if !blockers.is_empty() {
+            return Err(Error::new(
+                Code::Blocked,
+                format!("{key} is blocked until these are done: {blockers}"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn record_handover(&self, edit: &mut Edit) {
+        let kind = if edit.has_changed("status") { EventKind::Moved } else { EventKind::Updated };
+        self.record_changes(edit, kind);
+    }
+
+    fn new_claim(&self, actor: String, lease_seconds: Option<u64>) -> Claim {
+        Claim {
+            id: (self.new_id)(),
+            actor,
+            expires_at: self.expiry(lease_seconds),
+            lease_seconds,
+            lapsed: false,
+            unknown: Unknown::default(),
+        }
+    }
+
+    fn expiry(&self, lease_seconds: Option<u64>) -> crate::board::Stamp {
+        self.now.plus_seconds(lease_seconds.unwrap_or(self.settings.claim_seconds))
+    }
+}
+
+impl Edit {
+    fn hand_to(&mut self, assignee: Option<String>, status: &str) {
+        self.set("assignee", |ticket| &mut ticket.assignee, assignee);
+        self.set("status", |ticket| &mut ticket.status, status.into());
+    }
+
+    fn set_claim(&mut self, claim: Option<Claim>) {
+        let brief = |claim: &Claim| json!({ "id": claim.id, "actor": claim.actor });
+        self.note("claim", self.ticket.claim.as_deref().map(brief), claim.as_ref().map(brief));
+        self.ticket.claim = claim.map(Box::new);
+    }
+}
+
+fn was_ever_claimed(ticket: &Ticket) -> bool {
+    let mut changes = ticket.activity.iter().flat_map(|activity| activity.changes());
+    changes.any(|change| change.field == "claim")
+}

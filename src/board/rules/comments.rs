@@ -1,0 +1,98 @@
+//! Comments and replies.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::edit::{Edit, expect_live};
+use super::receipts::Attempt;
+use super::{Author, Draft, limits};
+use crate::board::event::EventKind;
+use crate::board::ticket::{Comment, Ticket, Unknown};
+use crate::board::{Id, Slot};
+use crate::error::{Error, Result};
+use crate::text::{self, given};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NewComment {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub ticket_id: String,
+    /// Markdown.
+    pub body: String,
+    /// The id of the comment to reply to. A reply to a reply joins the same thread.
+    pub parent_id: Option<String>,
+    #[serde(flatten)]
+    pub author: Author,
+    /// Makes a retry safe: the same key returns the same comment.
+    pub idempotency_key: Option<String>,
+}
+
+impl Draft<'_> {
+    pub fn comment(&mut self, new: &NewComment) -> Result<(Slot, Arc<Comment>)> {
+        let attempt = Attempt::new("comment", &new.author.author, &new.idempotency_key)?;
+        if let Some((slot, id)) = attempt.earlier(self)
+            && let Some(comment) = find_comment(&self.board[slot], &id)
+        {
+            return Ok((slot, comment.clone()));
+        }
+        let slot = self.board.find(&new.ticket_id)?;
+        let mut edit = self.open(slot, &(&new.author).into())?;
+        expect_live(&edit.ticket, "comment on")?;
+        let body = limits::prose("body", new.body.trim())?;
+        if body.is_empty() {
+            return Err(Error::invalid("comment body is required"));
+        }
+        let parent = given(&new.parent_id).map(|id| {
+            thread_root(&edit.ticket, &id.into()).ok_or_else(|| {
+                let (id, key) = (text::excerpt(id), &edit.ticket.key);
+                Error::invalid(format!(
+                    "unknown comment: {id} (parent_id must be a comment of {key})"
+                ))
+            })
+        });
+        let parent = parent.transpose()?;
+        let comment = self.post(&mut edit, body.into(), parent);
+        attempt.remember(&mut edit, &comment.id);
+        self.save(edit);
+        Ok((slot, comment))
+    }
+
+    /// Posts the `comment` argument of another call, unless it is blank.
+    pub(super) fn attach_comment(&self, edit: &mut Edit, body: &Option<String>) -> Result<()> {
+        if let Some(body) = given(body) {
+            expect_live(&edit.ticket, "comment on")?;
+            self.post(edit, limits::prose("comment", body)?.into(), None);
+        }
+        Ok(())
+    }
+
+    pub(super) fn post(
+        &self,
+        edit: &mut Edit,
+        body: String,
+        parent_id: Option<Id>,
+    ) -> Arc<Comment> {
+        let comment = Arc::new(Comment {
+            id: (self.new_id)(),
+            ticket_id: edit.ticket.id.clone(),
+            parent_id,
+            body,
+            author: edit.actor.clone(),
+            created_at: edit.at,
+            unknown: Unknown::default(),
+        });
+        edit.ticket.comments.push(comment.clone());
+        self.append(edit, EventKind::Commented, Some(comment.clone()));
+        comment
+    }
+}
+
+fn find_comment<'a>(ticket: &'a Ticket, id: &Id) -> Option<&'a Arc<Comment>> {
+    ticket.comments.iter().rfind(|comment| comment.id == *id)
+}
+
+pub(super) fn thread_root(ticket: &Ticket, id: &Id) -> Option<Id> {
+    let comment = find_comment(ticket, id)?;
+    Some(comment.parent_id.as_ref().unwrap_or(&comment.id).clone())
+}

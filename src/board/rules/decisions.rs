@@ -1,0 +1,214 @@
+//! Questions for a person, and their answers. Each is also a comment.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::comments::thread_root;
+use super::edit::{Edit, expect_live};
+use super::receipts::Attempt;
+use super::{Author, Draft, limits};
+use crate::board::event::EventKind;
+use crate::board::ticket::{Answer, Choice, Decision, DecisionStatus, Unknown};
+use crate::board::{Id, Slot};
+use crate::error::{Code, Error, Result};
+use crate::text::{self, given};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Question {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub ticket_id: String,
+    /// What a person must decide, with what they need to know to do so.
+    pub question: String,
+    /// Up to 10, each a text or {id, label}. Texts get the ids 1, 2 and so on.
+    pub choices: Option<Vec<NewChoice>>,
+    /// The id or label of the choice that you would take.
+    pub recommended: Option<String>,
+    #[serde(flatten)]
+    pub author: Author,
+    /// Makes a retry safe: the same key returns the same decision.
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "each choice must be a text or {id, label}")]
+pub enum NewChoice {
+    Text(String),
+    Named { id: Option<String>, label: String },
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NewAnswer {
+    /// The decision's id.
+    pub id: String,
+    /// The id or label of one of its choices.
+    pub choice: Option<String>,
+    /// An answer in words, instead of a choice or beside it.
+    pub text: Option<String>,
+    #[serde(flatten)]
+    pub author: Author,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Withdrawal {
+    /// The decision's id.
+    pub id: String,
+    #[serde(flatten)]
+    pub author: Author,
+}
+
+impl Draft<'_> {
+    pub fn ask(&mut self, request: &Question) -> Result<(Slot, Decision)> {
+        let attempt = Attempt::new("ask", &request.author.author, &request.idempotency_key)?;
+        if let Some((slot, position)) = attempt.earlier(self).and_then(|(_, id)| self.locate(&id)) {
+            return Ok((slot, self.board[slot].decisions[position].clone()));
+        }
+        let slot = self.board.find(&request.ticket_id)?;
+        let mut edit = self.open(slot, &(&request.author).into())?;
+        expect_live(&edit.ticket, "ask about")?;
+        let question = limits::sentence("question", request.question.trim())?;
+        if question.is_empty() {
+            return Err(Error::invalid("question is required"));
+        }
+        let choices = read_choices(request.choices.as_deref().unwrap_or_default())?;
+        let recommended = given(&request.recommended).map(|name| find_choice(&choices, name));
+        let recommended = recommended.transpose()?.map(|choice| choice.id.clone());
+
+        let listed = choices.iter().map(|choice| {
+            let mark = if recommended.as_ref() == Some(&choice.id) { " (recommended)" } else { "" };
+            format!("- `{}` {}{mark}", choice.id, choice.label)
+        });
+        let body = format!("**Question:** {question}\n\n{}", listed.format("\n"));
+        let decision = Decision {
+            id: (self.new_id)(),
+            ticket_id: edit.ticket.id.clone(),
+            question: question.into(),
+            choices,
+            recommended,
+            author: edit.actor.clone(),
+            created_at: edit.at,
+            status: DecisionStatus::Open,
+            comment_id: self.post(&mut edit, body.trim_end().into(), None).id.clone(),
+            answer: None,
+            unknown: Unknown::default(),
+        };
+        edit.note("waiting", edit.ticket.is_waiting(), true);
+        edit.ticket.decisions.push(decision.clone());
+        self.record_changes(&mut edit, EventKind::Updated);
+        attempt.remember(&mut edit, &decision.id);
+        self.save(edit);
+        Ok((slot, decision))
+    }
+
+    pub fn answer(&mut self, request: &NewAnswer) -> Result<(Slot, Decision)> {
+        let (slot, position, mut edit) = self.open_decision(&request.id, &request.author)?;
+        let decision = &mut edit.ticket.decisions[position];
+        let choice = given(&request.choice).map(|name| find_choice(&decision.choices, name));
+        let choice = choice.transpose()?;
+        let words = given(&request.text).map(|words| limits::prose("text", words)).transpose()?;
+        let said = choice.map(|choice| choice.label.as_str()).into_iter().chain(words).join("\n\n");
+        if said.is_empty() {
+            return Err(Error::invalid("an answer is required: give choice, text or both"));
+        }
+        decision.answer = Some(Answer {
+            choice: choice.map(|choice| choice.id.clone()),
+            label: choice.map(|choice| choice.label.clone()),
+            text: words.map(str::to_owned),
+            author: edit.actor.clone(),
+            at: edit.at,
+            unknown: Unknown::default(),
+        });
+        let body = format!("**Answer:** {said}");
+        Ok((slot, self.close(edit, position, DecisionStatus::Answered, body)))
+    }
+
+    pub fn withdraw(&mut self, request: &Withdrawal) -> Result<(Slot, Decision)> {
+        let (slot, position, edit) = self.open_decision(&request.id, &request.author)?;
+        let body = format!("**Withdrawn:** {}", edit.ticket.decisions[position].question);
+        Ok((slot, self.close(edit, position, DecisionStatus::Withdrawn, body)))
+    }
+
+    fn open_decision(&mut self, id: &str, author: &Author) -> Result<(Slot, usize, Edit)> {
+        let (slot, position) = self.locate(&id.trim().into()).ok_or_else(|| {
+            let message = format!(
+                "decision not found: {} (use an id from kanban::decision::list)",
+                text::excerpt(id)
+            );
+            Error::new(Code::DecisionNotFound, message)
+        })?;
+        let edit = self.open(slot, &author.into())?;
+        let decision = &edit.ticket.decisions[position];
+        if decision.status != DecisionStatus::Open {
+            let outcome = decision.answer.as_ref().map_or("withdrawn".into(), |answer| {
+                let said = answer.label.iter().chain(&answer.text).join(": ");
+                format!("answered by {} with {:?}", answer.author, text::excerpt(&said))
+            });
+            let message =
+                format!("this decision is closed: it was {outcome}; ask anew to reopen the matter");
+            return Err(Error::new(Code::DecisionClosed, message));
+        }
+        expect_live(&edit.ticket, "decide on")?;
+        Ok((slot, position, edit))
+    }
+
+    fn close(
+        &mut self,
+        mut edit: Edit,
+        position: usize,
+        status: DecisionStatus,
+        body: String,
+    ) -> Decision {
+        edit.ticket.decisions[position].status = status;
+        let decision = edit.ticket.decisions[position].clone();
+        let thread = thread_root(&edit.ticket, &decision.comment_id);
+        self.post(&mut edit, body, thread);
+        edit.note("waiting", true, edit.ticket.is_waiting());
+        self.record_changes(&mut edit, EventKind::Updated);
+        // The time spent waiting for a person does not count against the holder.
+        edit.renews = true;
+        self.save(edit);
+        decision
+    }
+
+    fn locate(&self, id: &Id) -> Option<(Slot, usize)> {
+        let slot = self.board.index.decisions.get(id.clone()).next()?;
+        Some((slot, self.board[slot].decisions.iter().position(|decision| decision.id == *id)?))
+    }
+}
+
+fn read_choices(sent: &[NewChoice]) -> Result<Vec<Choice>> {
+    limits::count("choices", sent.len(), limits::MOST_CHOICES)?;
+    let mut choices: Vec<Choice> = Vec::new();
+    for (number, choice) in (1..).zip(sent) {
+        let (id, label) = match choice {
+            NewChoice::Text(label) => (None, label.trim()),
+            NewChoice::Named { id, label } => (given(id), label.trim()),
+        };
+        let id = id.map_or_else(|| format!("{number}"), str::to_owned);
+        if label.is_empty() || choices.iter().any(|earlier| earlier.id == id) {
+            return Err(Error::invalid(format!(
+                "invalid choice {number}: each needs a label and an id of its own"
+            )));
+        }
+        limits::name("a choice's id", &id)?;
+        let label = limits::name("a choice", label)?.into();
+        choices.push(Choice { id, label, unknown: Unknown::default() });
+    }
+    Ok(choices)
+}
+
+fn find_choice<'a>(choices: &'a [Choice], name: &str) -> Result<&'a Choice> {
+    let folded = text::fold(name);
+    let loosely =
+        |choice: &&Choice| text::fold(&choice.id) == folded || text::fold(&choice.label) == folded;
+    let exact = choices.iter().find(|choice| choice.id == name);
+    exact.or_else(|| choices.iter().find(loosely)).ok_or_else(|| {
+        let known =
+            choices.iter().map(|choice| format!("{} {:?}", choice.id, choice.label)).join(", ");
+        let known = if known.is_empty() { "none" } else { &known };
+        Error::invalid(format!(
+            "unknown choice: {} (the choices are: {known})",
+            text::excerpt(name)
+        ))
+    })
+}

@@ -1,0 +1,214 @@
+//! The steps that every rule takes: open a ticket, change it, record that, save it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Caller, Draft, Step, limits};
+use crate::board::event::{EventKind, Happening};
+use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Comment, Ticket, Unknown};
+use crate::board::{Slot, Stamp};
+use crate::error::{Code, Error, Result};
+use crate::settings::Role;
+use crate::text::given;
+
+/// A ticket in the middle of being changed.
+pub(super) struct Edit {
+    pub ticket: Ticket,
+    pub actor: String,
+    pub at: Stamp,
+    /// Whether the ticket was in the active column when something was last recorded.
+    pub was_active: bool,
+    /// Saving starts the lease afresh.
+    pub renews: bool,
+    changes: Vec<Change>,
+    happenings: Vec<Happening>,
+}
+
+impl Edit {
+    pub fn note(&mut self, field: &str, from: impl Serialize, to: impl Serialize) {
+        let (from, to) = (json!(from), json!(to));
+        if from != to {
+            self.changes.push(Change {
+                field: field.into(),
+                from,
+                to,
+                unknown: Unknown::default(),
+            });
+        }
+    }
+
+    pub fn set<T: Serialize + Clone>(
+        &mut self,
+        field: &str,
+        place: fn(&mut Ticket) -> &mut T,
+        to: T,
+    ) {
+        let from = std::mem::replace(place(&mut self.ticket), to.clone());
+        self.note(field, from, to);
+    }
+
+    pub fn has_changed(&self, field: &str) -> bool {
+        self.changes.iter().any(|change| change.field == field)
+    }
+
+    /// Fires an event that leaves no activity entry.
+    pub fn announce(&mut self, kind: EventKind) {
+        self.fire(kind, None, None);
+    }
+
+    fn fire(
+        &mut self,
+        kind: EventKind,
+        activity: Option<Arc<Activity>>,
+        comment: Option<Arc<Comment>>,
+    ) {
+        let mut changes = activity.iter().flat_map(|activity| activity.changes());
+        let entered = changes.any(|change| change.field == "status");
+        self.ticket.updated_at = self.at;
+        self.happenings.push(Happening {
+            kind,
+            at: self.at,
+            actor: Some(self.actor.clone()),
+            entered: entered.then(|| self.ticket.status.clone()),
+            activity,
+            comment,
+        });
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn open(&mut self, slot: Slot, caller: &Caller) -> Result<Edit> {
+        let actor = limits::actor(&caller.actor)?;
+        let ticket = self.board[slot].clone();
+        let claim = self.lens().claim(&ticket);
+        if let Some(claim_id) = given(&caller.claim_id)
+            && claim.is_none_or(|claim| claim.id != claim_id.into())
+        {
+            let holder = claim.map_or("nobody", |claim| &claim.actor);
+            let message = format!(
+                "your claim on {} has ended; it is in {} and claimed by {holder}. Read it again \
+                 before you go on",
+                ticket.key, ticket.status
+            );
+            return Err(Error::new(Code::ClaimLost, message));
+        }
+        let renews =
+            claim.is_some_and(|claim| claim.actor == actor) || given(&caller.claim_id).is_some();
+        Ok(Edit { renews, ..self.start(ticket, actor) })
+    }
+
+    /// Opens a ticket for something that the board does by itself.
+    pub(super) fn open_as_board(&mut self, slot: Slot) -> Edit {
+        self.start(self.board[slot].clone(), BOARD_ACTOR.into())
+    }
+
+    pub(super) fn start(&mut self, ticket: Ticket, actor: String) -> Edit {
+        self.at = self.at.max(ticket.updated_at.plus_millis(1));
+        Edit {
+            was_active: self.lens().is_in(Role::Active, &ticket),
+            ticket,
+            actor,
+            at: self.at,
+            renews: false,
+            changes: Vec::new(),
+            happenings: Vec::new(),
+        }
+    }
+
+    /// Writes the changes so far into the timeline, if there are any.
+    pub(super) fn record_changes(&self, edit: &mut Edit, kind: EventKind) {
+        if !edit.changes.is_empty() {
+            self.record(edit, kind);
+        }
+    }
+
+    pub(super) fn record(&self, edit: &mut Edit, kind: EventKind) {
+        self.settle_claim(edit);
+        self.append(edit, kind, None);
+    }
+
+    pub(super) fn append(&self, edit: &mut Edit, kind: EventKind, comment: Option<Arc<Comment>>) {
+        let changes = std::mem::take(&mut edit.changes);
+        let timeline = &mut edit.ticket.activity;
+        let last = timeline.last().map_or(0, |last| last.seq).max(timeline.len() as u64);
+        let activity = Arc::new(Activity {
+            id: (self.new_id)(),
+            ticket_id: edit.ticket.id.clone(),
+            seq: last.saturating_add(1),
+            kind: kind.name().into(),
+            actor: edit.actor.clone(),
+            at: edit.at,
+            changes: (!changes.is_empty()).then(|| changes.into()),
+            comment_id: comment.as_ref().map(|comment| comment.id.clone()),
+            unknown: Unknown::default(),
+        });
+        timeline.push(activity.clone());
+        edit.fire(kind, Some(activity), comment);
+    }
+
+    /// Stores the ticket if anything happened to it.
+    pub(super) fn save(&mut self, mut edit: Edit) {
+        if edit.happenings.is_empty() {
+            return;
+        }
+        if edit.renews {
+            self.renew_lease(&mut edit.ticket);
+        }
+        let known = self.board.by_entry(&edit.ticket.entry);
+        let was_open = known.is_some_and(|slot| self.lens().is_open(&self.board[slot]));
+        let slot = self.put(edit.ticket);
+        self.happenings.extend(edit.happenings.into_iter().map(|what| (slot, what)));
+        if was_open && !self.lens().is_open(&self.board[slot]) {
+            self.release_dependents(slot);
+        }
+    }
+
+    pub(super) fn put(&mut self, ticket: Ticket) -> Slot {
+        let before = self.board.by_entry(&ticket.entry).map(|slot| self.board.card(slot).clone());
+        let slot = self.board.put(ticket);
+        self.steps.push(Step::Put { before, after: self.board.card(slot).clone() });
+        slot
+    }
+
+    /// Refuses to overwrite one of `fields` that changed after the caller read the ticket.
+    pub(super) fn expect_unchanged(
+        &self,
+        ticket: &Ticket,
+        since: &Option<String>,
+        fields: &[&str],
+    ) -> Result<()> {
+        let Some(since) = Stamp::argument("if_unchanged_since", since, self.now)? else {
+            return Ok(());
+        };
+        let later = ticket.activity.iter().rev().filter(|activity| activity.at > since);
+        let changes = later
+            .flat_map(|activity| activity.changes().iter().map(move |change| (activity, change)));
+        let mut conflicts = Vec::new();
+        let mut unseen = fields.to_vec();
+        for (activity, change) in changes {
+            if let Some(position) = unseen.iter().position(|field| *field == change.field) {
+                let field = unseen.swap_remove(position);
+                conflicts
+                    .push(format!("{field} was changed by {} at {}", activity.actor, activity.at));
+            }
+        }
+        if conflicts.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "conflict on {}: {}. Read it again and merge, then pass its updated_at",
+            ticket.key,
+            conflicts.join("; ")
+        );
+        Err(Error::new(Code::Conflict, message))
+    }
+}
+
+pub(super) fn expect_live(ticket: &Ticket, action: &str) -> Result<()> {
+    if ticket.is_live() {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("cannot {action} a deleted ticket: restore {} first", ticket.key)))
+}

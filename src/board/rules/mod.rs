@@ -1,0 +1,103 @@
+//! Everything that changes a board. Each rule is a method of [`Draft`].
+
+mod acceptance;
+pub mod claims;
+pub mod comments;
+pub mod create;
+pub mod decisions;
+mod edit;
+mod limits;
+mod links;
+pub mod moves;
+mod receipts;
+pub mod update;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::event::{Event, Happening};
+use super::{Board, Card, Id, Lens, Slot, Stamp};
+use crate::settings::Settings;
+
+/// Who makes a write.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Caller {
+    /// Who acts: your agent profile id. Default "user".
+    pub actor: Option<String>,
+    /// Fail with CLAIM_LOST unless this claim still holds the ticket.
+    pub claim_id: Option<String>,
+}
+
+/// Who writes a comment, a question or an answer.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Author {
+    /// Who speaks: your agent profile id. Default "user".
+    pub author: Option<String>,
+    /// Fail with CLAIM_LOST unless this claim still holds the ticket.
+    pub claim_id: Option<String>,
+}
+
+impl From<&Author> for Caller {
+    fn from(author: &Author) -> Self {
+        Self { actor: author.author.clone(), claim_id: author.claim_id.clone() }
+    }
+}
+
+/// One of the two primitive changes, as the journal needs to know it.
+pub enum Step {
+    Put { before: Option<Arc<Card>>, after: Arc<Card> },
+    Place { entry: Id, index: usize, left: String },
+}
+
+/// One call's private copy of the board. A call that fails is undone by dropping it.
+pub struct Draft<'a> {
+    board: Board,
+    settings: &'a Settings,
+    /// The clock, by which leases run.
+    now: Stamp,
+    /// The stamp of what this call writes. It can be ahead of the clock.
+    at: Stamp,
+    new_id: fn() -> Id,
+    steps: Vec<Step>,
+    happenings: Vec<(Slot, Happening)>,
+    /// Things that the caller should know although the call succeeded.
+    pub warnings: Vec<String>,
+}
+
+/// What a call that succeeded has done.
+pub struct Outcome {
+    pub board: Board,
+    pub steps: Vec<Step>,
+    pub events: Vec<Event>,
+    pub at: Stamp,
+}
+
+impl<'a> Draft<'a> {
+    /// Nothing that the call writes is stamped below `earliest`.
+    pub fn new(lens: Lens<'a>, earliest: Stamp, new_id: fn() -> Id) -> Self {
+        Self {
+            board: lens.board.clone(),
+            settings: lens.settings,
+            now: lens.now,
+            at: earliest,
+            new_id,
+            steps: Vec::new(),
+            happenings: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn lens(&self) -> Lens<'_> {
+        Lens { board: &self.board, settings: self.settings, now: self.now }
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        let events = std::mem::take(&mut self.happenings)
+            .into_iter()
+            .map(|(slot, what)| Event { what, ticket: self.lens().view(slot) })
+            .collect();
+        Outcome { board: self.board, steps: self.steps, events, at: self.at }
+    }
+}

@@ -1,0 +1,115 @@
+//! Moving a ticket: to a place in a lane, off the board, and back.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::edit::expect_live;
+use super::{Caller, Draft, Step};
+use crate::board::Slot;
+use crate::board::event::EventKind;
+use crate::error::{Error, Result};
+use crate::text::given;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Move {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub id: String,
+    /// The id of the column to move to; its own to reorder.
+    pub status: String,
+    /// The place among the column's other tickets, from 0. Default: last.
+    pub index: Option<usize>,
+    /// In place of index: go just ahead of this ticket of that column.
+    pub before_id: Option<String>,
+    /// In place of index: go just behind this ticket of that column.
+    pub after_id: Option<String>,
+    /// A comment to post in the same commit: your report, or your reason.
+    pub comment: Option<String>,
+    /// The updated_at that you read. Fails with CONFLICT if the status changed since.
+    pub if_unchanged_since: Option<String>,
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Target {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub id: String,
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+impl Draft<'_> {
+    pub fn move_ticket(&mut self, request: &Move) -> Result<Slot> {
+        let status = self.settings.status(&request.status)?;
+        let slot = self.board.find(&request.id)?;
+        let mut edit = self.open(slot, &request.caller)?;
+        expect_live(&edit.ticket, "move")?;
+        self.expect_unchanged(&edit.ticket, &request.if_unchanged_since, &["status"])?;
+        let index = self.destination(slot, status, request)?;
+        let is_moving = self.position(status, slot) != Some(index);
+        let (entry, left) = (edit.ticket.entry.clone(), edit.ticket.status.clone());
+
+        edit.set("status", |ticket| &mut ticket.status, status.into());
+        self.guard_done(&edit)?;
+        if is_moving && left == status {
+            edit.announce(EventKind::Moved);
+        }
+        self.record_changes(&mut edit, EventKind::Moved);
+        self.attach_comment(&mut edit, &request.comment)?;
+        self.save(edit);
+        if is_moving {
+            self.board.place(slot, index, &left);
+            self.steps.push(Step::Place { entry, index, left });
+        }
+        Ok(slot)
+    }
+
+    pub fn delete(&mut self, target: &Target) -> Result<Slot> {
+        self.set_deleted(target, true)
+    }
+
+    pub fn restore(&mut self, target: &Target) -> Result<Slot> {
+        self.set_deleted(target, false)
+    }
+
+    fn set_deleted(&mut self, target: &Target, deleted: bool) -> Result<Slot> {
+        let slot = self.board.find(&target.id)?;
+        let mut edit = self.open(slot, &target.caller)?;
+        if edit.ticket.is_live() == deleted {
+            edit.ticket.deleted_at = deleted.then_some(edit.at);
+            self.record(&mut edit, if deleted { EventKind::Deleted } else { EventKind::Restored });
+            self.save(edit);
+        }
+        Ok(slot)
+    }
+
+    /// The index that the ticket is to have among the others in `status`.
+    fn destination(&self, slot: Slot, status: &str, request: &Move) -> Result<usize> {
+        let own = self.position(status, slot);
+        let others = self.board.lane(status).len() - usize::from(own.is_some());
+        let (neighbour, step) =
+            match (request.index, given(&request.before_id), given(&request.after_id)) {
+                (index, None, None) => return Ok(index.map_or(others, |index| index.min(others))),
+                (None, Some(neighbour), None) => (self.board.find(neighbour)?, 0),
+                (None, None, Some(neighbour)) => (self.board.find(neighbour)?, 1),
+                _ => {
+                    return Err(Error::invalid(
+                        "invalid place: give one of index, before_id and after_id",
+                    ));
+                }
+            };
+        let theirs = self.position(status, neighbour).ok_or_else(|| {
+            let key = &self.board[neighbour].key;
+            Error::invalid(format!("invalid place: {key} is not in {status}"))
+        })?;
+        Ok(match own {
+            Some(own) if own == theirs => own,
+            Some(own) if own < theirs => theirs - 1 + step,
+            _ => theirs + step,
+        })
+    }
+
+    fn position(&self, status: &str, slot: Slot) -> Option<usize> {
+        self.board.lanes.get(status)?.position(slot)
+    }
+}

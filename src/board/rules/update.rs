@@ -1,0 +1,170 @@
+//! Changing a ticket's fields.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+use super::edit::{Edit, expect_live};
+use super::{Caller, Draft, limits};
+use crate::board::Slot;
+use crate::board::event::EventKind;
+use crate::error::{Error, Result};
+use crate::text::{self, given};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Update {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub id: String,
+    /// A new title.
+    pub title: Option<String>,
+    /// Replaces the whole description; "" clears it.
+    pub description: Option<String>,
+    /// A column id. The ticket goes to the end of that column.
+    pub status: Option<String>,
+    /// One of the board's priorities.
+    pub priority: Option<String>,
+    /// Null or "" unassigns. A new assignee ends a claim.
+    #[serde(default, deserialize_with = "present")]
+    #[schemars(with = "Option<String>")]
+    pub assignee: Option<Option<String>>,
+    /// Replaces all labels. add_labels and remove_labels leave the others alone.
+    pub labels: Option<Vec<String>>,
+    /// Labels to add.
+    pub add_labels: Option<Vec<String>>,
+    /// Labels to remove.
+    pub remove_labels: Option<Vec<String>>,
+    /// The ticket that this one is a part of; null or "" clears it.
+    #[serde(default, deserialize_with = "present")]
+    #[schemars(with = "Option<String>")]
+    pub parent_id: Option<Option<String>>,
+    /// Replaces the tickets that must be done first.
+    pub blocked_by: Option<Vec<String>>,
+    /// Replaces the conditions. A text that is sent again keeps its id and state. Only "user" or
+    /// the ticket's creator may drop an unchecked one.
+    pub acceptance: Option<Vec<String>>,
+    /// Ids of conditions that you have verified, such as AC-1. Checking the last one hands an
+    /// active ticket on, by default to review.
+    pub check: Option<Vec<String>>,
+    /// Ids of conditions that turn out not to hold.
+    pub uncheck: Option<Vec<String>>,
+    /// A comment to post in the same commit: your report, or your reason.
+    pub comment: Option<String>,
+    /// The updated_at that you read. Fails with CONFLICT if a field that you send changed since.
+    pub if_unchanged_since: Option<String>,
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Tells null from absent.
+fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(value).map(Some)
+}
+
+impl Update {
+    /// What the call writes, by the names that activity entries use.
+    fn fields(&self) -> Vec<&'static str> {
+        let fields = [
+            ("title", self.title.is_some()),
+            ("description", self.description.is_some()),
+            ("status", self.status.is_some()),
+            ("priority", self.priority.is_some()),
+            ("assignee", self.assignee.is_some()),
+            ("labels", self.writes_labels()),
+            ("parent_id", self.parent_id.is_some()),
+            ("blocked_by", self.blocked_by.is_some()),
+            ("acceptance", self.acceptance.is_some()),
+            ("checked", self.check.is_some() || self.uncheck.is_some()),
+        ];
+        fields.into_iter().filter(|(_, written)| *written).map(|(field, _)| field).collect()
+    }
+
+    fn writes_labels(&self) -> bool {
+        self.labels.is_some() || self.add_labels.is_some() || self.remove_labels.is_some()
+    }
+}
+
+impl Draft<'_> {
+    pub fn update(&mut self, update: &Update) -> Result<Slot> {
+        let slot = self.board.find(&update.id)?;
+        let mut edit = self.open(slot, &update.caller)?;
+        self.expect_unchanged(&edit.ticket, &update.if_unchanged_since, &update.fields())?;
+        self.set_fields(&mut edit, update)?;
+        if let Some(parent) = &update.parent_id {
+            self.set_parent(&mut edit, given(parent))?;
+        }
+        if let Some(blockers) = &update.blocked_by {
+            self.set_blockers(&mut edit, blockers)?;
+        }
+        if let Some(texts) = &update.acceptance {
+            edit.set_conditions(texts)?;
+        }
+        let completed = edit.tick(
+            update.check.as_deref().unwrap_or_default(),
+            update.uncheck.as_deref().unwrap_or_default(),
+        )?;
+        self.guard_done(&edit)?;
+
+        let is_relinked = edit.has_changed("parent_id") || edit.has_changed("blocked_by");
+        self.record_changes(&mut edit, EventKind::Updated);
+        self.attach_comment(&mut edit, &update.comment)?;
+        if completed && update.status.is_none() {
+            self.hand_on(&mut edit);
+        }
+        self.save(edit);
+        if is_relinked {
+            self.refuse_cycle(slot)?;
+        }
+        Ok(slot)
+    }
+
+    fn set_fields(&self, edit: &mut Edit, update: &Update) -> Result<()> {
+        if let Some(title) = &update.title {
+            let title = limits::title(title.trim())?;
+            if title.is_empty() {
+                return Err(Error::invalid(
+                    "title cannot be empty: leave it out to keep the title",
+                ));
+            }
+            edit.set("title", |ticket| &mut ticket.title, title.into());
+        }
+        let status = update.status.as_deref().map(|name| self.settings.status(name)).transpose()?;
+        if let Some(description) = &update.description {
+            let description = limits::prose("description", description)?;
+            edit.set("description", |ticket| &mut ticket.description, description.into());
+        }
+        // Sending back a priority that is no longer configured is no change, so no error.
+        if let Some(name) =
+            update.priority.as_ref().filter(|name| name.trim() != edit.ticket.priority)
+        {
+            edit.set(
+                "priority",
+                |ticket| &mut ticket.priority,
+                self.settings.priority(name)?.into(),
+            );
+        }
+        if let Some(assignee) = &update.assignee {
+            edit.set("assignee", |ticket| &mut ticket.assignee, limits::assignee(assignee)?);
+        }
+        if let Some(status) = status.filter(|status| *status != edit.ticket.status) {
+            expect_live(&edit.ticket, "move")?;
+            edit.set("status", |ticket| &mut ticket.status, status.into());
+        }
+        if update.writes_labels() {
+            let labels = merged_labels(&edit.ticket.labels, update)?;
+            edit.set("labels", |ticket| &mut ticket.labels, labels);
+        }
+        Ok(())
+    }
+}
+
+fn merged_labels(held: &[String], update: &Update) -> Result<Vec<String>> {
+    let mut labels = update.labels.as_deref().map_or(Ok(held.to_vec()), limits::labels)?;
+    let removed = text::distinct(update.remove_labels.as_deref().unwrap_or_default());
+    labels.retain(|label| !removed.contains(label));
+    for label in limits::labels(update.add_labels.as_deref().unwrap_or_default())? {
+        if !labels.contains(&label) {
+            labels.push(label);
+            limits::count("labels", labels.len(), limits::MOST_PER_TICKET)?;
+        }
+    }
+    Ok(labels)
+}

@@ -1,0 +1,233 @@
+//! Filtering and paging the rows of `ticket::list` and `board::get`.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::search::Words;
+use super::ticket::{Ticket, USER};
+use super::{Lens, Slot, Stamp};
+use crate::error::Result;
+use crate::settings::Role;
+use crate::text::{self, given};
+
+/// Up to this many tickets from an index are cheaper to sort than the lanes are to walk.
+const FEW: usize = 500;
+
+/// The filters that both reads take.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Filters {
+    /// Only tickets changed after this: a timestamp, a UTC date, or an age such as 12h.
+    pub updated_since: Option<String>,
+    /// Only tickets with this assignee; "" for the unassigned.
+    pub assignee: Option<String>,
+    /// Only tickets with this priority.
+    pub priority: Option<String>,
+    /// Only tickets with this label.
+    pub label: Option<String>,
+    /// Words that must all occur, in any case, in the key, title, labels, description or comments.
+    pub query: Option<String>,
+    /// Also return deleted tickets.
+    #[serde(default)]
+    pub include_deleted: bool,
+}
+
+/// The filters that only the list takes.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct TeamFilters {
+    /// Only the children of this ticket.
+    pub parent_id: Option<String>,
+    /// true: only tickets that can be claimed now, in the order in which claim takes them.
+    pub ready: Option<bool>,
+    /// Whom `ready` is judged for: tickets assigned to this actor count too.
+    pub actor: Option<String>,
+    /// true: only tickets with an open decision.
+    pub waiting: Option<bool>,
+    /// true: only tickets whose claim has lapsed.
+    pub stalled: Option<bool>,
+    /// true: only deleted tickets.
+    pub deleted: Option<bool>,
+}
+
+pub struct Page {
+    /// Each ticket with its order.
+    pub rows: Vec<(Slot, u64)>,
+    /// How many matched before paging.
+    pub total: usize,
+}
+
+type Test<'a> = Box<dyn Fn(Slot, &Ticket) -> bool + 'a>;
+
+pub struct Selection<'a> {
+    lens: Lens<'a>,
+    tests: Vec<Test<'a>>,
+    include_deleted: bool,
+    candidates: Candidates,
+}
+
+enum Candidates {
+    Everything,
+    Few(Vec<Slot>),
+    /// Already in the order in which they are to be listed.
+    Ranked(Vec<Slot>),
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(lens: Lens<'a>, filters: &'a Filters) -> Result<Self> {
+        let mut selection = Self {
+            lens,
+            tests: Vec::new(),
+            include_deleted: filters.include_deleted,
+            candidates: Candidates::Everything,
+        };
+        if let Some(since) = Stamp::argument("updated_since", &filters.updated_since, lens.now)? {
+            selection.keep(move |ticket| ticket.updated_at > since);
+            selection.narrow(
+                lens.board.by_recency().take_while(|slot| lens.board[*slot].updated_at > since),
+            );
+        }
+        if filters.assignee.is_some() {
+            selection.keep(|ticket| ticket.assignee.as_deref() == given(&filters.assignee));
+        }
+        if let Some(name) = given(&filters.priority) {
+            let priority = lens.settings.priority(name).unwrap_or(name);
+            selection.keep(move |ticket| ticket.priority == priority);
+        }
+        if let Some(label) = given(&filters.label) {
+            selection.keep(move |ticket| ticket.labels.iter().any(|held| held == label));
+        }
+        if let Some(words) = given(&filters.query).map(Words::new) {
+            selection.tests.push(Box::new(move |slot, _| words.are_in(lens.board.card(slot))));
+        }
+        Ok(selection)
+    }
+
+    /// `assignee` stands in for a missing `actor`: what is ready for an assignee includes its own.
+    pub fn for_team(mut self, filters: &TeamFilters, assignee: Option<&str>) -> Result<Self> {
+        let (lens, board) = (self.lens, self.lens.board);
+        if let Some(parent) = given(&filters.parent_id) {
+            let parent = board.lookup(parent)?.map(|slot| &board[slot]);
+            self.keep(move |ticket| {
+                parent.is_some_and(|p| ticket.parent_id.as_ref() == Some(&p.id))
+            });
+            self.narrow(parent.into_iter().flat_map(|parent| board.children(parent)));
+        }
+        if let Some(waiting) = filters.waiting {
+            self.keep(move |ticket| ticket.is_waiting() == waiting);
+            if waiting {
+                self.narrow(board.index.waiting.get(()));
+            }
+        }
+        if let Some(stalled) = filters.stalled {
+            self.keep(move |ticket| lens.is_stalled(ticket) == stalled);
+            if stalled {
+                let active = lens.settings.role(Role::Active).map(|status| board.lane(status));
+                let active = active.into_iter().flatten().copied();
+                self.narrow(active.filter(|slot| lens.is_stalled(&board[*slot])));
+            }
+        }
+        if let Some(deleted) = filters.deleted {
+            self.include_deleted = deleted;
+            if deleted {
+                self.keep(|ticket| !ticket.is_live());
+                self.narrow(board.index.deleted.get(()));
+            }
+        }
+        if let Some(wanted) = filters.ready {
+            lens.settings.require(Role::Ready)?;
+            let ready = lens.ready(given(&filters.actor).or(assignee).unwrap_or(USER));
+            if wanted {
+                self.candidates = Candidates::Ranked(ready);
+            } else {
+                let ready: std::collections::HashSet<Slot> = ready.into_iter().collect();
+                self.tests.push(Box::new(move |slot, _| !ready.contains(&slot)));
+            }
+        }
+        Ok(self)
+    }
+
+    /// The matches in `status`, or in all columns, by order, then age, then place in the file.
+    pub fn page(&self, status: Option<&str>, offset: usize, limit: usize) -> Page {
+        let board = self.lens.board;
+        let in_status = |name: &str| status.is_none_or(|status| status == name);
+        let passes = |slot: Slot| self.tests.iter().all(|test| test(slot, &board[slot]));
+        let fits = |slot: &Slot| {
+            let ticket = &board[*slot];
+            (self.include_deleted || ticket.is_live()) && in_status(&ticket.status) && passes(*slot)
+        };
+        let with_order = |slot: Slot| (slot, board.order(slot));
+        let rank = |(slot, order): &(Slot, u64)| (*order, board[*slot].created_at, *slot);
+        let sorted = |slots: &mut dyn Iterator<Item = Slot>| {
+            slots.filter(fits).map(with_order).sorted_by_key(rank).collect_vec()
+        };
+
+        let (mut runs, mut total) = (Vec::new(), 0);
+        match &self.candidates {
+            Candidates::Ranked(slots) => {
+                let matches = slots.iter().copied().filter(fits).collect_vec();
+                let rows = matches.iter().copied().skip(offset).take(limit).map(with_order);
+                return Page { rows: rows.collect(), total: matches.len() };
+            }
+            Candidates::Few(slots) => runs.push(sorted(&mut slots.iter().copied())),
+            Candidates::Everything => {
+                for (_, lane) in board.lanes.iter().filter(|(name, _)| in_status(name)) {
+                    let mut matches = lane.places().filter(|(slot, _)| passes(*slot));
+                    let run = matches.by_ref().take(offset.saturating_add(limit)).collect_vec();
+                    total += if self.tests.is_empty() {
+                        lane.slots().len() - run.len()
+                    } else {
+                        matches.count()
+                    };
+                    runs.push(run);
+                }
+                if self.include_deleted {
+                    runs.push(sorted(&mut board.index.deleted.get(())));
+                }
+            }
+        }
+        total += runs.iter().map(Vec::len).sum::<usize>();
+        let merged = runs.into_iter().kmerge_by(|one, other| rank(one) < rank(other));
+        Page { rows: merged.skip(offset).take(limit).collect(), total }
+    }
+
+    /// Every status that a selectable ticket has.
+    pub fn statuses(&self) -> impl Iterator<Item = &'a str> {
+        let board = self.lens.board;
+        let deleted = self.include_deleted.then(|| board.index.deleted.get(()));
+        let deleted = deleted.into_iter().flatten().map(|slot| board[slot].status.as_str());
+        board.statuses().chain(deleted).unique()
+    }
+
+    fn keep(&mut self, test: impl Fn(&Ticket) -> bool + 'a) {
+        self.tests.push(Box::new(move |_, ticket| test(ticket)));
+    }
+
+    /// Offers a superset of the matches, to be used in place of the lanes if it is small.
+    fn narrow(&mut self, slots: impl Iterator<Item = Slot>) {
+        let slots = slots.take(FEW + 1).collect_vec();
+        if slots.len() <= FEW {
+            self.candidates = Candidates::Few(slots);
+        }
+    }
+}
+
+impl<'a> Lens<'a> {
+    /// The status that a filter means. One that is no longer configured still selects its tickets.
+    pub fn status_filter(self, name: &'a str) -> &'a str {
+        let name = name.trim();
+        let configured = self.settings.find_status(name);
+        configured.filter(|_| self.board.lane(name).is_empty()).unwrap_or(name)
+    }
+
+    /// The labels and the assignees of live tickets, each sorted.
+    pub fn facets(self) -> (Vec<String>, Vec<String>) {
+        let live = || self.board.tickets().map(|(_, ticket)| ticket).filter(|t| t.is_live());
+        let sorted = |names: &mut dyn Iterator<Item = &String>| {
+            names.unique().cloned().sorted_by_cached_key(|name| text::fold(name)).collect()
+        };
+        (
+            sorted(&mut live().flat_map(|ticket| &ticket.labels)),
+            sorted(&mut live().flat_map(|ticket| &ticket.assignee)),
+        )
+    }
+}

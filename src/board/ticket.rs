@@ -1,0 +1,276 @@
+//! What `board.json` holds for one ticket. Fields are written in the order declared here.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use super::{Id, Stamp};
+
+/// The person at the board, and the actor of a call that names none.
+pub const USER: &str = "user";
+/// The actor of what the board does by itself.
+pub const BOARD_ACTOR: &str = "kanban";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Ticket {
+    /// The name under which the file lists this ticket: its id, unless a person changed one.
+    #[serde(skip)]
+    pub entry: Id,
+    pub id: Id,
+    pub key: String,
+    pub title: String,
+    #[serde(default)]
+    pub description: String,
+    pub status: String,
+    pub priority: String,
+    #[serde(default)]
+    pub assignee: Option<String>,
+    #[serde(default)]
+    pub labels: Vec<String>,
+    // Zero on a live ticket inside a `Board`, whose lane holds the number instead.
+    #[serde(default)]
+    pub order: u64,
+    pub created_at: Stamp,
+    pub updated_at: Stamp,
+    #[serde(default)]
+    pub deleted_at: Option<Stamp>,
+    #[serde(default = "user")]
+    pub created_by: String,
+    #[serde(default)]
+    pub comments: Vec<Arc<Comment>>,
+    #[serde(default)]
+    pub activity: Vec<Arc<Activity>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent_id: Option<Id>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocked_by: Vec<Id>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub acceptance: Vec<Condition>,
+    /// The highest number that a condition of this ticket has had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub last_condition: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<Box<Claim>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<Decision>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub receipts: Vec<Receipt>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+impl Ticket {
+    pub fn is_live(&self) -> bool {
+        self.deleted_at.is_none()
+    }
+
+    pub fn lane(&self) -> Option<&str> {
+        self.is_live().then_some(&self.status)
+    }
+
+    /// The digits that end the key.
+    pub fn number(&self) -> Option<u64> {
+        key_number(&self.key)
+    }
+
+    pub fn open_decisions(&self) -> impl Iterator<Item = &Decision> {
+        self.decisions.iter().filter(|decision| decision.status == DecisionStatus::Open)
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.open_decisions().next().is_some()
+    }
+
+    /// Samples show a new user the board; no agent is sent to work on one.
+    pub fn is_sample(&self) -> bool {
+        self.labels.iter().any(|label| label.eq_ignore_ascii_case("sample"))
+    }
+
+    /// The stored fields apart from the thread and the order, by name.
+    pub fn fields(&self) -> Map<String, Value> {
+        let mut fields = match serde_json::to_value(self.without_thread()) {
+            Ok(Value::Object(fields)) => fields,
+            _ => Map::new(),
+        };
+        fields.retain(|name, _| !["comments", "activity", "order"].contains(&name.as_str()));
+        fields
+    }
+
+    /// A copy with no comments and no activity.
+    pub fn without_thread(&self) -> Self {
+        Self { comments: Vec::new(), activity: Vec::new(), ..self.clone() }
+    }
+}
+
+pub(super) fn key_number(key: &str) -> Option<u64> {
+    key.rsplit_once('-')?.1.parse().ok()
+}
+
+fn user() -> String {
+    USER.into()
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Comment {
+    pub id: Id,
+    pub ticket_id: Id,
+    #[serde(default)]
+    pub parent_id: Option<Id>,
+    pub body: String,
+    pub author: String,
+    pub created_at: Stamp,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Activity {
+    pub id: Id,
+    pub ticket_id: Id,
+    pub seq: u64,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub actor: String,
+    pub at: Stamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Box<[Change]>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment_id: Option<Id>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+impl Activity {
+    pub fn changes(&self) -> &[Change] {
+        self.changes.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub field: String,
+    pub from: Value,
+    pub to: Value,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Condition {
+    pub id: String,
+    pub text: String,
+    #[serde(default)]
+    pub done: bool,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    /// Pass this as `claim_id`.
+    pub id: Id,
+    pub actor: String,
+    pub expires_at: Stamp,
+    /// Absent while the lease follows the setting `claim_seconds`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lease_seconds: Option<u64>,
+    /// The lapse has been announced.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lapsed: bool,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Decision {
+    pub id: Id,
+    pub ticket_id: Id,
+    pub question: String,
+    #[serde(default)]
+    pub choices: Vec<Choice>,
+    /// The id of the choice that the asker would take.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recommended: Option<String>,
+    pub author: String,
+    pub created_at: Stamp,
+    pub status: DecisionStatus,
+    /// The comment that put the question.
+    pub comment_id: Id,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Answer>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DecisionStatus {
+    Open,
+    Answered,
+    Withdrawn,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Choice {
+    pub id: String,
+    pub label: String,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Answer {
+    /// The id of the choice taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choice: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    pub author: String,
+    pub at: Stamp,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+/// Proof that a call with an idempotency key has had its effect on this ticket.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub function: String,
+    pub actor: String,
+    pub key: String,
+    /// The ticket, comment, claim or decision that the call made.
+    pub made: Id,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// Fields that this release does not know, kept as found. Boxed, since there are seldom any.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Unknown(Option<Box<Map<String, Value>>>);
+
+impl Serialize for Unknown {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().flat_map(|fields| fields.iter()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Unknown {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields = Map::deserialize(deserializer)?;
+        Ok(Self((!fields.is_empty()).then(|| Box::new(fields))))
+    }
+}

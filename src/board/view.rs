@@ -1,0 +1,240 @@
+//! A ticket as callers see it: whole, as a summary row, or as a compact row.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ticket::{Claim, Ticket};
+use super::{Card, Id, Lens, Slot, Stamp};
+
+/// How much of a ticket to return: `full`, with its comments and activity, or its `summary` row.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TicketDetail {
+    #[default]
+    Full,
+    Summary,
+}
+
+/// A ticket and all that other tickets contribute to it, detached from the board.
+#[derive(Debug, Clone)]
+pub struct View {
+    card: Arc<Card>,
+    order: u64,
+    claim: Option<Box<Claim>>,
+    parent_key: Option<String>,
+    prerequisites: Vec<Prerequisite>,
+    standing: Standing,
+}
+
+/// Derived on every read, and never stored.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Standing {
+    /// The keys of the tickets that must be done first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blockers: Vec<String>,
+    /// A decision is open.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub waiting: bool,
+    /// The claim has lapsed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stalled: bool,
+    /// Of the acceptance conditions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Tally>,
+    /// Of the children.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Tally>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub struct Tally {
+    pub done: usize,
+    pub total: usize,
+}
+
+impl Tally {
+    fn of(items: impl Iterator<Item = bool>) -> Option<Self> {
+        let (done, total) =
+            items.fold((0, 0), |(done, total), is_done| (done + usize::from(is_done), total + 1));
+        (total > 0).then_some(Self { done, total })
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Prerequisite {
+    id: Id,
+    key: String,
+    title: String,
+    status: String,
+    /// Done or deleted, so it no longer blocks.
+    done: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FullTicket {
+    #[serde(flatten)]
+    pub ticket: Ticket,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent_key: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    blocked_by_tickets: Vec<Prerequisite>,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TicketSummary {
+    id: Id,
+    #[serde(flatten)]
+    brief: TicketBrief,
+    labels: Vec<String>,
+    order: u64,
+    created_at: Stamp,
+    updated_at: Stamp,
+    deleted_at: Option<Stamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent_id: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent_key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claim: Option<Box<Claim>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TicketBrief {
+    key: String,
+    title: String,
+    status: String,
+    priority: String,
+    assignee: Option<String>,
+    comment_count: usize,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
+impl TicketBrief {
+    fn new(ticket: &Ticket, standing: Standing) -> Self {
+        Self {
+            key: ticket.key.clone(),
+            title: ticket.title.clone(),
+            status: ticket.status.clone(),
+            priority: ticket.priority.clone(),
+            assignee: ticket.assignee.clone(),
+            comment_count: ticket.comments.len(),
+            standing,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum TicketPayload {
+    Full(Box<FullTicket>),
+    Summary(Box<TicketSummary>),
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum TicketRow {
+    Summary(Box<TicketSummary>),
+    Brief(Box<TicketBrief>),
+}
+
+impl<'a> Lens<'a> {
+    pub fn view(self, slot: Slot) -> View {
+        self.view_at(slot, self.board.order(slot))
+    }
+
+    /// The row of a ticket whose order is known.
+    pub fn row(self, (slot, order): (Slot, u64), compact: bool) -> TicketRow {
+        if compact {
+            TicketRow::Brief(self.brief(&self.board[slot]).into())
+        } else {
+            TicketRow::Summary(self.view_at(slot, order).summary().into())
+        }
+    }
+
+    pub(super) fn brief(self, ticket: &'a Ticket) -> TicketBrief {
+        TicketBrief::new(ticket, self.standing(ticket))
+    }
+
+    pub(super) fn standing(self, ticket: &'a Ticket) -> Standing {
+        let children = self.board.children(ticket).map(|slot| &self.board[slot]);
+        let children = children.filter(|child| child.is_live());
+        Standing {
+            blockers: self.blockers(ticket).map(|blocker| blocker.key.clone()).collect(),
+            waiting: ticket.is_waiting(),
+            stalled: self.is_stalled(ticket),
+            checked: Tally::of(ticket.acceptance.iter().map(|condition| condition.done)),
+            progress: Tally::of(children.map(|child| !self.is_open(child))),
+        }
+    }
+
+    fn view_at(self, slot: Slot, order: u64) -> View {
+        let ticket = &self.board[slot];
+        let prerequisites = self.board.prerequisites(ticket).map(|slot| {
+            let other = &self.board[slot];
+            Prerequisite {
+                id: other.id.clone(),
+                key: other.key.clone(),
+                title: other.title.clone(),
+                status: other.status.clone(),
+                done: !self.is_open(other),
+            }
+        });
+        View {
+            card: self.board.card(slot).clone(),
+            order,
+            claim: self.claim(ticket).cloned().map(Box::new),
+            parent_key: self.board.parent(ticket).map(|parent| self.board[parent].key.clone()),
+            prerequisites: prerequisites.collect(),
+            standing: self.standing(ticket),
+        }
+    }
+}
+
+impl View {
+    pub fn ticket(&self) -> &Ticket {
+        &self.card.ticket
+    }
+
+    pub fn payload(&self, detail: TicketDetail) -> TicketPayload {
+        match detail {
+            TicketDetail::Full => TicketPayload::Full(self.full().into()),
+            TicketDetail::Summary => TicketPayload::Summary(self.summary().into()),
+        }
+    }
+
+    pub fn full(&self) -> FullTicket {
+        FullTicket {
+            ticket: Ticket {
+                order: self.order,
+                claim: self.claim.clone(),
+                last_condition: None,
+                receipts: Vec::new(),
+                ..self.ticket().clone()
+            },
+            parent_key: self.parent_key.clone(),
+            blocked_by_tickets: self.prerequisites.clone(),
+            standing: self.standing.clone(),
+        }
+    }
+
+    pub fn summary(&self) -> TicketSummary {
+        let ticket = self.ticket();
+        TicketSummary {
+            id: ticket.id.clone(),
+            brief: TicketBrief::new(ticket, self.standing.clone()),
+            labels: ticket.labels.clone(),
+            order: self.order,
+            created_at: ticket.created_at,
+            updated_at: ticket.updated_at,
+            deleted_at: ticket.deleted_at,
+            parent_id: ticket.parent_id.clone(),
+            parent_key: self.parent_key.clone(),
+            claim: self.claim.clone(),
+        }
+    }
+}

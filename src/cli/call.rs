@@ -1,0 +1,85 @@
+//! `kanban call`
+
+use serde_json::{Map, Value, json};
+
+use super::client::Client;
+use super::output;
+use crate::api::arguments::Kind;
+use crate::api::{self, Function};
+use crate::error::{Error, Result};
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Such as kanban::ticket::get, or just ticket::get. Leave it out to list them
+    function: Option<String>,
+    /// Arguments, each read as the type that the function declares: title=1.10 is text,
+    /// labels=a,b and labels='["a","b"]' are lists, assignee=null clears
+    #[arg(value_name = "NAME=VALUE")]
+    arguments: Vec<String>,
+    /// Arguments as one JSON object; NAME=VALUE pairs override it
+    #[arg(long)]
+    json: Option<String>,
+    /// Print the function's description and schemas instead of calling it
+    #[arg(long, requires = "function")]
+    schema: bool,
+}
+
+pub async fn run(options: Options, url: Option<String>) -> anyhow::Result<()> {
+    let Some(name) = &options.function else {
+        return Ok(list_functions()?);
+    };
+    let function = api::find(&format!("kanban::{}", name.trim().trim_start_matches("kanban::")))?;
+    let answer = if options.schema {
+        json!({
+            "function_id": function.id,
+            "description": function.description,
+            "request_schema": function.request_schema(),
+            "response_schema": function.response_schema(),
+        })
+    } else {
+        let payload = payload(function, &options)?;
+        Client::connect(url.as_deref()).await?.call(function.id, payload).await?
+    };
+    Ok(output::line(format_args!("{answer:#}"))?)
+}
+
+fn list_functions() -> std::io::Result<()> {
+    let public = api::functions().iter().filter(|function| function.metadata.is_none());
+    for function in public {
+        let gist = function.description.split(['.', ':', ';']).next().unwrap_or_default();
+        output::line(format_args!("{:<28}{gist}", function.id))?;
+    }
+    Ok(())
+}
+
+fn payload(function: &Function, options: &Options) -> Result<Value> {
+    let mut sent: Map<String, Value> =
+        serde_json::from_str(options.json.as_deref().unwrap_or("{}")).map_err(|cause| {
+            Error::invalid(format!("invalid --json: expected an object: {cause}"))
+        })?;
+    for pair in &options.arguments {
+        let (name, value) = pair.split_once('=').ok_or_else(|| {
+            let pair = text::excerpt(pair);
+            Error::invalid(format!(
+                "invalid argument {pair:?}: write NAME=VALUE, and quote a value with spaces"
+            ))
+        })?;
+        sent.insert(name.into(), typed(function, name, value)?);
+    }
+    Ok(function.signature().read(sent.into())?.refuse_strangers()?.values.into())
+}
+
+/// The signature reads numbers, flags and `a,b` from text; only JSON needs parsing here.
+fn typed(function: &Function, name: &str, value: &str) -> Result<Value> {
+    match function.signature().parameter(name).map(|parameter| &parameter.kind) {
+        Some(Kind::List { .. }) if value.trim_start().starts_with('[') => {
+            serde_json::from_str(value).map_err(|cause| {
+                Error::invalid(format!("invalid {name}: not a JSON list: {cause}"))
+            })
+        }
+        Some(Kind::Any) => Ok(serde_json::from_str(value).unwrap_or_else(|_| value.into())),
+        _ if value == "null" && ["assignee", "parent_id"].contains(&name) => Ok(Value::Null),
+        _ => Ok(value.into()),
+    }
+}

@@ -1,0 +1,133 @@
+//! The iii front end. No other module names the SDK.
+#![allow(deprecated, reason = "SDK 0.25 deprecates triggers, the only events that engine 0.23 has")]
+
+pub mod client;
+mod configuration;
+mod console;
+mod deliveries;
+mod functions;
+mod link;
+mod socket;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use crate::api::{FrontEnd, Service};
+use crate::app::{self, Site};
+use crate::owner::Address;
+use crate::settings;
+use configuration::Configuration;
+use deliveries::Outbox;
+use link::Link;
+
+pub use iii_sdk::engine_url_from_env as url_from_environment;
+
+/// After a connection is made, the engine needs a moment to offer every binding again.
+const BINDINGS_RETURN_WITHIN: Duration = Duration::from_secs(3);
+
+/// The SDK copies every request and reply into its traces unless this variable forbids it.
+pub const NO_TRACE_PAYLOADS: &str = "III_DISABLE_TRACE_PAYLOADS";
+
+struct OnEngine {
+    link: Arc<Link>,
+    configuration: Configuration,
+}
+
+#[async_trait]
+impl FrontEnd for OnEngine {
+    fn configuration_id(&self) -> &str {
+        self.configuration.id()
+    }
+
+    async fn stored_settings(&self) -> Result<Value, String> {
+        self.configuration.read().await.map_err(|cause| cause.to_string())
+    }
+
+    async fn directory(&self) -> Option<Result<Value, String>> {
+        let answer = self.link.call("directory::agents::list", json!({}), Duration::from_secs(10));
+        Some(answer.await.map_err(|cause| cause.to_string()))
+    }
+}
+
+/// Runs the worker until it is told to stop, or the engine refuses it.
+pub async fn run(url: &str, seed_file: Option<PathBuf>) -> anyhow::Result<()> {
+    let mut termination = std::pin::pin!(app::termination()?);
+    let seed = settings::yaml::seed(seed_file.as_deref());
+    let link = Arc::new(Link::open(url)?);
+    let front_end = Arc::new(OnEngine {
+        configuration: Configuration::new(link.clone(), seed),
+        link: link.clone(),
+    });
+
+    let mut running = None;
+    let outcome = tokio::select! {
+        outcome = work(&front_end, &mut running) => outcome,
+        refusal = link.refusal() => Err(refusal),
+        () = &mut termination => Ok(()),
+    };
+    if let Some((service, outbox)) = running {
+        service.stop().await;
+        outbox.flush().await;
+    }
+    link.close().await;
+    outcome
+}
+
+/// Never ends, unless the board cannot be opened.
+async fn work(
+    front_end: &Arc<OnEngine>,
+    running: &mut Option<(Arc<Service>, Outbox)>,
+) -> anyhow::Result<()> {
+    let OnEngine { link, configuration } = &**front_end;
+    link.first_connection().await;
+    let stored = configuration.register_until_done().await;
+    let site = Site {
+        root: settings::project_root()?,
+        address: Address::Worker { url: link.url().into(), namespace: link.client.namespace() },
+        front_end: front_end.clone(),
+        clock: app::system_clock(),
+    };
+    let service = app::open(site, &stored).await?;
+    running.replace((service.clone(), deliveries::provide(link, &service)));
+    functions::register(link, &service);
+    configuration.subscribe()?;
+    service.reload_settings().await;
+    tracing::info!(
+        "serving {} on {}",
+        service.store.peek().state.paths.board.display(),
+        link.url()
+    );
+
+    tokio::join!(console::offer_assets(link), stay_connected(front_end, &service));
+    Ok(())
+}
+
+async fn stay_connected(front_end: &OnEngine, service: &Service) {
+    let OnEngine { link, configuration } = front_end;
+    let mut is_reconnect = false;
+    loop {
+        let while_connected = async {
+            if is_reconnect {
+                // A restarted engine has forgotten the schema, without which it stores nothing.
+                configuration.register_until_done().await;
+                service.reload_settings().await;
+            }
+            tokio::time::sleep(BINDINGS_RETURN_WITHIN).await;
+            app::announce_lapses(&service.store).await;
+        };
+        tokio::select! {
+            () = while_connected => {}
+            () = link.loss() => {}
+        }
+        // Subscribers that leave meanwhile are never reported; the others are offered again.
+        service.hub.clear();
+        tracing::warn!("lost the engine at {}; reconnecting", link.url());
+        link.connection().await;
+        tracing::info!("the engine is back");
+        is_reconnect = true;
+    }
+}

@@ -1,0 +1,122 @@
+//! Who listens for what. How a delivery travels is the front end's business.
+
+pub mod filter;
+pub mod payload;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::board::Reference;
+use crate::board::event::Event;
+use crate::settings::Settings;
+use filter::{Filter, Trigger};
+use payload::Notice;
+
+/// Hands a notice to a subscriber's queue. It runs on the writer thread, so it must not block.
+pub type Deliver = Box<dyn Fn(Notice) + Send>;
+
+#[derive(Default)]
+pub struct Hub(Mutex<Bindings>);
+
+#[derive(Default)]
+struct Bindings {
+    /// By the ticket that they watch, so that an event meets only the bindings that could want it.
+    watching: HashMap<Option<Reference>, HashMap<String, (Filter, Deliver)>>,
+    known: HashMap<String, (Option<Reference>, Trigger)>,
+    counts: SubscriberCounts,
+    refused: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct SubscriberCounts {
+    change: usize,
+    comment: usize,
+}
+
+impl SubscriberCounts {
+    fn of(&mut self, trigger: Trigger) -> &mut usize {
+        match trigger {
+            Trigger::Change => &mut self.change,
+            Trigger::Comment => &mut self.comment,
+        }
+    }
+}
+
+const MOST_REFUSALS: usize = 20;
+
+impl Hub {
+    /// Replaces any binding with that id: the engine offers each one again after a reconnect.
+    pub fn bind(&self, id: &str, filter: Filter, deliver: Deliver) {
+        let mut bindings = self.lock();
+        bindings.remove(id);
+        *bindings.counts.of(filter.trigger()) += 1;
+        bindings.known.insert(id.into(), (filter.ticket().cloned(), filter.trigger()));
+        bindings
+            .watching
+            .entry(filter.ticket().cloned())
+            .or_default()
+            .insert(id.into(), (filter, deliver));
+    }
+
+    /// Lists a binding under `problems`, since its subscriber may never hear of the refusal.
+    pub fn refuse(&self, id: &str, reason: String) {
+        tracing::warn!("{reason}");
+        let mut bindings = self.lock();
+        bindings.remove(id);
+        bindings.refused.insert(0, (id.into(), reason));
+        bindings.refused.truncate(MOST_REFUSALS);
+    }
+
+    pub fn unbind(&self, id: &str) {
+        self.lock().remove(id);
+    }
+
+    pub fn clear(&self) {
+        *self.lock() = Bindings::default();
+    }
+
+    pub fn counts(&self) -> SubscriberCounts {
+        self.lock().counts
+    }
+
+    pub fn problems(&self) -> Vec<String> {
+        self.lock().refused.iter().map(|(_, reason)| reason.clone()).collect()
+    }
+
+    pub fn publish(&self, events: Vec<Event>, settings: &Settings) {
+        let bindings = self.lock();
+        if bindings.watching.is_empty() {
+            return;
+        }
+        for event in events.into_iter().map(Arc::new) {
+            let watched = Reference::all(event.ticket.ticket()).map(Some).chain([None]);
+            let candidates = watched.filter_map(|ticket| bindings.watching.get(&ticket));
+            for (filter, deliver) in candidates.flat_map(HashMap::values) {
+                if filter.admits(&event, settings) {
+                    deliver(Notice::new(event.clone(), filter));
+                }
+            }
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Bindings> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Bindings {
+    fn remove(&mut self, id: &str) {
+        self.refused.retain(|(refused, _)| refused != id);
+        let Some((ticket, trigger)) = self.known.remove(id) else { return };
+        *self.counts.of(trigger) -= 1;
+        if let Some(watchers) = self.watching.get_mut(&ticket) {
+            watchers.remove(id);
+            if watchers.is_empty() {
+                self.watching.remove(&ticket);
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! A kanban board for AI agents and the people who direct them.
+//!
+//! `docs/architecture.md` explains the modules and which may use which.
+
+mod api;
+mod app;
+mod assets;
+mod board;
+mod cli;
+mod engine;
+mod error;
+mod events;
+mod files;
+mod owner;
+mod serve;
+mod settings;
+mod store;
+mod text;
+mod watch;
+
+use std::env;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    if env::var_os(engine::NO_TRACE_PAYLOADS).is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { env::set_var(engine::NO_TRACE_PAYLOADS, "1") };
+    }
+    cli::run()
+}

@@ -1,0 +1,110 @@
+//! The routes, and errors as HTTP responses.
+
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use serde_json::Value;
+
+use super::{Server, events, guard};
+use crate::api;
+use crate::assets::{self, Asset};
+use crate::error::{Code, Error, Result};
+use crate::text;
+
+/// Room for a description and a comment at their limits, with every character escaped.
+const LARGEST_BODY: usize = 16 << 20;
+
+pub fn router(server: Server) -> Router {
+    Router::new()
+        .route("/call/{function}", post(call))
+        .route("/events", get(events::stream))
+        .route("/", get(async || page(assets::host("index.html"))))
+        .route("/host/{name}", get(async |Path(name): Path<String>| page(assets::host(&name))))
+        .route("/ui/{*path}", get(async |Path(path): Path<String>| page(assets::console(&path))))
+        .fallback(async || no_such_route(StatusCode::NOT_FOUND))
+        .method_not_allowed_fallback(async || no_such_route(StatusCode::METHOD_NOT_ALLOWED))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(middleware::from_fn(guard::local_only))
+        .with_state(server)
+}
+
+async fn call(
+    State(server): State<Server>,
+    Path(function): Path<String>,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
+    // A page on another origin can send a form or plain text without asking, but not JSON.
+    let declared =
+        headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    if !declared.is_some_and(|declared| declared.trim().eq_ignore_ascii_case("application/json")) {
+        let refusal = Error::invalid(
+            "invalid body: send JSON, with the header Content-Type: application/json",
+        );
+        return (StatusCode::UNSUPPORTED_MEDIA_TYPE, refusal).into_response();
+    }
+    let reply = async {
+        let payload = read_payload(body)?;
+        match function.strip_prefix("configuration::") {
+            Some(verb) => server.settings.answer(verb, payload, &server.service).await,
+            None => server.service.call(api::find(&function)?, payload).await,
+        }
+    };
+    reply.await.map(Json).into_response()
+}
+
+fn read_payload(body: Result<Bytes, BytesRejection>) -> Result<Value> {
+    let body = body.map_err(|cause| match cause.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => Error::new(
+            Code::TooLarge,
+            format!("the body is too large: at most {LARGEST_BODY} bytes fit"),
+        ),
+        _ => Error::invalid(format!("invalid body: {cause}")),
+    })?;
+    let invalid = |cause: &dyn std::fmt::Display| Error::invalid(format!("invalid JSON: {cause}"));
+    match std::io::read_to_string(text::decode(&*body)).map_err(|cause| invalid(&cause))?.trim() {
+        "" => Ok(Value::Null),
+        json => serde_json::from_str(json).map_err(|cause| invalid(&cause)),
+    }
+}
+
+fn page(asset: Option<Asset>) -> Response {
+    match asset {
+        Some(asset) => ([(header::CONTENT_TYPE, asset.content_type)], asset.text).into_response(),
+        None => no_such_route(StatusCode::NOT_FOUND),
+    }
+}
+
+fn no_such_route(status: StatusCode) -> Response {
+    let message = "no such route: there are GET /, GET /events and POST /call/<function id>";
+    (status, Error::new(Code::FunctionNotFound, message)).into_response()
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status = match self.code {
+            Code::TicketNotFound
+            | Code::DecisionNotFound
+            | Code::FunctionNotFound
+            | Code::UnknownUiAsset => StatusCode::NOT_FOUND,
+            Code::InvalidArgument | Code::CursorInvalid => StatusCode::BAD_REQUEST,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::Forbidden => StatusCode::FORBIDDEN,
+            Code::Conflict
+            | Code::DependencyCycle
+            | Code::AlreadyClaimed
+            | Code::Blocked
+            | Code::NotClaimable
+            | Code::ClaimLost
+            | Code::DecisionClosed
+            | Code::AcceptanceUnmet => StatusCode::CONFLICT,
+            Code::BoardUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        (status, Json(self)).into_response()
+    }
+}

@@ -1,0 +1,132 @@
+//! `kanban.yaml`, and the calls by which the settings form reads and saves it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use notify::RecommendedWatcher;
+use serde_json::{Value, json};
+use tokio::sync::{Notify, watch};
+
+use crate::api::{FrontEnd, Service};
+use crate::error::{Code, Error, Result};
+use crate::files;
+use crate::settings::{self, Settings, yaml};
+
+/// An editor's save is several events, and the file is empty or missing between them.
+const SETTLE: Duration = Duration::from_millis(100);
+
+pub struct SettingsFile {
+    file: PathBuf,
+    reloads: watch::Sender<()>,
+}
+
+#[async_trait]
+impl FrontEnd for SettingsFile {
+    fn configuration_id(&self) -> &str {
+        "kanban"
+    }
+
+    async fn stored_settings(&self) -> Result<Value, String> {
+        self.read().map_err(|cause| cause.to_string())
+    }
+
+    async fn directory(&self) -> Option<Result<Value, String>> {
+        None
+    }
+}
+
+impl SettingsFile {
+    pub fn new(root: &Path) -> Self {
+        Self { file: root.join(settings::FILE_NAME), reloads: watch::Sender::new(()) }
+    }
+
+    /// The file's value; the defaults while there is none.
+    pub fn read(&self) -> io::Result<Value> {
+        match yaml::read(&self.file) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+            Ok(stored) if !stored.is_null() => Ok(stored),
+            _ => Ok(Settings::default().to_stored()),
+        }
+    }
+
+    /// Creates the file from `--config`, on the first start only.
+    pub fn seed(&self, seed_file: &Path) -> io::Result<()> {
+        if self.file.exists() {
+            tracing::info!(
+                "{} exists, so {} is not used",
+                self.file.display(),
+                seed_file.display()
+            );
+            return Ok(());
+        }
+        yaml::read(seed_file)?;
+        self.write(&yaml::seed(Some(seed_file)))
+    }
+
+    /// Is marked changed after each reload.
+    pub fn reloads(&self) -> watch::Receiver<()> {
+        self.reloads.subscribe()
+    }
+
+    /// Reloads on every change, for as long as the result is kept.
+    pub fn follow(self: &Arc<Self>, service: Arc<Service>) -> Vec<RecommendedWatcher> {
+        let changed = Arc::new(Notify::new());
+        let target = dunce::canonicalize(&self.file).ok().filter(|target| *target != self.file);
+        let watchers = target.iter().chain([&self.file]).filter_map(|file| {
+            let changed = changed.clone();
+            crate::watch::file(file, move || changed.notify_one())
+        });
+        let watchers = watchers.collect();
+        let settings = self.clone();
+        tokio::spawn(async move {
+            loop {
+                changed.notified().await;
+                tokio::time::sleep(SETTLE).await;
+                settings.reload(&service).await;
+            }
+        });
+        watchers
+    }
+
+    /// Answers `configuration::<verb>` as an engine would.
+    pub async fn answer(&self, verb: &str, request: Value, service: &Service) -> Result<Value> {
+        let id = self.configuration_id();
+        if request["id"] != id {
+            return Err(Error::invalid(format!(
+                "invalid id: the only configuration here is {id:?}"
+            )));
+        }
+        let unusable = |cause: io::Error| Error::unavailable(cause.to_string());
+        match (verb, &request["value"]) {
+            ("schema", _) => Ok(json!({ "id": id, "schema": Settings::schema() })),
+            ("get", _) => Ok(json!({ "id": id, "value": self.read().map_err(unusable)? })),
+            ("set", value @ Value::Object(_)) => {
+                // Reading first also spares a file that someone has half edited.
+                let old = self.read().map_err(unusable)?;
+                self.write(value).map_err(unusable)?;
+                self.reload(service).await;
+                Ok(json!({ "old_value": old, "new_value": value }))
+            }
+            ("set", _) => Err(Error::invalid("invalid value: expected the settings as an object")),
+            _ => Err(Error::new(
+                Code::FunctionNotFound,
+                "function not found: configuration has get, set and schema",
+            )),
+        }
+    }
+
+    async fn reload(&self, service: &Service) {
+        service.reload_settings().await;
+        self.reloads.send_replace(());
+    }
+
+    fn write(&self, value: &Value) -> io::Result<()> {
+        let yaml = serde_norway::to_string(value).map_err(io::Error::other)?;
+        files::replace(&self.file, yaml.as_bytes()).map_err(|cause| {
+            io::Error::new(cause.kind(), format!("cannot write {}: {cause}", self.file.display()))
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! The board's settings, as they are after repair.
+
+mod paths;
+mod repair;
+pub mod yaml;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use paths::{Paths, project_root};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Where `kanban serve` keeps the settings, in the project root.
+pub const FILE_NAME: &str = "kanban.yaml";
+pub const DEFAULT_DATA_PATH: &str = "data/kanban";
+/// A year: the longest lease, which also keeps every expiry a valid timestamp.
+pub const LONGEST_LEASE_SECONDS: u64 = 365 * 24 * 3600;
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Settings {
+    /// The folder that holds board.json, relative to the project root.
+    pub data_path: String,
+    /// Keys of new tickets start with this: capital letters and digits, a letter first.
+    pub id_prefix: String,
+    /// The column of a new ticket that names none.
+    pub default_status: String,
+    /// The columns, left to right, each {id, label}.
+    pub columns: Vec<Column>,
+    /// The priorities, lowest first. The first is the default.
+    pub priorities: Vec<String>,
+    /// The folder of agent profiles to use when iii-directory offers none.
+    pub agents_path: String,
+    /// The column from which work is claimed.
+    pub ready_status: Option<String>,
+    /// The column of claimed work.
+    pub active_status: Option<String>,
+    /// The column of work that awaits review.
+    pub review_status: Option<String>,
+    /// The column of finished work.
+    pub done_status: String,
+    /// How long a claim lasts without a write by its holder.
+    pub claim_seconds: u64,
+    /// Where a ticket goes once its last condition is checked: review, done or off.
+    pub on_acceptance: OnAcceptance,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Column {
+    pub id: String,
+    pub label: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnAcceptance {
+    Review,
+    Done,
+    Off,
+}
+
+/// What a column means to a team.
+#[derive(Debug, Clone, Copy)]
+pub enum Role {
+    Ready,
+    Active,
+    Review,
+    Done,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::repair(&Value::Null).0
+    }
+}
+
+impl Settings {
+    /// The column meant by an id, an id in another case, or a label.
+    pub fn find_status(&self, name: &str) -> Option<&str> {
+        find_column(&self.columns, name)
+    }
+
+    pub fn status(&self, name: &str) -> Result<&str> {
+        self.find_status(name).ok_or_else(|| {
+            let ids: Vec<&str> = self.columns.iter().map(|column| &*column.id).collect();
+            unknown("status", name, &ids.join(", "))
+        })
+    }
+
+    pub fn priority(&self, name: &str) -> Result<&str> {
+        let (name, folded) = (name.trim(), text::fold(name.trim()));
+        let known = || self.priorities.iter().map(String::as_str);
+        known()
+            .find(|priority| *priority == name)
+            .or_else(|| known().find(|priority| text::fold(priority) == folded))
+            .ok_or_else(|| unknown("priority", name, &self.priorities.join(", ")))
+    }
+
+    /// Higher is more urgent; `None` for a priority that is no longer configured.
+    pub fn urgency(&self, priority: &str) -> Option<usize> {
+        self.priorities.iter().position(|known| known == priority)
+    }
+
+    pub fn label<'a>(&'a self, status: &'a str) -> &'a str {
+        let column = self.columns.iter().find(|column| column.id == status);
+        column.map_or(status, |column| &column.label)
+    }
+
+    pub fn role(&self, role: Role) -> Option<&str> {
+        match role {
+            Role::Ready => self.ready_status.as_deref(),
+            Role::Active => self.active_status.as_deref(),
+            Role::Review => self.review_status.as_deref(),
+            Role::Done => Some(&self.done_status),
+        }
+    }
+
+    pub fn require(&self, role: Role) -> Result<&str> {
+        self.role(role).ok_or_else(|| {
+            let name = format!("{role:?}").to_lowercase();
+            Error::invalid(format!(
+                "this board has no {name} column: set {name}_status in the settings to a column id"
+            ))
+        })
+    }
+
+    /// The value to store. Team settings that would be derived anyway are left out, so that
+    /// they keep following the columns.
+    pub fn to_stored(&self) -> Value {
+        let mut stored = json!(self);
+        let derived = json!(Self::repair(&json!({ "columns": self.columns })).0);
+        if let Some(fields) = stored.as_object_mut() {
+            fields.retain(|name, value| {
+                !repair::TEAM_SETTINGS.contains(&name.as_str()) || derived[name] != *value
+            });
+        }
+        stored
+    }
+
+    /// Describes the settings and refuses nothing: the engine would otherwise withhold the very
+    /// values that need repair.
+    pub fn schema() -> Value {
+        let typed = json!(schemars::schema_for!(Settings));
+        let properties: serde_json::Map<String, Value> = typed["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, field)| (name.clone(), json!({ "description": field["description"] })))
+            .collect();
+        json!({ "$schema": typed["$schema"], "title": "Kanban", "properties": properties })
+    }
+}
+
+fn find_column<'a>(columns: &'a [Column], name: &str) -> Option<&'a str> {
+    let name = name.trim();
+    let loosely = |part: fn(&Column) -> &str| {
+        let folded = text::fold(name);
+        columns.iter().find(|column| text::fold(part(column)) == folded)
+    };
+    let exact = columns.iter().find(|column| column.id == name);
+    exact
+        .or_else(|| loosely(|column| &column.id))
+        .or_else(|| loosely(|column| &column.label))
+        .map(|column| column.id.as_str())
+}
+
+fn unknown(what: &str, name: &str, known: &str) -> Error {
+    let name = text::excerpt(name.trim());
+    Error::invalid(format!("unknown {what}: {name} (use one of: {known})"))
+}

@@ -1,0 +1,192 @@
+//! Makes working settings of any stored value, and says what it had to replace.
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{
+    Column, DEFAULT_DATA_PATH, LONGEST_LEASE_SECONDS, OnAcceptance, Settings, find_column,
+};
+use crate::text;
+
+pub(super) const TEAM_SETTINGS: [&str; 6] = [
+    "ready_status",
+    "active_status",
+    "review_status",
+    "done_status",
+    "claim_seconds",
+    "on_acceptance",
+];
+
+const DEFAULT_COLUMNS: [(&str, &str); 5] = [
+    ("backlog", "Backlog"),
+    ("todo", "To do"),
+    ("in_progress", "In progress"),
+    ("in_review", "In review"),
+    ("done", "Done"),
+];
+
+impl Settings {
+    pub fn repair(stored: &Value) -> (Self, Vec<String>) {
+        let mut repair = Repair { stored, notes: Vec::new() };
+        let default_columns =
+            DEFAULT_COLUMNS.map(|(id, label)| Column { id: id.into(), label: label.into() });
+        let columns = repair.field("columns", read_columns, default_columns.to_vec());
+        let column = |value: &Value| find_column(&columns, &scalar(value)?).map(str::to_owned);
+        let role = |value: &Value| column(value).map(Some);
+        let usual = |id: &str| columns.iter().any(|column| column.id == id).then(|| id.to_owned());
+        let last = columns[columns.len() - 1].id.clone();
+        let priorities = ["low", "medium", "high", "urgent"].map(str::to_owned);
+
+        let settings = Self {
+            data_path: repair.field("data_path", read_path, DEFAULT_DATA_PATH.into()),
+            id_prefix: repair.field("id_prefix", read_prefix, "KAN".into()),
+            default_status: repair.field("default_status", column, columns[0].id.clone()),
+            priorities: repair.field("priorities", read_priorities, priorities.to_vec()),
+            agents_path: repair.field("agents_path", read_path, "agents".into()),
+            ready_status: repair.field("ready_status", role, usual("todo")),
+            active_status: repair.field("active_status", role, usual("in_progress")),
+            review_status: repair.field("review_status", role, usual("in_review")),
+            done_status: repair.field("done_status", column, usual("done").unwrap_or(last)),
+            claim_seconds: repair.field("claim_seconds", read_seconds, 3600),
+            on_acceptance: repair.field("on_acceptance", read_on_acceptance, OnAcceptance::Review),
+            columns,
+        };
+        repair.note_strangers(&json!(settings));
+        (settings, repair.notes)
+    }
+}
+
+struct Repair<'a> {
+    stored: &'a Value,
+    notes: Vec<String>,
+}
+
+impl Repair<'_> {
+    fn field<T: serde::Serialize>(
+        &mut self,
+        name: &str,
+        read: impl Fn(&Value) -> Option<T>,
+        fallback: T,
+    ) -> T {
+        let value = &self.stored[name];
+        read(value).unwrap_or_else(|| {
+            if !value.is_null() && value != "" {
+                self.notes.push(format!(
+                    "settings: {name} cannot be {}; using {}",
+                    text::excerpt(&value.to_string()),
+                    text::excerpt(&json!(fallback).to_string()),
+                ));
+            }
+            fallback
+        })
+    }
+
+    fn note_strangers(&mut self, known: &Value) {
+        match self.stored {
+            Value::Null => {}
+            Value::Object(fields) => {
+                for name in fields.keys().filter(|name| known.get(name).is_none()) {
+                    let name = text::excerpt(name);
+                    self.notes.push(format!("settings: {name} is no setting and is ignored"));
+                }
+            }
+            _ => self
+                .notes
+                .push("settings: not a mapping of names to values; using the defaults".into()),
+        }
+    }
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    text::given(&text::of_scalar(value)).filter(|_| !value.is_boolean()).map(str::to_owned)
+}
+
+fn read_path(value: &Value) -> Option<String> {
+    scalar(value).filter(|_| value.is_string())
+}
+
+fn read_prefix(value: &Value) -> Option<String> {
+    let prefix = scalar(value)?.to_uppercase();
+    let fits = prefix.starts_with(|first: char| first.is_ascii_uppercase())
+        && prefix.chars().all(|letter| letter.is_ascii_alphanumeric());
+    fits.then_some(prefix)
+}
+
+fn read_columns(value: &Value) -> Option<Vec<Column>> {
+    let columns = value.as_array()?.iter().filter_map(|entry| {
+        let id = scalar(entry.get("id").unwrap_or(entry))?;
+        let label = scalar(&entry["label"]).unwrap_or_else(|| id.clone());
+        Some(Column { id, label })
+    });
+    let columns = columns.unique_by(|column| column.id.clone()).collect_vec();
+    (!columns.is_empty()).then_some(columns)
+}
+
+fn read_priorities(value: &Value) -> Option<Vec<String>> {
+    let priorities = value.as_array()?.iter().filter_map(scalar).collect_vec();
+    (!priorities.is_empty()).then_some(priorities)
+}
+
+fn read_seconds(value: &Value) -> Option<u64> {
+    let seconds = scalar(value)?.parse().ok()?;
+    (1..=LONGEST_LEASE_SECONDS).contains(&seconds).then_some(seconds)
+}
+
+fn read_on_acceptance(value: &Value) -> Option<OnAcceptance> {
+    // YAML 1.1 tools rewrite a bare `off` as `false`.
+    if value == false {
+        return Some(OnAcceptance::Off);
+    }
+    serde_json::from_value(json!(scalar(value)?.to_lowercase())).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unusable_values_are_replaced_and_reported() {
+        let stored = json!({
+            "id_prefix": "9x", "default_status": "gone", "claim_seconds": 0, "colums": [],
+            "columns": [{"id": " a "}, {"id": "a", "label": "Again"}, {"label": "No id"}, "shipped"],
+        });
+        let (settings, notes) = Settings::repair(&stored);
+        assert_eq!(
+            json!(settings.columns),
+            json!([{"id": "a", "label": "a"}, {"id": "shipped", "label": "shipped"}])
+        );
+        assert_eq!((&*settings.id_prefix, &*settings.default_status), ("KAN", "a"));
+        assert_eq!((settings.ready_status, &*settings.done_status), (None, "shipped"));
+        assert_eq!(
+            notes,
+            [
+                r#"settings: id_prefix cannot be "9x"; using "KAN""#,
+                r#"settings: default_status cannot be "gone"; using "a""#,
+                "settings: claim_seconds cannot be 0; using 3600",
+                "settings: colums is no setting and is ignored",
+            ]
+        );
+    }
+
+    #[test]
+    fn values_are_read_as_people_type_them() {
+        let stored = json!({
+            "id_prefix": " web2 ", "priorities": [3, 2, 1], "ready_status": "Backlog",
+            "claim_seconds": "60", "on_acceptance": false,
+        });
+        let (settings, notes) = Settings::repair(&stored);
+        assert_eq!(notes, [""; 0]);
+        assert_eq!(settings.id_prefix, "WEB2");
+        assert_eq!(settings.priorities, ["3", "2", "1"]);
+        assert_eq!(settings.ready_status.as_deref(), Some("backlog"));
+        assert_eq!((settings.claim_seconds, settings.on_acceptance), (60, OnAcceptance::Off));
+        assert_eq!(Settings::repair(&settings.to_stored()).0, settings);
+    }
+
+    #[test]
+    fn unused_team_settings_are_not_stored() {
+        let stored = Settings::default().to_stored();
+        let names = stored.as_object().unwrap().keys().join(" ");
+        assert_eq!(names, "data_path id_prefix default_status columns priorities agents_path");
+    }
+}

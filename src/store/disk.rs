@@ -1,0 +1,154 @@
+//! The file operations that the store needs, behind a trait so that tests can fail each one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+/// The coarsest tick of file times on the usual file systems.
+const TICK: Duration = Duration::from_millis(20);
+/// Freeing a file's blocks takes noticeable time from about here.
+const LARGE_FILE: u64 = 4 << 20;
+
+/// What `stat` tells about a file: enough to see that it has changed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Fingerprint {
+    pub inode: u64,
+    pub len: u64,
+    pub modified: SystemTime,
+    /// The inode's change time, which no tool can set back, and which a rename also moves.
+    pub touched: (i64, i64),
+}
+
+impl Fingerprint {
+    pub fn is_renamed(&self, original: &Self) -> bool {
+        Self { touched: original.touched, ..*self } == *original
+    }
+}
+
+pub trait Disk: Send + Sync {
+    /// `None` when there is no such file.
+    fn stat(&self, file: &Path) -> io::Result<Option<Fingerprint>>;
+    fn open(&self, file: &Path) -> io::Result<Box<dyn Read>>;
+    fn create(&self, file: &Path) -> io::Result<Box<dyn Output>>;
+    /// Overwrites the start of a small file whose loss would do no harm.
+    fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()>;
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
+    /// Succeeds when there is no such file.
+    fn remove(&self, file: &Path) -> io::Result<()>;
+    /// Makes a file's content, or a folder's entries, durable.
+    fn sync(&self, path: &Path) -> io::Result<()>;
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
+    fn pause(&self, duration: Duration);
+    /// Waits until a further edit of the file would show in its fingerprint.
+    fn settle(&self, file: &Fingerprint);
+}
+
+pub trait Output: Write + Send {
+    fn sync(&mut self) -> io::Result<()>;
+    fn truncate(&mut self, len: u64) -> io::Result<()>;
+    /// Readies the finished file to take the place of `original`.
+    fn stand_in_for(&mut self, original: &Path) -> io::Result<()>;
+}
+
+pub struct RealDisk;
+
+impl Disk for RealDisk {
+    fn stat(&self, file: &Path) -> io::Result<Option<Fingerprint>> {
+        let Some(metadata) = unless_missing(fs::metadata(file))? else {
+            return Ok(None);
+        };
+        #[cfg(unix)]
+        let (inode, touched) = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()))
+        };
+        #[cfg(not(unix))]
+        let (inode, touched) = (0, (0, 0));
+        Ok(Some(Fingerprint {
+            inode,
+            len: metadata.len(),
+            modified: metadata.modified()?,
+            touched,
+        }))
+    }
+
+    fn open(&self, file: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(File::open(file)?))
+    }
+
+    fn create(&self, file: &Path) -> io::Result<Box<dyn Output>> {
+        Ok(Box::new(File::create(file)?))
+    }
+
+    fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()> {
+        File::options().create(true).truncate(false).write(true).open(file)?.write_all(bytes)
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        let is_large = fs::metadata(to).is_ok_and(|replaced| replaced.len() > LARGE_FILE);
+        let replaced = (cfg!(unix) && is_large).then(|| File::open(to));
+        fs::rename(from, to)?;
+        // Whoever closes the old file last pays for freeing it, and that must not be the writer.
+        if let Some(replaced) = replaced {
+            drop(thread::Builder::new().spawn(move || drop(replaced)));
+        }
+        Ok(())
+    }
+
+    fn remove(&self, file: &Path) -> io::Result<()> {
+        unless_missing(fs::remove_file(file)).map(drop)
+    }
+
+    fn sync(&self, path: &Path) -> io::Result<()> {
+        if cfg!(unix) {
+            File::open(path)?.sync_all()
+        } else if path.is_dir() {
+            // Windows cannot flush a folder; NTFS logs its entries instead.
+            Ok(())
+        } else {
+            File::options().write(true).open(path)?.sync_all()
+        }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let entries = fs::read_dir(folder)?;
+        entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+    }
+
+    fn pause(&self, duration: Duration) {
+        thread::sleep(duration);
+    }
+
+    fn settle(&self, file: &Fingerprint) {
+        thread::sleep(TICK.saturating_sub(file.modified.elapsed().unwrap_or(TICK)));
+    }
+}
+
+impl Output for File {
+    fn sync(&mut self) -> io::Result<()> {
+        self.sync_data()
+    }
+
+    fn truncate(&mut self, len: u64) -> io::Result<()> {
+        self.set_len(len)
+    }
+
+    fn stand_in_for(&mut self, original: &Path) -> io::Result<()> {
+        // Some mounts refuse both; the board is still right without them.
+        if let Some(original) = unless_missing(fs::metadata(original))? {
+            self.set_permissions(original.permissions()).ok();
+        }
+        // Dated a tick back, so that an edit within this very tick changes the fingerprint.
+        self.set_modified(SystemTime::now() - TICK).ok();
+        Ok(())
+    }
+}
+
+pub fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}

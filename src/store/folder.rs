@@ -1,0 +1,84 @@
+//! The names of a board's files.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::disk::Disk;
+use crate::owner::WORK_FOLDER;
+
+/// The numbered files in the work folder. One counter numbers them all.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// Commits that `board.json` does not have yet.
+    Journal,
+    /// The next `board.json`. It holds every journal file with a lower number.
+    Draft,
+    /// Empty. Once its draft is gone, that draft has become `board.json`.
+    Marker,
+}
+
+impl Kind {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Journal => "journal-",
+            Self::Draft => "draft-",
+            Self::Marker => "marker-",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Folder {
+    pub disk: Arc<dyn Disk>,
+    pub board: PathBuf,
+    /// The folder of `board`.
+    pub data: PathBuf,
+    pub work: PathBuf,
+}
+
+impl Folder {
+    pub fn new(disk: Arc<dyn Disk>, board: PathBuf) -> Self {
+        let data = board.parent().unwrap_or(&board).to_owned();
+        Self { disk, work: data.join(WORK_FOLDER), data, board }
+    }
+
+    /// Creates the board's folder, and follows links so that a rename replaces the real file.
+    pub fn locate(disk: Arc<dyn Disk>, board: &Path) -> io::Result<Self> {
+        let data = board.parent().unwrap_or(board);
+        let missing =
+            data.join(WORK_FOLDER).ancestors().take_while(|folder| !folder.exists()).count();
+        fs::create_dir_all(data.join(WORK_FOLDER))?;
+        // A synced file is only as durable as the new folders above it.
+        data.ancestors().take(missing).try_for_each(|parent| disk.sync(parent))?;
+        let beside = dunce::canonicalize(data)?.join(board.file_name().unwrap_or_default());
+        Ok(Self::new(disk, dunce::canonicalize(board).unwrap_or(beside)))
+    }
+
+    pub fn file(&self, kind: Kind, number: u64) -> PathBuf {
+        self.work.join(format!("{}{number}", kind.prefix()))
+    }
+
+    /// The numbered files that exist, lowest first.
+    pub fn numbered(&self) -> io::Result<Vec<(Kind, u64)>> {
+        let parse = |name: &String| {
+            [Kind::Journal, Kind::Draft, Kind::Marker].into_iter().find_map(|kind| {
+                Some((kind, name.strip_prefix(kind.prefix())?.parse::<u32>().ok()?.into()))
+            })
+        };
+        let mut files: Vec<(Kind, u64)> =
+            self.disk.list(&self.work)?.iter().filter_map(parse).collect();
+        files.sort_by_key(|(_, number)| *number);
+        Ok(files)
+    }
+
+    pub fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
+        let mut copy = self.disk.create(to)?;
+        let copied = io::copy(&mut self.disk.open(from)?, &mut copy).and_then(|_| copy.sync());
+        if copied.is_err() {
+            self.disk.remove(to).ok();
+        }
+        copied.and_then(|()| self.disk.sync(to.parent().unwrap_or(to)))
+    }
+}

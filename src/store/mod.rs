@@ -1,0 +1,122 @@
+//! The one board in memory, and the one way to change it.
+//!
+//! Readers take an immutable [`Snapshot`] and never wait for each other. Writes queue for one
+//! thread, and are durable before their reply, their events, or any reader sees them.
+
+mod disk;
+mod edition;
+mod folder;
+mod job;
+mod journal;
+mod keeper;
+mod layout;
+mod mirror;
+mod record;
+mod shown;
+mod vault;
+mod writer;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use tokio::sync::{oneshot, watch};
+
+use keeper::{Keeper, Message, Tenancy};
+use shown::Shown;
+pub use shown::{Clock, Snapshot, State};
+pub use writer::Listener;
+use writer::Writer;
+
+use crate::board::Draft;
+use crate::error::{Error, Result};
+use crate::owner::Address;
+use crate::settings::{Paths, Settings};
+
+pub struct Store {
+    shown: Arc<Shown>,
+    post: Sender<Message>,
+}
+
+impl Store {
+    /// Takes the folder and reads the board, blocking meanwhile. A broken file is no error here:
+    /// calls report it until it is repaired.
+    pub fn open(
+        root: &Path,
+        settings: Settings,
+        address: Address,
+        clock: Clock,
+        listener: Listener,
+    ) -> Result<Self> {
+        let (post, inbox) = mpsc::channel();
+        let paths = Paths::new(root, &settings);
+        let (tenancy, vault) = Tenancy::begin(&paths, &address, &post)?;
+        let writer = Writer::new(vault, settings, paths, clock, listener);
+        let shown = writer.shown().clone();
+        let keeper = Keeper::new(writer, tenancy, address, post.clone());
+        let thread = thread::Builder::new().name("kanban-writer".into());
+        thread.spawn(move || keeper.run(&inbox)).map_err(Error::internal)?;
+        Ok(Self { shown, post })
+    }
+
+    /// The board as the file has it now.
+    pub async fn read(&self) -> Result<Snapshot> {
+        let snapshot = self.inspect().await;
+        snapshot.state.fault.clone().map_or(Ok(snapshot), Err)
+    }
+
+    /// Like `read`, but also while the board is unusable.
+    pub async fn inspect(&self) -> Snapshot {
+        let snapshot = self.shown.snapshot();
+        if snapshot.state.is_current() {
+            return snapshot;
+        }
+        let (reader, refreshed) = oneshot::channel();
+        self.post.send(Message::Refresh(Some(reader))).ok();
+        refreshed.await.ok();
+        self.shown.snapshot()
+    }
+
+    /// The last known state, without a look at the file.
+    pub fn peek(&self) -> Snapshot {
+        self.shown.snapshot()
+    }
+
+    /// Is marked changed whenever there is a new state.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.shown.changes()
+    }
+
+    /// Runs `rule` with no other write between its reading and its writing. It may be run more
+    /// than once; only the last run counts.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        rule: impl Fn(&mut Draft<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (job, answer) = job::job(rule);
+        self.post.send(Message::Write(job)).ok();
+        answer.await.unwrap_or_else(|_| Err(stopping()))
+    }
+
+    /// Fails, and changes nothing, if the settings name a folder that cannot be taken.
+    pub async fn configure(&self, settings: Settings) -> Result<()> {
+        let (done, outcome) = oneshot::channel();
+        self.post.send(Message::Configure(settings.into(), done)).ok();
+        outcome.await.unwrap_or_else(|_| Err(stopping()))
+    }
+
+    /// Finishes the writes in the queue, completes `board.json` and releases the folder.
+    pub async fn close(&self) {
+        let (done, closed) = oneshot::channel();
+        self.post.send(Message::Stop(done)).ok();
+        closed.await.ok();
+    }
+}
+
+pub fn stopping() -> Error {
+    Error::unavailable("the board is shutting down; try again when it is back")
+}

@@ -1,0 +1,200 @@
+//! One line of the journal: a checksum, a space, and one commit as JSON.
+//!
+//! A record names the fields that changed rather than the whole ticket, so that it can also be
+//! laid over a file that someone has edited since.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::board::rules::Step;
+use crate::board::ticket::{Activity, Comment, Ticket};
+use crate::board::{Board, Id};
+
+const FORMAT: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    format: u64,
+    steps: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Entry {
+    /// A new ticket.
+    Create {
+        entry: Id,
+        ticket: Box<Ticket>,
+    },
+    /// A ticket as it was before its first patch in this file, in case an edit removes it.
+    Keep {
+        entry: Id,
+        ticket: Box<Ticket>,
+    },
+    Patch(Patch),
+    Place {
+        entry: Id,
+        index: usize,
+        left: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Patch {
+    entry: Id,
+    /// Name, old value and new value; null stands for absent.
+    fields: Vec<(String, Value, Value)>,
+    comments: Vec<Arc<Comment>>,
+    activity: Vec<Arc<Activity>>,
+}
+
+pub enum Line {
+    Whole(Record),
+    Damaged,
+    /// Intact, but written by a newer release.
+    Foreign,
+}
+
+impl Record {
+    /// `included` holds the tickets of which this journal file has a whole copy already.
+    pub fn new(steps: &[Step], included: &mut HashSet<Id>) -> Self {
+        let mut entries = Vec::new();
+        for step in steps {
+            match step {
+                Step::Put { before: None, after } => {
+                    let entry = after.ticket.entry.clone();
+                    included.insert(entry.clone());
+                    entries.push(Entry::Create { entry, ticket: after.ticket.clone().into() });
+                }
+                Step::Put { before: Some(before), after } => {
+                    let entry = before.ticket.entry.clone();
+                    if included.insert(entry.clone()) {
+                        entries.push(Entry::Keep { entry, ticket: before.ticket.clone().into() });
+                    }
+                    entries.push(Entry::Patch(Patch::new(&before.ticket, &after.ticket)));
+                }
+                Step::Place { entry, index, left } => {
+                    entries.push(Entry::Place {
+                        entry: entry.clone(),
+                        index: *index,
+                        left: left.clone(),
+                    });
+                }
+            }
+        }
+        Self { format: FORMAT, steps: entries }
+    }
+
+    pub fn encode(&self) -> serde_json::Result<Vec<u8>> {
+        let json = serde_json::to_string(self)?;
+        Ok(format!("{} {json}\n", checksum(json.as_bytes())).into_bytes())
+    }
+
+    /// Reads one line, its newline included.
+    pub fn decode(line: &[u8]) -> Line {
+        let parts = line.strip_suffix(b"\n").and_then(|line| line.split_at_checked(17));
+        match parts {
+            Some((sum, json)) if sum.trim_ascii_end() == checksum(json).as_bytes() => {
+                match serde_json::from_slice::<Self>(json) {
+                    Ok(record) if record.format == FORMAT => Line::Whole(record),
+                    _ => Line::Foreign,
+                }
+            }
+            _ => Line::Damaged,
+        }
+    }
+
+    /// Applies the commit, and names in `overridden` what it took from an edit of the file.
+    pub fn replay(self, board: &mut Board, overridden: &mut Vec<String>) {
+        for step in self.steps {
+            match step {
+                Entry::Create { entry, .. } | Entry::Keep { entry, .. }
+                    if board.by_entry(&entry).is_some() => {}
+                Entry::Create { entry, ticket } => {
+                    board.put(Ticket { entry, ..*ticket });
+                }
+                Entry::Keep { entry, ticket } => {
+                    overridden.push(format!("the removal of {}", ticket.key));
+                    board.put(Ticket { entry, ..*ticket });
+                }
+                Entry::Patch(patch) => {
+                    if let Some(slot) = board.by_entry(&patch.entry) {
+                        board.put(patch.apply(&board[slot], overridden));
+                    }
+                }
+                Entry::Place { entry, index, left } => {
+                    if let Some(slot) = board.by_entry(&entry) {
+                        board.place(slot, index, &left);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn checksum(json: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(json))
+}
+
+impl Patch {
+    /// Comments and activity are only ever appended to.
+    fn new(before: &Ticket, after: &Ticket) -> Self {
+        let (mut old, new) = (before.fields(), after.fields());
+        let mut fields = Vec::new();
+        for (name, to) in new {
+            fields.push((name.clone(), old.swap_remove(&name).unwrap_or_default(), to));
+        }
+        fields.extend(old.into_iter().map(|(name, from)| (name, from, Value::Null)));
+        fields.retain(|(_, from, to)| from != to);
+        Self {
+            entry: after.entry.clone(),
+            fields,
+            comments: after.comments[before.comments.len()..].to_vec(),
+            activity: after.activity[before.activity.len()..].to_vec(),
+        }
+    }
+
+    fn apply(self, found: &Ticket, overridden: &mut Vec<String>) -> Ticket {
+        let mut fields: Map<String, Value> = found.fields();
+        for (name, from, to) in self.fields {
+            let held = if to.is_null() {
+                fields.shift_remove(&name)
+            } else {
+                fields.insert(name.clone(), to.clone())
+            };
+            let held = held.unwrap_or_default();
+            if held != from && held != to && name != "updated_at" {
+                overridden.push(format!("{name} of {}", found.key));
+            }
+        }
+        let patched: Ticket =
+            serde_json::from_value(fields.into()).unwrap_or_else(|_| found.without_thread());
+        let mut ticket = Ticket {
+            entry: self.entry,
+            order: found.order,
+            updated_at: patched.updated_at.max(found.updated_at),
+            comments: found.comments.clone(),
+            activity: found.activity.clone(),
+            ..patched
+        };
+        for comment in self.comments {
+            if !found.comments.iter().any(|held| held.id == comment.id) {
+                ticket.comments.push(comment);
+            }
+        }
+        for mut activity in self.activity {
+            if !found.activity.iter().any(|held| held.id == activity.id) {
+                // An edit may have brought entries of its own with these numbers.
+                let next = ticket.activity.last().map_or(1, |last| last.seq.saturating_add(1));
+                let seq = activity.seq.max(next);
+                Arc::make_mut(&mut activity).seq = seq;
+                ticket.activity.push(activity);
+            }
+        }
+        ticket
+    }
+}

@@ -1,0 +1,282 @@
+//! One board's files: reading them, and keeping every answered write in them.
+
+use std::io::{self, BufRead, BufReader};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::disk::Fingerprint;
+use super::edition::Edition;
+use super::folder::{Folder, Kind};
+use super::journal::Journal;
+use super::layout::{self, Digest};
+use super::mirror::{Mirror, Written};
+use crate::board::Board;
+use crate::board::rules::Step;
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Up to this size, every commit rewrites `board.json`.
+const SMALL_BOARD: u64 = 1 << 20;
+/// Editors and git remove a file for a moment while they replace it.
+const GRACE: Duration = Duration::from_secs(1);
+const GRACE_STEP: Duration = Duration::from_millis(20);
+const MOST_READS: usize = 5;
+
+pub enum Refusal {
+    /// Someone changed the file since it was read.
+    Edited,
+    Failed(io::Error),
+}
+
+impl From<io::Error> for Refusal {
+    fn from(cause: io::Error) -> Self {
+        Self::Failed(cause)
+    }
+}
+
+/// The file that the store is putting in place, which readers must not take for an edit.
+#[derive(Clone, Default)]
+pub struct Landing(Arc<Mutex<Option<Fingerprint>>>);
+
+impl Landing {
+    pub fn set(&self, file: Option<Fingerprint>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = file;
+    }
+
+    pub fn is(&self, file: Option<Fingerprint>) -> bool {
+        let own = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        file.zip(own).is_some_and(|(file, own)| file.is_renamed(&own))
+    }
+}
+
+pub struct Vault {
+    pub folder: Folder,
+    pub landing: Landing,
+    /// What went wrong without stopping the board.
+    pub problems: Vec<String>,
+    journal: Journal,
+    edition: Edition,
+    /// The file as last read or written; `None` while there is none.
+    seen: Option<Fingerprint>,
+    is_loaded: bool,
+    broken: Option<(Option<Fingerprint>, Error)>,
+    /// The number of the mirror that another thread is writing.
+    under_way: Option<u64>,
+}
+
+impl Vault {
+    pub fn open(folder: Folder) -> io::Result<Self> {
+        Ok(Self {
+            journal: Journal::recover(folder.clone())?,
+            edition: Edition::load(&folder),
+            folder,
+            landing: Landing::default(),
+            problems: Vec::new(),
+            seen: None,
+            is_loaded: false,
+            broken: None,
+            under_way: None,
+        })
+    }
+
+    pub fn seen(&self) -> Option<Fingerprint> {
+        self.seen
+    }
+
+    pub fn edition(&self) -> u64 {
+        self.edition.number
+    }
+
+    pub fn file_len(&self) -> u64 {
+        self.seen.map_or(0, |file| file.len)
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.file_len() <= SMALL_BOARD
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.journal.is_empty()
+    }
+
+    /// The board anew, with the journal laid over it, unless the file is as it was last seen.
+    pub fn reload(&mut self) -> Result<Option<Board>> {
+        for _ in 0..MOST_READS {
+            let found = self.await_file().map_err(|cause| self.unreadable(cause))?;
+            if self.is_loaded && found == self.seen {
+                return Ok(None);
+            }
+            if let Some((_, error)) = self.broken.as_ref().filter(|(file, _)| *file == found) {
+                return Err(error.clone());
+            }
+            match self.load(found) {
+                Ok(board) => return Ok(Some(board)),
+                Err(Refusal::Edited) => {}
+                Err(Refusal::Failed(cause)) => {
+                    let is_lasting = cause.kind() == io::ErrorKind::InvalidData;
+                    let error = self.unreadable(cause);
+                    self.broken = is_lasting.then(|| (found, error.clone()));
+                    return Err(error);
+                }
+            }
+        }
+        Err(self.unreadable(io::Error::other("another program keeps changing it")))
+    }
+
+    /// Makes `after` durable. On failure the files still hold `before`.
+    pub fn commit(&mut self, before: &Board, after: &Board, steps: &[Step]) -> Result<(), Refusal> {
+        if !self.is_small() || !self.is_mirrored() {
+            return Ok(self.journal.append(steps)?);
+        }
+        self.replace(after)?;
+        self.folder.disk.sync(&self.folder.data).map_err(|cause| {
+            // The refused write is in the file by now, and has to come out again.
+            if self.replace(before).is_err() {
+                self.is_loaded = false;
+            }
+            self.folder.disk.sync(&self.folder.data).ok();
+            cause.into()
+        })
+    }
+
+    /// Brings `board.json` up to date on this thread.
+    pub fn mirror(&mut self, board: &Board) -> Result<(), Refusal> {
+        self.replace(board)?;
+        self.tidy();
+        Ok(())
+    }
+
+    /// A mirror for another thread to write. Commits go on meanwhile, into a new journal file.
+    pub fn begin_mirror(&mut self, board: &Board) -> Mirror {
+        let mirror = self.prepare(board);
+        self.under_way = Some(mirror.number);
+        mirror
+    }
+
+    pub fn end_mirror(&mut self, written: io::Result<Written>) -> Result<(), Refusal> {
+        self.under_way = None;
+        let landed = written.map_err(Refusal::from).and_then(|written| self.land(&written));
+        self.tidy();
+        landed
+    }
+
+    /// Stops appending to the current journal file, which someone has removed.
+    pub fn abandon_journal_file(&mut self) {
+        self.journal.seal();
+    }
+
+    fn prepare(&mut self, board: &Board) -> Mirror {
+        Mirror {
+            folder: self.folder.clone(),
+            board: board.clone(),
+            ends_journal: !self.is_mirrored(),
+            number: self.journal.seal(),
+            edition: self.edition.number,
+        }
+    }
+
+    fn replace(&mut self, board: &Board) -> Result<(), Refusal> {
+        let written = self.prepare(board).write();
+        let landed = written.map_err(Refusal::from).and_then(|written| self.land(&written));
+        landed.inspect_err(|_| self.tidy())
+    }
+
+    fn land(&mut self, written: &Written) -> Result<(), Refusal> {
+        let Folder { disk, board, .. } = &self.folder;
+        if written.edition != self.edition.number || self.journal.is_mirrored(written.number) {
+            return Err(Refusal::Edited);
+        }
+        self.edition.expect(&self.folder, written.digest);
+        self.landing.set(Some(written.fingerprint));
+        if disk.stat(board)? != self.seen {
+            return Err(Refusal::Edited);
+        }
+        disk.rename(&self.folder.file(Kind::Draft, written.number), board)?;
+        self.journal.mark_mirrored(written.number);
+        let landed =
+            disk.stat(board).ok().flatten().filter(|file| file.is_renamed(&written.fingerprint));
+        self.seen = landed.or(Some(written.fingerprint));
+        self.edition.settle(&self.folder, written.digest);
+        Ok(())
+    }
+
+    /// What a failure leaves behind goes the next time.
+    fn tidy(&self) {
+        if let Err(cause) = self.journal.tidy(self.under_way) {
+            tracing::warn!("cannot tidy {}: {cause}", self.folder.work.display());
+        }
+    }
+
+    fn await_file(&self) -> io::Result<Option<Fingerprint>> {
+        let is_expected = if self.is_loaded { self.seen.is_some() } else { !self.is_mirrored() };
+        let mut waited = Duration::ZERO;
+        loop {
+            let found = self.folder.disk.stat(&self.folder.board)?;
+            if found.is_some() || !is_expected || waited >= GRACE {
+                return Ok(found);
+            }
+            self.folder.disk.pause(GRACE_STEP);
+            waited += GRACE_STEP;
+        }
+    }
+
+    fn load(&mut self, found: Option<Fingerprint>) -> Result<Board, Refusal> {
+        let parsed = found.map_or(Ok((Board::default(), 0)), |found| self.parse(&found));
+        self.expect_file(found)?;
+        let (mut board, digest) = parsed?;
+        let replay = self.journal.replay(&mut board)?;
+        let mut problems = replay.problems;
+        if found.is_some() && !replay.overridden.is_empty() {
+            let kept = self.folder.data.join(format!("board.edited-{:08x}.json", digest >> 32));
+            self.folder.copy(&self.folder.board, &kept)?;
+            self.expect_file(found)?;
+            problems.push(format!(
+                "board: writes that had been answered overrode an edit of {}; the edited file is kept as {}",
+                text::excerpt(&replay.overridden.iter().unique().join(", ")),
+                kept.display()
+            ));
+        }
+        problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+        self.problems = problems;
+        self.edition.found(&self.folder, digest);
+        (self.seen, self.is_loaded, self.broken) = (found, true, None);
+        Ok(board)
+    }
+
+    fn parse(&self, found: &Fingerprint) -> io::Result<(Board, Digest)> {
+        let Folder { disk, board, .. } = &self.folder;
+        disk.settle(found);
+        layout::read(disk.open(board)?).map_err(|cause| {
+            if cause.is_io() {
+                return cause.into();
+            }
+            let lines = disk.open(board).map(|file| BufReader::new(text::decode(file)).lines());
+            let line =
+                lines.ok().and_then(|mut lines| lines.nth(cause.line().saturating_sub(1))?.ok());
+            let cause = match line {
+                Some(line) if line.starts_with("<<<<<<<") => {
+                    format!("a git conflict marker at line {}", cause.line())
+                }
+                _ => cause.to_string(),
+            };
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("{cause}. It is left as it is until you repair it"),
+            )
+        })
+    }
+
+    fn expect_file(&self, found: Option<Fingerprint>) -> Result<(), Refusal> {
+        let is_unchanged = self.folder.disk.stat(&self.folder.board)? == found;
+        is_unchanged.then_some(()).ok_or(Refusal::Edited)
+    }
+
+    fn unreadable(&self, cause: io::Error) -> Error {
+        Error::unavailable(format!(
+            "cannot read the board {}: {cause}",
+            self.folder.board.display()
+        ))
+    }
+}

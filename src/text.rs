@@ -1,0 +1,83 @@
+//! Reading, trimming, shortening and comparing the text that people write.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use caseless::Caseless;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use itertools::Itertools;
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+/// The bytes as UTF-8, whichever byte order mark an editor gave them.
+pub fn decode(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+pub fn read(path: &Path) -> io::Result<String> {
+    io::read_to_string(decode(File::open(path)?))
+}
+
+/// The trimmed text, unless it is absent or blank.
+pub fn given<S: AsRef<str>>(text: &Option<S>) -> Option<&str> {
+    let trimmed = text.as_ref()?.as_ref().trim();
+    (!trimmed.is_empty()).then_some(trimmed)
+}
+
+/// JSON and YAML read `2027` and `true` as something else where their writer meant text.
+pub fn of_scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// The trimmed entries, in order, without blank ones and repeats.
+pub fn distinct(texts: &[String]) -> Vec<String> {
+    let entries = texts.iter().map(|text| text.trim());
+    let entries = entries.filter(|text| !text.is_empty()).unique();
+    entries.map(str::to_owned).collect()
+}
+
+/// At most `most` characters, and `…` where more followed.
+pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()).into(),
+        None => text.into(),
+    }
+}
+
+/// A caller's value, short enough to quote in a message.
+pub fn excerpt(text: &str) -> Cow<'_, str> {
+    clip(text, 120)
+}
+
+/// The form in which texts that differ only in case or composition are equal.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkd().default_case_fold().nfc().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_ignores_case_and_composition() {
+        assert_eq!(fold("A\u{308}NDERUNG"), "änderung");
+        assert_eq!(fold("Straße"), fold("STRASSE"));
+        assert_eq!(fold("ΟΔΟΣ"), fold("οδος"));
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clip("测试 测试", 3), "测试…");
+        assert_eq!(clip("测试", 2), "测试");
+    }
+}

@@ -1,0 +1,40 @@
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+/// An empty project folder, and a home folder beside it.
+pub struct Project {
+    pub root: PathBuf,
+    folder: TempDir,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap().join("project");
+        fs::create_dir(&root).unwrap();
+        fs::create_dir(folder.path().join("home")).unwrap();
+        Self { root, folder }
+    }
+
+    /// `kanban`, to run in the project with none of the developer's environment.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_kanban"));
+        command.args(arguments).current_dir(&self.root).env_clear();
+        command.env("HOME", self.folder.path().join("home"));
+        command.envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "SystemRoot"));
+        command
+    }
+
+    pub fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let file = self.root.join(relative);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    pub fn read(&self, relative: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.root.join(relative)).unwrap()
+    }
+}
