@@ -1,0 +1,9 @@
+//! Keeps the shipped profiles and skills true to the binary.
+
+mod documents;
+mod files;
+mod schema;
+mod story;
+#[path = "../support/mod.rs"]
+mod support;
+mod team;
