@@ -24,8 +24,13 @@ impl Serve {
     }
 
     pub fn try_call(&self, function: &str, payload: Value) -> Result<Value, Failure> {
-        let response = self.http.post(format!("{}/call/{function}", self.url)).json(&payload).send().unwrap();
-        if response.status().is_success() { Ok(response.json().unwrap()) } else { Err(response.json().unwrap()) }
+        let response =
+            self.http.post(format!("{}/call/{function}", self.url)).json(&payload).send().unwrap();
+        if response.status().is_success() {
+            Ok(response.json().unwrap())
+        } else {
+            Err(response.json().unwrap())
+        }
     }
 
     #[track_caller]

@@ -1,0 +1,80 @@
+use std::fs;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+
+use tempfile::NamedTempFile;
+
+use super::eventually;
+
+/// A child whose output is kept. It is killed when dropped, and shows its output if a test fails.
+pub struct Process {
+    child: Child,
+    log: NamedTempFile,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        let output = || log.as_file().try_clone().unwrap();
+        let child = command.stdin(Stdio::null()).stdout(output()).stderr(output()).spawn().unwrap();
+        Self { child, log }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// All that it has written to stdout and stderr.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.log.path()).unwrap()).into()
+    }
+
+    #[track_caller]
+    pub fn wait_for_log(&mut self, phrase: &str) {
+        let said = eventually(&format!("the log says {phrase:?}"), || {
+            let has_ended = !self.is_running();
+            let said = self.log().contains(phrase);
+            (said || has_ended).then_some(said)
+        });
+        assert!(said, "the process ended without saying {phrase:?}");
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
+    }
+
+    #[track_caller]
+    pub fn wait(&mut self) -> ExitStatus {
+        eventually("the process ends", || self.child.try_wait().unwrap())
+    }
+
+    /// Sends SIGTERM and waits.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn terminate(&mut self) -> ExitStatus {
+        terminate(&mut self.child)
+    }
+
+    pub fn kill(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+        if thread::panicking() {
+            eprintln!("output of process {}:\n{}", self.id(), self.log());
+        }
+    }
+}
+
+#[cfg(unix)]
+#[track_caller]
+pub fn terminate(child: &mut Child) -> ExitStatus {
+    assert_eq!(child.try_wait().unwrap(), None, "the process has already ended");
+    // SAFETY: the child has not been reaped, so the id is still its own.
+    unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+    eventually("the process ends", || child.try_wait().unwrap())
+}
