@@ -7,9 +7,10 @@ import { useAction } from '../src/lib/hooks'
 import { messageOf } from '../src/lib/shapes'
 import { useStore } from '../src/lib/store'
 import { useStored } from '../src/lib/stored'
+import { toDraft } from '../src/settings/draft'
+import { findProblems } from '../src/settings/problems'
 import { Crash } from './Crash'
 import { client, slots } from './registry'
-import { validate } from './validate'
 
 interface Entry {
   value: unknown
@@ -36,7 +37,7 @@ export function SettingsDialog({ id, onClose }: { id: string; onClose(): void })
 
   const stored = entry.data?.value
   const dirty = draft !== null && entry.data !== undefined && JSON.stringify(draft) !== JSON.stringify(stored)
-  const errors = dirty ? validate(entry.data?.schema ?? null, draft) : new Map<string, string>()
+  const invalid = dirty && findProblems(toDraft(draft)).size > 0
   const save = () =>
     run(async () => {
       await call('set', { id, value: draft })
@@ -50,22 +51,20 @@ export function SettingsDialog({ id, onClose }: { id: string; onClose(): void })
         <Loading state={entry} what="the settings" onRetry={load}>
           {({ value, schema }) => (
             <Crash>
-              {Form && (
-                <Form id={id} schema={schema} value={draft ?? value} errors={errors} onChange={setDraft} />
-              )}
+              {Form && <Form id={id} schema={schema} value={draft ?? value} onChange={setDraft} />}
             </Crash>
           )}
         </Loading>
       </div>
       <div className="kb-dialog-foot">
-        <ErrorText>{error ?? errors.get('')}</ErrorText>
+        <ErrorText>{error}</ErrorText>
         <span className="kb-hint">
-          {dirty && (errors.size > 0 ? 'Correct the marked fields' : 'Unsaved changes')}
+          {dirty && (invalid ? 'Correct the marked fields' : 'Unsaved changes')}
         </span>
         <Button variant="ghost" disabled={!dirty} onClick={() => setDraft(null)}>
           Reset
         </Button>
-        <Button variant="primary" disabled={!dirty || errors.size > 0} onClick={save}>
+        <Button variant="primary" disabled={!dirty || invalid} onClick={save}>
           Save
         </Button>
       </div>

@@ -61,7 +61,7 @@ test('lists are drawn, with at most 25 rows', async ({ page, kanban }) => {
     list,
     { ...list, method: 'tryRenderDisplay' },
     await called(kanban, 'board::get', { statuses: ['todo'] }),
-    await called(kanban, 'board::progress'),
+    await called(kanban, 'board::progress', { include_pending: true }),
     await called(kanban, 'comment::list', { ticket_id: 'KAN-1' }),
     await called(kanban, 'activity::list', { ticket_id: 'KAN-1' }),
     await called(kanban, 'activity::feed', { limit: 2 }),
@@ -141,7 +141,7 @@ test('a mention previews as an opaque ticket card, and opens the ticket', async 
   await kanban.create({ title: 'Source', description: `Follows @kanban(id="${target.id}")` })
   const pill = (await openTicket(page, 'KAN-2')).getByRole('button', { name: 'KAN-1 Target' })
   await pill.hover()
-  await expect(page.getByRole('tooltip')).toHaveText(/KAN-1 Backlog Target Urgent\s*The details/)
+  await expect(page.getByRole('tooltip')).toHaveText(/KAN-1 Backlog\s+Target Urgent\s*The details/)
   await expect(page.getByRole('tooltip').locator('.kb-chat')).toHaveCSS('background-color', /^rgb\(/)
   await pill.click()
   await expect(ticketPane(page).getByRole('heading', { name: 'Target' })).toBeVisible()

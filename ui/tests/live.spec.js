@@ -136,3 +136,31 @@ test('new settings redraw the board, and tickets of a removed column stay in vie
   await cardButton(page, 'KAN-1').press('Shift+ArrowLeft')
   await expect.poll(() => kanban.keysIn('now')).toEqual(['KAN-1'])
 })
+
+test('after a burst of writes of every kind, the lanes are the worker’s', async ({ page, kanban }) => {
+  await kanban.create('Three', 'Four', 'Five', 'Six')
+  await page.goto('/')
+  await expect(card(page, 'KAN-6')).toBeVisible()
+  const statuses = ['backlog', 'todo', 'in_review', 'done']
+  let seed = 7
+  const below = (limit) => {
+    seed = (seed * 48271) % 2147483647
+    return seed % limit
+  }
+  const writes = [
+    (id) => kanban.call('ticket::move', { id, status: statuses[below(4)], index: below(3) }),
+    (id) => kanban.call('ticket::update', { id, status: statuses[below(4)] }),
+    (id) => kanban.call('ticket::update', { id, title: `Title ${below(1000)}` }),
+    (id) => kanban.call('ticket::delete', { id }).then(() => kanban.call('ticket::restore', { id })),
+  ]
+  const writer = async (id) => {
+    for (let turn = 0; turn < 25; turn++) await writes[below(writes.length)](id)
+  }
+  await Promise.all([1, 2, 3, 4, 5, 6].map((number) => writer(`KAN-${number}`)))
+  for (const { label, tickets } of (await kanban.call('board::get')).columns) {
+    await expect(region(page, label).getByRole('article')).toHaveText(
+      tickets.map(({ key, title }) => key + title),
+    )
+  }
+  await expect(page.getByText('6 tickets · KAN', { exact: true })).toBeVisible()
+})

@@ -67,11 +67,13 @@ test('a bad value is marked and blocks Save; the draft outlives the dialog until
   const dialog = await openSettings(page)
   await field(dialog, 'Key prefix').fill('no good')
   await field(dialog, 'Id of column 2').fill('')
+  await field(dialog, 'Id of column 4').fill('backlog')
   await field(dialog, 'Claim length in seconds').fill('soon')
   await expect(dialog.getByRole('alert')).toHaveText([
-    'This cannot be empty.',
-    'This is not in the form described.',
-    'This must be a whole number.',
+    'A column needs an id.',
+    'Another column has this id.',
+    'Use letters and digits, a letter first.',
+    'Use a whole number above 0.',
   ])
   await expect(button(dialog, 'Save')).toBeDisabled()
   await page.keyboard.press('Escape')
@@ -85,7 +87,7 @@ test('in a console, the form keeps templates and unknown keys, and takes the foc
   page,
 }) => {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the configuration worker's template syntax
-  const value = { data_path: '${DATA:data/kanban}', future_key: 1, default_status: 'gone' }
+  const value = { data_path: '${DATA:data/kanban}', future_key: 1, claim_seconds: '${LEASE:60}' }
   await drawInChat(page, [
     {
       form: {

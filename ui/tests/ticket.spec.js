@@ -50,6 +50,9 @@ test('status, priority, assignee and labels save at once, and enter the timeline
   await expect(select(pane, 'Assignee')).toHaveValue('ada')
   await button(pane, 'Remove the label old').click()
   await expect(button(pane, 'Remove the label old')).toBeHidden()
+  // The focus stays where the removed button was.
+  await page.keyboard.press('Tab')
+  await expect(field(pane, 'Add a label')).toBeFocused()
   await field(pane, 'Add a label').fill('web, api,')
   await page.keyboard.press('Enter')
   await expect(pane.locator('.kb-event')).toContainText([

@@ -5,12 +5,14 @@ import { Banner } from '../components/feedback'
 import { StatusIcon } from '../components/marks'
 import { usePaneId } from '../console/pane'
 import type { Row } from '../data/model'
+import { useRuntime } from '../data/runtime'
 import { reveal, useLatest } from '../lib/hooks'
 import { messageOf } from '../lib/shapes'
-import { Store } from '../lib/store'
+import { Store, useStore } from '../lib/store'
 import { useStored } from '../lib/stored'
 import { type BoardActions, BoardActionsContext } from './board-actions'
 import type { BoardStore, BoardView } from './board-store'
+import { cardIn } from './Card'
 import { Dragging } from './Dragging'
 import { isFiltered } from './filters'
 import { LaneView } from './LaneView'
@@ -50,6 +52,7 @@ export function BoardLanes(props: BoardLanesProps) {
   const [refusal, setRefusal] = useState<string>()
   const [focusRequest] = useState(() => new Store<string | undefined>(undefined))
   const latest = useLatest(props)
+  const strip = useRef<HTMLDivElement>(null)
   const focusedCard = useRef<{ id: string; element: Element }>(undefined)
 
   const { actions, move } = useMemo(() => {
@@ -75,7 +78,11 @@ export function BoardLanes(props: BoardLanesProps) {
     }
     const actions: BoardActions = {
       focusRequest,
-      open: (row) => latest.current.onOpen(row.key),
+      open: (row) => {
+        // The focus returns to the card afterwards, and a pane that narrows keeps showing its lane.
+        focus(row.id)
+        latest.current.onOpen(row.key)
+      },
       openInline: (row) => latest.current.onOpenInline(row.key),
       add: (status) => latest.current.onAdd(status),
       chooseMove: setMoving,
@@ -94,10 +101,14 @@ export function BoardLanes(props: BoardLanesProps) {
     const card = focusedCard.current
     if (!card || card.element.isConnected || document.activeElement !== document.body) return
     focusedCard.current = undefined
-    document
-      .querySelector<HTMLElement>(`[data-card="${CSS.escape(card.id)}"] button`)
-      ?.focus({ preventScroll: true })
+    cardIn(strip.current, card.id)?.querySelector('button')?.focus({ preventScroll: true })
   })
+
+  // A ticket's pane takes room from the board, and may have pushed its card out of view.
+  const shownTicket = useStore(useRuntime().shownTicket)
+  useEffect(() => {
+    if (shownTicket) reveal(cardIn(strip.current, shownTicket))
+  }, [shownTicket])
 
   const firstFilled = view.lanes.find(({ total }) => total > 0)
   const current = view.lanes.find(({ id }) => id === picked) ?? firstFilled ?? view.lanes[0]
@@ -125,6 +136,7 @@ export function BoardLanes(props: BoardLanesProps) {
             {narrow && <LanePicker lanes={lanes} current={current?.id} onPick={pick} />}
             <div
               key={JSON.stringify(view.filters)}
+              ref={strip}
               className="kb-lanes"
               data-narrow={narrow || undefined}
               onFocusCapture={({ target }) => {

@@ -10,6 +10,9 @@ import { runPlainKey } from '../lib/keys'
 import { useBoardActions } from './board-actions'
 import type { Direction } from './lanes'
 
+export const cardIn = (parent: Element | null, id: string): HTMLElement | null =>
+  parent?.querySelector(`[data-card="${CSS.escape(id)}"]`) ?? null
+
 export function CardFace({ row, title, detailsId }: { row: Row; title?: ReactNode; detailsId?: string }) {
   return (
     <>

@@ -6,9 +6,10 @@ import { IconButton } from '../components/Button'
 import { Chip } from '../components/Chips'
 import { StatusIcon } from '../components/marks'
 import { useRuntime } from '../data/runtime'
+import { reveal } from '../lib/hooks'
 import { useStore } from '../lib/store'
 import { useBoardActions } from './board-actions'
-import { Card } from './Card'
+import { Card, cardIn } from './Card'
 import { type Lane, locate, rowAt } from './lanes'
 
 const TYPICAL_CARD_HEIGHT = 104
@@ -45,10 +46,10 @@ export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
   useLayoutEffect(() => {
     const wanted = focusRequest && locate([lane], focusRequest)
     if (!wanted) return
-    const card = list.current?.querySelector(`[data-card="${CSS.escape(wanted.row.id)}"]`)
+    const card = cardIn(list.current, wanted.row.id)
     if (!card) return virtualizer.scrollToIndex(wanted.index)
     card.querySelector('button')?.focus({ preventScroll: true })
-    card.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+    reveal(card)
     actions.focusRequest.set(undefined)
   })
 

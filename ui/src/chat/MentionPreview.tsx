@@ -1,3 +1,4 @@
+import { Prose } from '../components/Prose'
 import type { MentionPreviewProps } from '../console/types'
 import { isBrief } from './recognize'
 import { TicketCard } from './TicketCard'
@@ -8,7 +9,7 @@ export function MentionPreview({ view, open }: MentionPreviewProps) {
     : { key: view.hint ?? '', title: view.label, status: view.description ?? '', priority: 'low' }
   return (
     <TicketCard row={row} onOpen={open}>
-      {'description' in row && row.description && <p className="kb-excerpt">{row.description}</p>}
+      {'description' in row && row.description && <Prose>{row.description}</Prose>}
     </TicketCard>
   )
 }

@@ -48,13 +48,18 @@ export function TicketTable({ rows }: { rows: TableRow[] }) {
             </td>
             <td>
               {row.title}{' '}
+              {row.parent_key && (
+                <span className="kb-key" title={`Part of ${row.parent_key}`}>
+                  ‹ {row.parent_key}{' '}
+                </span>
+              )}
               {row.checked && (
                 <span className="kb-count">
                   {row.checked.done}/{row.checked.total}
                 </span>
               )}{' '}
               <HoldChips row={row} />
-              {row.question && <p className="kb-excerpt">{row.question}</p>}
+              {row.question && <p className="kb-faint">{row.question}</p>}
             </td>
             <td>
               <span className="kb-card-status">

@@ -41,7 +41,12 @@ const table = (title: string, rows: TableRow[]): Listing => ({
 
 /** The tickets of columns or groups, in their order. */
 const ticketsIn = (groups: unknown): unknown[] | undefined =>
-  listOf(groups, isRecord)?.flatMap(({ tickets }) => tickets)
+  listOf(groups, isRecord)?.flatMap(({ tickets, parent }) =>
+    listOf(tickets, isRecord)?.map((row) => ({
+      parent_key: isRecord(parent) ? parent.key : undefined,
+      ...row,
+    })),
+  )
 
 function items<T>(list: T[] | undefined, noun: string, draw: (shown: T[]) => ReactNode): Listing | undefined {
   return (

@@ -91,13 +91,15 @@ export function Chips({ row }: { row: Brief }) {
         <Chip key={label}>{label}</Chip>
       ))}
       {hidden.length > 0 && <Chip meaning={`More labels: ${hidden.join(', ')}`}>+{hidden.length}</Chip>}
-      <TallyChip tally={row.checked} icon={ListChecks} what="conditions met" />
-      <TallyChip tally={row.progress} icon={ListTree} what="children done" />
-      {!!row.comment_count && (
-        <Chip tone="bare" icon={MessageSquare} meaning={counted(row.comment_count, 'comment')}>
-          {row.comment_count}
-        </Chip>
-      )}
+      <span className="kb-tallies">
+        <TallyChip tally={row.checked} icon={ListChecks} what="conditions met" />
+        <TallyChip tally={row.progress} icon={ListTree} what="children done" />
+        {!!row.comment_count && (
+          <Chip tone="bare" icon={MessageSquare} meaning={counted(row.comment_count, 'comment')}>
+            {row.comment_count}
+          </Chip>
+        )}
+      </span>
     </span>
   )
 }

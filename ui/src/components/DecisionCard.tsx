@@ -39,7 +39,7 @@ export function DecisionCard({ decision, heading, onAnswered }: DecisionCardProp
     <article className="kb-decision" aria-labelledby={questionId}>
       {heading}
       <div className="kb-byline">
-        <Person name={decision.author} /> asks <Time at={decision.created_at} />
+        <Person name={decision.author} /> asked <Time at={decision.created_at} />
       </div>
       <div id={questionId}>
         <Prose>{decision.question}</Prose>
@@ -69,7 +69,7 @@ export function DecisionCard({ decision, heading, onAnswered }: DecisionCardProp
             answer()
           }}
         />
-        <Button disabled={!text.trim()} onClick={() => answer()}>
+        <Button aria-disabled={!text.trim()} onClick={() => answer()}>
           Answer
         </Button>
       </div>

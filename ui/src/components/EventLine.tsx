@@ -3,7 +3,7 @@ import type { FeedEntry } from '../data/model'
 import { useInfo } from '../data/runtime'
 import { describeActivity } from './activity-words'
 import { Avatar, displayName } from './marks'
-import { LinkedText } from './Prose'
+import { LinkedText, Prose } from './Prose'
 import { Time } from './Time'
 
 export function EventLine({ entry, children }: { entry: FeedEntry; children?: ReactNode }) {
@@ -13,11 +13,7 @@ export function EventLine({ entry, children }: { entry: FeedEntry; children?: Re
       <div>
         <b>{displayName(entry.actor)}</b> <LinkedText>{describeActivity(entry, useInfo())}</LinkedText>{' '}
         <Time at={entry.at} />
-        {entry.body && (
-          <blockquote className="kb-excerpt">
-            <LinkedText>{entry.body}</LinkedText>
-          </blockquote>
-        )}
+        {entry.body && <Prose>{entry.body}</Prose>}
         {children}
       </div>
     </div>

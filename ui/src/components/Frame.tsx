@@ -1,10 +1,11 @@
 import { WifiOff } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, type Ref, useContext } from 'react'
+import { type KeyboardEvent, type ReactNode, type RefObject, useContext, useRef } from 'react'
 import { PageHeader, PageMain, PageShell } from '../console/components'
 import { PaneContext } from '../console/pane'
 import type { PageHeaderProps } from '../console/types'
 import { isOffline } from '../data/api'
 import { useRuntime } from '../data/runtime'
+import { useFocusRescue } from '../lib/focus'
 import { useDebounced } from '../lib/hooks'
 import { useStore } from '../lib/store'
 import { Banner } from './feedback'
@@ -13,7 +14,7 @@ import { Banner } from './feedback'
 const OFFLINE_GRACE_MS = 600
 
 interface FrameProps extends Omit<PageHeaderProps, 'onClose'> {
-  ref?: Ref<HTMLDivElement>
+  ref?: RefObject<HTMLDivElement | null>
   onKeyDown?(event: KeyboardEvent): void
   children: ReactNode
 }
@@ -21,12 +22,15 @@ interface FrameProps extends Omit<PageHeaderProps, 'onClose'> {
 /** The console's page chrome, which every state of a page has to keep. */
 export function Frame({ ref, onKeyDown, children, ...header }: FrameProps) {
   const { onRequestClose } = useContext(PaneContext)
+  const ownRef = useRef<HTMLDivElement>(null)
+  const page = ref ?? ownRef
+  useFocusRescue(page)
   const offline = useDebounced(isOffline(useStore(useRuntime().live.connection)), OFFLINE_GRACE_MS)
   return (
     <PageShell className="kb-root" onKeyDown={onKeyDown}>
       <PageHeader {...header} onClose={onRequestClose} />
       <PageMain>
-        <div ref={ref} className="kb-page" tabIndex={-1} data-autofocus>
+        <div ref={page} className="kb-page" tabIndex={-1} data-autofocus>
           {offline && (
             <Banner tone="warn" icon={WifiOff}>
               Connection lost. Trying again; what you type is kept.

@@ -1,6 +1,8 @@
 import { Store, useStore } from '../lib/store'
 
 const MINUTE = 60_000
+// The worker's clock may run a little ahead of the browser's.
+const CLOCK_SLACK_MS = 5000
 
 class Clock extends Store<number> {
   protected override activate(): () => void {
@@ -16,7 +18,7 @@ const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeSty
 function relative(time: number): string {
   const ahead = time - Date.now()
   const minutes = Math.round(Math.abs(ahead) / MINUTE)
-  if (minutes < 1) return 'now'
+  if (minutes < 1) return ahead > CLOCK_SLACK_MS ? 'soon' : 'just now'
   if (minutes >= 7 * 24 * 60) return day.format(time)
   const hours = Math.round(minutes / 60)
   const span = minutes < 60 ? `${minutes}m` : hours < 24 ? `${hours}h` : `${Math.round(hours / 24)}d`

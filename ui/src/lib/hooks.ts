@@ -68,7 +68,7 @@ export function useLatest<T>(value: T): { readonly current: T } {
   return latest
 }
 
-/** Scrolls an element into view as it appears. */
+/** Scrolls as little as brings an element into view. */
 export function reveal(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
 }

@@ -7,7 +7,7 @@ import { columnsOf, type Draft, textOf, withColumns } from './draft'
 
 interface ColumnsEditorProps {
   draft: Draft
-  errors?: ReadonlyMap<string, string>
+  errors: ReadonlyMap<string, string>
   onChange(next: Draft): void
 }
 
@@ -65,11 +65,8 @@ export function ColumnsEditor({ draft, errors, onChange }: ColumnsEditorProps) {
           const [id, label] = [textOf(column.id), textOf(column.label)]
           const name = label || `column ${at + 1}`
           const pointer = `/columns/${at}`
-          const repeated = id !== '' && columns.findIndex((other) => other.id === id) < at
-          const idError =
-            errors?.get(`${pointer}/id`) ??
-            (repeated ? 'This id is taken, so the column would be ignored.' : undefined)
-          const labelError = errors?.get(`${pointer}/label`)
+          const idError = errors.get(`${pointer}/id`)
+          const labelError = errors.get(`${pointer}/label`)
           const follows = added === at && id === idFor(label)
           return (
             <li key={pointer}>
@@ -78,6 +75,7 @@ export function ColumnsEditor({ draft, errors, onChange }: ColumnsEditorProps) {
                 aria-label={`Name of column ${at + 1}`}
                 aria-invalid={!!labelError}
                 data-field={`columns.${at}.label`}
+                placeholder="Name"
                 value={label}
                 onChange={({ target: { value } }) =>
                   edit(at, { ...column, label: value, ...(follows && { id: idFor(value) }) })
@@ -88,6 +86,7 @@ export function ColumnsEditor({ draft, errors, onChange }: ColumnsEditorProps) {
                 aria-label={`Id of column ${at + 1}`}
                 aria-invalid={!!idError}
                 data-field={`columns.${at}.id`}
+                placeholder="id"
                 spellCheck={false}
                 value={id}
                 onChange={({ target }) => edit(at, { ...column, id: target.value })}
@@ -114,12 +113,12 @@ export function ColumnsEditor({ draft, errors, onChange }: ColumnsEditorProps) {
                   onClick={() => remove(at)}
                 />
               </span>
-              <ErrorText>{labelError ?? idError ?? errors?.get(pointer)}</ErrorText>
+              <ErrorText>{labelError ?? idError ?? errors.get(pointer)}</ErrorText>
             </li>
           )
         })}
       </ol>
-      <ErrorText>{errors?.get('/columns')}</ErrorText>
+      <ErrorText>{errors.get('/columns')}</ErrorText>
       <Button icon={Plus} onClick={add}>
         Add a column
       </Button>

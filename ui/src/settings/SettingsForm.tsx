@@ -6,6 +6,7 @@ import type { ConfigFormProps } from '../console/types'
 import { useInfo } from '../data/runtime'
 import { ColumnsEditor } from './ColumnsEditor'
 import { columnsOf, DEFAULT_PRIORITIES, ROLES, textOf, toDraft, withKey } from './draft'
+import { findProblems } from './problems'
 
 interface Control {
   id: string
@@ -27,9 +28,15 @@ const splitList = (text: string): string[] =>
     .map((item) => item.trim())
     .filter(Boolean)
 
-export function SettingsForm({ value, onChange, errors, focusField }: ConfigFormProps) {
+export function SettingsForm({
+  value,
+  onChange,
+  errors: hostErrors = new Map(),
+  focusField,
+}: ConfigFormProps) {
   const info = useInfo()
   const draft = toDraft(value)
+  const errors = new Map([...hostErrors, ...findProblems(draft)])
   const form = useRef<HTMLDivElement>(null)
   const formId = useId()
   // The text as typed, with its trailing comma, for as long as it still means the draft's list.
@@ -48,7 +55,7 @@ export function SettingsForm({ value, onChange, errors, focusField }: ConfigForm
 
   const field = (key: string, label: string, hint: ReactNode, control: (props: Control) => ReactNode) => {
     const id = `${formId}-${key}`
-    const error = [...(errors ?? [])].find(([pointer]) => `${pointer}/`.startsWith(`/${key}/`))?.[1]
+    const error = [...errors].find(([pointer]) => `${pointer}/`.startsWith(`/${key}/`))?.[1]
     return (
       <div key={key} className="kb-field">
         <div>
@@ -115,8 +122,8 @@ export function SettingsForm({ value, onChange, errors, focusField }: ConfigForm
       ))}
       <Section title="Columns">
         <p className="kb-faint">
-          From left to right. Tickets store the id: those of a removed or changed id stay in a lane of their
-          own until you move them.
+          From left to right. If you remove a column or change its id, its tickets stay in a lane of their own
+          until you move them.
         </p>
         <ColumnsEditor draft={draft} errors={errors} onChange={onChange} />
       </Section>
@@ -124,7 +131,7 @@ export function SettingsForm({ value, onChange, errors, focusField }: ConfigForm
         {field(
           'id_prefix',
           'Key prefix',
-          'Capital letters and digits, as in KAN-12. Existing keys stay.',
+          'The KAN in KAN-12. Existing keys stay as they are.',
           required('id_prefix'),
         )}
         {field(

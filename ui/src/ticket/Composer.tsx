@@ -64,7 +64,7 @@ export function Composer({ ticket, query, parentId, ref, onLeave }: ComposerProp
             {blank ? 'Cancel' : 'Discard'}
           </Button>
         )}
-        <Button variant={blank ? 'plain' : 'primary'} disabled={blank} onClick={send}>
+        <Button variant={blank ? 'plain' : 'primary'} aria-disabled={blank} onClick={send}>
           {parentId ? 'Send reply' : 'Send'}
         </Button>
       </Editor>

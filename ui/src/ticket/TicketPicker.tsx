@@ -72,7 +72,7 @@ export function TicketPicker({ label, except, onPick }: TicketPickerProps) {
             const key = keyOf(event)
             if (key === 'Enter' && (text.trim() || hits[active]))
               pick(found?.text === text ? hits[active] : undefined)
-            else if (key === 'Escape') setOpen(false)
+            else if (key === 'Escape' && open) setOpen(false)
             else if (key === 'ArrowDown' || key === 'ArrowUp') {
               setOpen(true)
               setActive(stepOption(key, active, hits.length) ?? 0)

@@ -1,5 +1,5 @@
 import { ArrowLeft, PanelRight, RefreshCw, Ticket as TicketIcon, Trash2 } from 'lucide-react'
-import { useContext, useEffect, useRef, useState } from 'react'
+import { type KeyboardEvent, useContext, useEffect, useRef, useState } from 'react'
 import { UnsentAnswers } from '../components/answer-drafts'
 import { Button, IconButton } from '../components/Button'
 import { DecisionCard } from '../components/DecisionCard'
@@ -9,7 +9,7 @@ import { Time } from '../components/Time'
 import { PaneContext, useCommands } from '../console/pane'
 import { columnLabel } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
-import { runPlainKey } from '../lib/keys'
+import { isTyping, keyOf, runPlainKey } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { Composer } from './Composer'
 import { Conditions } from './Conditions'
@@ -60,6 +60,11 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
     ...(onBack ? [{ id: 'back', title: 'Back to the board', run: onBack }] : []),
   ])
   const keys = { t: edit('title'), e: edit('description'), r: comment, Escape: onBack ?? onRequestClose }
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (keyOf(event) === 'Escape' && isTyping(event) && !event.defaultPrevented) page.current?.focus()
+    runPlainKey(event, keys)
+  }
 
   const moveToPane = () => {
     onBack?.()
@@ -130,7 +135,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
       title={ticket?.key ?? 'Ticket'}
       description={ticket && columnLabel(info, ticket.status)}
       actions={actions}
-      onKeyDown={(event) => runPlainKey(event, keys)}
+      onKeyDown={onKeyDown}
     >
       <Loading state={state} what={id} onRetry={query.reload}>
         {body}

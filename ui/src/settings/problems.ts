@@ -1,0 +1,43 @@
+import { columnsOf, type Draft, ROLES, textOf } from './draft'
+
+/** A `${VAR:default}` template can be judged only once it is filled in. */
+const isTemplate = (text: string): boolean => /\$\{.+\}/.test(text)
+
+/**
+ * What the worker would silently repair in a draft, by JSON pointer.
+ *
+ * Its schema accepts everything, so that a bad stored value never stops it from starting.
+ */
+export function findProblems(draft: Draft): Map<string, string> {
+  const problems = new Map<string, string>()
+  const check = (pointer: string, value: unknown, isValid: (text: string) => boolean, message: string) => {
+    const text = textOf(value).trim()
+    if (!isTemplate(text) && !isValid(text) && !problems.has(pointer)) problems.set(pointer, message)
+  }
+  const columns = columnsOf(draft)
+  const ids = columns.map(({ id }) => textOf(id).trim())
+  const isColumn = (id: string) => ids.includes(id) || ids.some(isTemplate)
+
+  if (columns.length === 0) problems.set('/columns', 'Add at least one column.')
+  for (const [at, { id }] of columns.entries()) {
+    check(`/columns/${at}/id`, id, (text) => text !== '', 'A column needs an id.')
+    check(`/columns/${at}/id`, id, (text) => ids.indexOf(text) === at, 'Another column has this id.')
+  }
+  check(
+    '/id_prefix',
+    draft.id_prefix,
+    (text) => /^[a-z][a-z\d]*$/i.test(text),
+    'Use letters and digits, a letter first.',
+  )
+  check('/data_path', draft.data_path, (text) => text !== '', 'Name a folder.')
+  check(
+    '/claim_seconds',
+    draft.claim_seconds ?? 1,
+    (text) => /^0*[1-9]\d*$/.test(text),
+    'Use a whole number above 0.',
+  )
+  for (const key of ['default_status', ...ROLES.map((role) => role.key)]) {
+    check(`/${key}`, draft[key], (id) => id === '' || isColumn(id), 'This is not one of the columns.')
+  }
+  return problems
+}
