@@ -21,6 +21,7 @@ use crate::owner::{Address, Ownership};
 use crate::settings::{Paths, Settings};
 use crate::watch;
 
+const SMALL_BOARD: u64 = 1 << 20;
 const LARGEST_BATCH: usize = 256;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 /// A larger board waits for a longer pause, so that scattered writes do not rewrite it nonstop.
@@ -56,7 +57,8 @@ impl Tenancy {
         let ownership = Ownership::take(&paths.root, &folder.work, address)?;
         let post = post.clone();
         let _watcher = watch::file(&folder.board, move || drop(post.send(Message::Refresh(None))));
-        let vault = Vault::open(folder).map_err(|cause| unopenable(&paths.board, &cause))?;
+        let vault =
+            Vault::open(folder, SMALL_BOARD).map_err(|cause| unopenable(&paths.board, &cause))?;
         Ok((Self { ownership, _watcher }, vault))
     }
 }

@@ -17,8 +17,6 @@ use crate::board::rules::Step;
 use crate::error::{Error, Result};
 use crate::text;
 
-/// Up to this size, every commit rewrites `board.json`.
-const SMALL_BOARD: u64 = 1 << 20;
 /// Editors and git remove a file for a moment while they replace it.
 const GRACE: Duration = Duration::from_secs(1);
 const GRACE_STEP: Duration = Duration::from_millis(20);
@@ -56,6 +54,8 @@ pub struct Vault {
     pub landing: Landing,
     /// What went wrong without stopping the board.
     pub problems: Vec<String>,
+    /// Up to this size, every commit rewrites `board.json`.
+    small_board: u64,
     journal: Journal,
     edition: Edition,
     /// The file as last read or written; `None` while there is none.
@@ -67,11 +67,12 @@ pub struct Vault {
 }
 
 impl Vault {
-    pub fn open(folder: Folder) -> io::Result<Self> {
+    pub fn open(folder: Folder, small_board: u64) -> io::Result<Self> {
         Ok(Self {
             journal: Journal::recover(folder.clone())?,
             edition: Edition::load(&folder),
             folder,
+            small_board,
             landing: Landing::default(),
             problems: Vec::new(),
             seen: None,
@@ -94,7 +95,7 @@ impl Vault {
     }
 
     pub fn is_small(&self) -> bool {
-        self.file_len() <= SMALL_BOARD
+        self.file_len() <= self.small_board
     }
 
     pub fn is_mirrored(&self) -> bool {

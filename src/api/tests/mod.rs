@@ -1,1 +1,174 @@
+//! The rules, through the functions that callers use, on a real folder and a clock that stands.
+
+mod acceptance;
+mod arguments;
+mod claims;
+mod decisions;
+mod edits;
+mod feed;
+mod links;
+mod lists;
 mod reference;
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{FrontEnd, Service, find, triggers};
+use crate::app::{self, Site};
+use crate::board::Stamp;
+use crate::error::{Code, Result};
+use crate::events::filter::Trigger;
+use crate::owner::Address;
+
+struct Stored(Mutex<Value>);
+
+#[async_trait]
+impl FrontEnd for Stored {
+    fn configuration_id(&self) -> &str {
+        "kanban"
+    }
+
+    async fn stored_settings(&self) -> Result<Value, String> {
+        Ok(self.0.lock().unwrap().clone())
+    }
+
+    async fn directory(&self) -> Option<Result<Value, String>> {
+        None
+    }
+}
+
+struct TestBoard {
+    service: Arc<Service>,
+    settings: Arc<Stored>,
+    clock: Arc<AtomicI64>,
+    folder: Arc<TempDir>,
+}
+
+/// What a binding has been sent.
+struct Heard(Arc<Mutex<Vec<Value>>>);
+
+impl Heard {
+    fn take(&self) -> Vec<Value> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+
+    /// Each as `event key changed-fields`.
+    fn lines(&self) -> Vec<String> {
+        let line = |event: Value| {
+            let fields = column(&event["activity"]["changes"], "field").join(",");
+            format!("{} {} {fields}", text(&event["event"]), text(&event["ticket_key"]))
+                .trim()
+                .to_owned()
+        };
+        self.take().into_iter().map(line).collect()
+    }
+}
+
+impl TestBoard {
+    async fn new() -> Self {
+        Self::with(json!({ "default_status": "todo" })).await
+    }
+
+    async fn with(settings: Value) -> Self {
+        let clock = Arc::new(AtomicI64::new(1_800_000_000_000));
+        Self::open(tempfile::tempdir().unwrap().into(), Stored(settings.into()).into(), clock).await
+    }
+
+    async fn open(folder: Arc<TempDir>, settings: Arc<Stored>, clock: Arc<AtomicI64>) -> Self {
+        let time = clock.clone();
+        let site = Site {
+            root: folder.path().into(),
+            address: Address::Serve { url: "http://127.0.0.1:0".into() },
+            front_end: settings.clone(),
+            clock: Arc::new(move || Stamp::from_millis(time.load(Ordering::SeqCst))),
+        };
+        let service = app::open(site, &settings.stored_settings().await.unwrap()).await.unwrap();
+        Self { service, settings, clock, folder }
+    }
+
+    async fn restart(self) -> Self {
+        self.service.stop().await;
+        Self::open(self.folder.clone(), self.settings.clone(), self.clock.clone()).await
+    }
+
+    async fn configure(&self, settings: Value) {
+        *self.settings.0.lock().unwrap() = settings;
+        self.service.reload_settings().await;
+    }
+
+    fn try_call(
+        &self,
+        function: &str,
+        payload: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        self.service.call(find(&format!("kanban::{function}")).unwrap(), payload)
+    }
+
+    async fn call(&self, function: &str, payload: Value) -> Value {
+        let answer = self.try_call(function, payload.clone()).await;
+        answer.unwrap_or_else(|error| panic!("{function} {payload}: {error}"))
+    }
+
+    /// Returns the message of a call that must fail with `code`.
+    async fn refusal(&self, function: &str, payload: Value, code: Code) -> String {
+        let error = self.try_call(function, payload.clone()).await.expect_err(&payload.to_string());
+        assert_eq!(error.code, code, "{error}");
+        error.message
+    }
+
+    /// Creates a ticket from each object of the list, titled "Ticket" unless it says otherwise.
+    async fn create(&self, tickets: Value) {
+        for mut ticket in tickets.as_array().unwrap().clone() {
+            ticket.as_object_mut().unwrap().entry("title").or_insert(json!("Ticket"));
+            self.call("ticket::create", ticket).await;
+        }
+    }
+
+    async fn get(&self, id: u32) -> Value {
+        self.call("ticket::get", json!({ "id": id })).await
+    }
+
+    async fn update(&self, change: Value) -> Value {
+        self.call("ticket::update", change).await
+    }
+
+    async fn keys(&self, filters: Value) -> Vec<String> {
+        column(&self.call("ticket::list", filters).await["tickets"], "key")
+    }
+
+    /// Moves the clock, and lets the claims that ran out meanwhile lapse.
+    async fn advance(&self, seconds: i64) {
+        self.clock.fetch_add(seconds * 1000, Ordering::SeqCst);
+        let lapsed = self.service.store.write(|draft| {
+            draft.lapse_claims();
+            Ok(())
+        });
+        lapsed.await.unwrap();
+    }
+
+    fn bind(&self, trigger: Trigger, config: Value) -> Heard {
+        let heard = Arc::new(Mutex::new(Vec::new()));
+        let (sink, filter) = (heard.clone(), triggers::read(trigger, config).unwrap());
+        let deliver = Box::new(move |notice: crate::events::payload::Notice| {
+            sink.lock().unwrap().push(notice.payload())
+        });
+        self.service.hub.bind(&uuid::Uuid::new_v4().to_string(), filter, deliver);
+        Heard(heard)
+    }
+
+    fn watch(&self) -> Heard {
+        self.bind(Trigger::Change, json!({}))
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+fn column(rows: &Value, field: &str) -> Vec<String> {
+    rows.as_array().into_iter().flatten().map(|row| text(&row[field]).to_owned()).collect()
+}

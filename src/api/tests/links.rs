@@ -1,0 +1,82 @@
+use serde_json::{Value, json};
+
+use super::TestBoard;
+use crate::error::Code;
+
+#[tokio::test]
+async fn a_cycle_is_refused_with_its_path() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}, {}, {}, { "parent_id": 3 }])).await;
+    board.update(json!({ "id": 1, "blocked_by": "KAN-2" })).await;
+    board.update(json!({ "id": 2, "blocked_by": "KAN-3" })).await;
+    for (change, path) in [
+        (json!({ "id": 3, "blocked_by": [1] }), "KAN-3 → KAN-1 → KAN-2 → KAN-3"),
+        (json!({ "id": 1, "blocked_by": [1] }), "KAN-1 → KAN-1"),
+        (json!({ "id": 1, "parent_id": 1 }), "KAN-1 → KAN-1"),
+        (json!({ "id": 4, "blocked_by": [3] }), "KAN-4 → KAN-3 → KAN-4"),
+        (json!({ "id": 2, "parent_id": 3 }), "KAN-2 → KAN-3 → KAN-2"),
+    ] {
+        let message = board.refusal("ticket::update", change, Code::DependencyCycle).await;
+        assert!(message.contains(&format!(": {path} (")), "{message}");
+    }
+    board
+        .refusal(
+            "ticket::create",
+            json!({ "title": "T", "parent_id": 3, "blocked_by": 1 }),
+            Code::DependencyCycle,
+        )
+        .await;
+    assert_eq!(board.keys(json!({})).await.len(), 4);
+    assert_eq!(board.get(3).await["blocked_by"], Value::Null);
+}
+
+/// There are 2^40 paths from top to bottom, so only a walk that remembers can finish.
+#[tokio::test]
+async fn forty_stacked_diamonds_are_checked() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    for base in (1..120).step_by(3) {
+        board.create(json!([{ "blocked_by": base }, { "blocked_by": base }, { "blocked_by": [base + 1, base + 2] }])).await;
+    }
+    board.create(json!([{ "blocked_by": 121 }])).await;
+    board
+        .refusal("ticket::update", json!({ "id": 1, "blocked_by": 122 }), Code::DependencyCycle)
+        .await;
+}
+
+#[tokio::test]
+async fn the_last_blocker_releases_its_dependents_on_a_board_that_ends_in_shipped() {
+    let board = TestBoard::with(json!({ "columns": ["todo", "in_progress", "shipped"] })).await;
+    board.create(json!([{}, {}, { "blocked_by": "1, #2" }, { "blocked_by": 1 }])).await;
+    let heard = board.watch();
+    assert_eq!(
+        board.get(3).await["blocked_by"],
+        json!([board.get(1).await["id"], board.get(2).await["id"]])
+    );
+    board.update(json!({ "id": 1, "status": "shipped" })).await;
+    assert_eq!(heard.lines(), ["ticket.updated KAN-1 status", "ticket.updated KAN-4 blockers"]);
+    assert_eq!(board.get(3).await["blockers"], json!(["KAN-2"]));
+    board.call("ticket::delete", json!({ "id": 2 })).await;
+    assert_eq!(heard.lines(), ["ticket.deleted KAN-2", "ticket.updated KAN-3 blockers"]);
+    assert_eq!(board.keys(json!({ "ready": true })).await, ["KAN-3", "KAN-4"]);
+}
+
+#[tokio::test]
+async fn tickets_nest_one_level_deep_and_a_parent_shows_progress() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}, { "parent_id": "kan-1" }, { "parent_id": 1, "status": "done" }, { "parent_id": 1 }, {}])).await;
+    board.call("ticket::delete", json!({ "id": 4 })).await;
+    assert_eq!(board.get(1).await["progress"], json!({ "done": 1, "total": 2 }));
+    assert_eq!(board.keys(json!({ "parent_id": "KAN-1" })).await, ["KAN-3", "KAN-2"]);
+    board
+        .refusal("ticket::update", json!({ "id": 5, "parent_id": 2 }), Code::InvalidArgument)
+        .await;
+    board
+        .refusal("ticket::update", json!({ "id": 1, "parent_id": 5 }), Code::InvalidArgument)
+        .await;
+    assert_eq!(
+        board.update(json!({ "id": 2, "title": "Kept" })).await["parent_id"],
+        board.get(1).await["id"]
+    );
+    assert_eq!(board.update(json!({ "id": 2, "parent_id": null })).await["parent_id"], Value::Null);
+}

@@ -1,0 +1,106 @@
+use serde_json::{Value, json};
+
+use super::{TestBoard, column};
+
+#[tokio::test]
+async fn a_query_needs_every_word_in_any_script_and_case() {
+    let board = TestBoard::new().await;
+    board.create(json!([{ "title": "Änderung" }, { "description": "Привет, мир" }, { "labels": "中文测试" }, {}])).await;
+    board.call("comment::create", json!({ "id": 4, "body": "Eine ÄNDERUNG an der Straße" })).await;
+    for (query, keys) in [
+        ("änderung", "KAN-1KAN-4"),
+        ("привет", "KAN-2"),
+        ("测试", "KAN-3"),
+        ("strasse kan-4 ticket", "KAN-4"),
+        ("привет 测试", ""),
+    ] {
+        assert_eq!(board.keys(json!({ "query": query })).await.concat(), keys, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn pages_follow_each_other_and_total_counts_all_matches() {
+    let board = TestBoard::new().await;
+    let tickets = (0..9).map(|number| json!({ "status": (["todo", "done"][number % 2]), "labels": (["a", "a", "b"][number % 3]) }));
+    board.create(tickets.collect()).await;
+    board.call("ticket::delete", json!({ "id": 2 })).await;
+    for (filters, total) in [
+        (json!({}), 8),
+        (json!({ "label": "a" }), 5),
+        (json!({ "status": "Done", "include_deleted": true }), 4),
+        (json!({ "updated_since": "1h" }), 8),
+        (json!({ "deleted": true }), 1),
+    ] {
+        let mut paged = Vec::new();
+        for offset in (0..10).step_by(2) {
+            let mut request = filters.clone();
+            (request["offset"], request["limit"]) = (json!(offset), json!(2));
+            let page = board.call("ticket::list", request).await;
+            assert_eq!(page["total"], total, "{filters}");
+            paged.extend(column(&page["tickets"], "key"));
+        }
+        assert_eq!(paged, board.keys(filters).await);
+    }
+}
+
+#[tokio::test]
+async fn tickets_of_a_removed_column_stay_visible_and_counts_ignore_filters() {
+    let board = TestBoard::new().await;
+    board.create(json!([{ "status": "in_review", "priority": "high" }, {}, {}])).await;
+    board.call("ticket::delete", json!({ "id": 3 })).await;
+    board.configure(json!({ "columns": ["todo", "done"], "priorities": ["normal"] })).await;
+    let view = board.call("board::get", json!({ "include_deleted": true })).await;
+    assert_eq!(column(&view["columns"], "id"), ["todo", "done", "in_review"]);
+    assert_eq!(
+        [&view["columns"][0]["unconfigured"], &view["columns"][2]["unconfigured"]],
+        [&Value::Null, &json!(true)]
+    );
+    assert_eq!([&view["ticket_count"], &view["deleted_count"]], [2, 1]);
+    assert_eq!(board.keys(json!({ "status": "in_review", "priority": "high" })).await, ["KAN-1"]);
+    board.update(json!({ "id": 1, "title": "Still editable", "priority": "high" })).await;
+}
+
+#[tokio::test]
+async fn get_can_leave_the_history_out() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    for body in ["1", "2", "3"] {
+        board.call("comment::create", json!({ "id": 1, "body": body })).await;
+    }
+    let ticket = board
+        .call("ticket::get", json!({ "id": 1, "include_activity": false, "last_comments": 2 }))
+        .await;
+    assert_eq!(column(&ticket["comments"], "body"), ["2", "3"]);
+    assert_eq!((ticket.get("activity"), &ticket["comment_count"]), (None, &json!(3)));
+}
+
+#[tokio::test]
+async fn progress_groups_workable_tickets_with_the_actors_own_first() {
+    let board = TestBoard::new().await;
+    board.create(json!([
+        { "title": "Epic" }, { "parent_id": 1 }, { "parent_id": 1, "assignee": "ann" }, { "priority": "urgent" },
+        { "labels": "sample" }, { "status": "backlog" }, { "status": "done" }, {},
+    ])).await;
+    board.call("decision::ask", json!({ "ticket_id": 8, "question": "Why?" })).await;
+    let table = board
+        .call(
+            "board::progress",
+            json!({ "actor": "ann", "include_pending": true, "include_done": 5 }),
+        )
+        .await;
+    assert_eq!(
+        table["groups"][0]["parent"],
+        json!({ "key": "KAN-1", "title": "Epic", "progress": { "done": 0, "total": 2 } })
+    );
+    assert_eq!(column(&table["groups"][0]["tickets"], "key"), ["KAN-3", "KAN-2"]);
+    assert_eq!(column(&table["groups"][1]["tickets"], "key"), ["KAN-4"]);
+    assert_eq!(
+        [column(&table["pending"], "question"), column(&table["done"], "key")],
+        [["Why?"], ["KAN-7"]]
+    );
+    let table = board.call("board::progress", json!({ "limit": 1 })).await;
+    assert_eq!(
+        (&table["groups"][0]["tickets"][0]["key"], &table["omitted"]),
+        (&json!("KAN-4"), &json!(2))
+    );
+}

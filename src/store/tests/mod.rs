@@ -1,0 +1,143 @@
+mod faults;
+mod formats;
+mod memory_disk;
+mod outside_edits;
+mod properties;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, from_value, json};
+
+use super::folder::Folder;
+use super::job::{Job, job};
+use super::layout;
+use super::vault::Vault;
+use super::writer::Writer;
+use crate::board::event::Event;
+use crate::board::{Board, Draft, Stamp};
+use crate::error::{Error, Result};
+use crate::settings::{Paths, Settings};
+use memory_disk::MemoryDisk;
+
+const BOARD: &str = "/data/board.json";
+/// Values of `small_board`: every commit rewrites the file, or all but the first are journaled.
+const DIRECT: u64 = u64::MAX;
+const JOURNALED: u64 = 0;
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+}
+
+/// A writer on a disk in memory, with no threads and a clock that moves only when told to.
+struct Rig {
+    writer: Writer,
+    disk: MemoryDisk,
+    clock: Arc<AtomicI64>,
+    events: Arc<Mutex<Vec<Event>>>,
+}
+
+impl Rig {
+    fn new(small_board: u64) -> Self {
+        Self::open(&MemoryDisk::default(), small_board).unwrap()
+    }
+
+    fn open(disk: &MemoryDisk, small_board: u64) -> Result<Self> {
+        let folder = Folder::new(Arc::new(disk.clone()), BOARD.into());
+        let vault = Vault::open(folder, small_board)
+            .map_err(|cause| Error::unavailable(cause.to_string()))?;
+        let clock = Arc::new(AtomicI64::new(1_800_000_000_000));
+        let events = Arc::new(Mutex::new(Vec::new()));
+        let (time, heard) = (clock.clone(), events.clone());
+        let writer = Writer::new(
+            vault,
+            Settings::default(),
+            Paths::new(Path::new("/"), &Settings::default()),
+            Arc::new(move || Stamp::from_millis(time.load(Ordering::SeqCst))),
+            Box::new(move |events, _| heard.lock().unwrap().extend(events)),
+        );
+        Ok(Self { writer, disk: disk.clone(), clock, events })
+    }
+
+    fn batch(&mut self, calls: Vec<(&'static str, Value)>) -> Vec<Result<()>> {
+        let jobs = calls
+            .into_iter()
+            .map(|(verb, request)| job(move |draft| apply(draft, verb, request.clone())));
+        let (jobs, answers): (Vec<Box<dyn Job>>, Vec<_>) = jobs.unzip();
+        self.writer.commit(jobs);
+        answers.into_iter().map(|mut answer| answer.try_recv().unwrap()).collect()
+    }
+
+    fn try_write(&mut self, verb: &'static str, request: Value) -> Result<()> {
+        self.batch(vec![(verb, request)]).remove(0)
+    }
+
+    #[track_caller]
+    fn write(&mut self, verb: &'static str, request: Value) {
+        self.try_write(verb, request).unwrap();
+    }
+
+    fn create(&mut self, titles: &[&str]) {
+        titles.iter().for_each(|title| self.write("create", json!({ "title": title })));
+    }
+
+    fn board(&mut self) -> Board {
+        self.writer.refresh().unwrap();
+        self.writer.shown().state().board.clone()
+    }
+
+    fn titles(&mut self) -> Vec<String> {
+        self.board().tickets().map(|(_, ticket)| ticket.title.clone()).collect()
+    }
+
+    fn file(&self) -> Value {
+        serde_json::from_slice(&self.disk.content(BOARD).unwrap()).unwrap()
+    }
+
+    fn edit(&self, change: impl FnOnce(&mut Value)) {
+        let mut file = self.file();
+        change(&mut file);
+        self.disk.put(BOARD, format!("{file:#}"));
+    }
+
+    /// The events since the last look, as `kind key`.
+    fn fired(&self) -> Vec<String> {
+        let events = std::mem::take(&mut *self.events.lock().unwrap());
+        events
+            .iter()
+            .map(|event| format!("{} {}", event.what.kind.name(), event.ticket.ticket().key))
+            .collect()
+    }
+}
+
+fn apply(draft: &mut Draft<'_>, verb: &str, request: Value) -> Result<()> {
+    match verb {
+        "create" => draft.create(&from_value(request).unwrap()).map(drop),
+        "update" => draft.update(&from_value(request).unwrap()).map(drop),
+        "move" => draft.move_ticket(&from_value(request).unwrap()).map(drop),
+        "delete" => draft.delete(&from_value(request).unwrap()).map(drop),
+        "restore" => draft.restore(&from_value(request).unwrap()).map(drop),
+        "comment" => draft.comment(&from_value(request).unwrap()).map(drop),
+        "claim" => draft.claim(&from_value(request).unwrap()).map(drop),
+        "unclaim" => draft.unclaim(&from_value(request).unwrap()).map(drop),
+        "ask" => draft.ask(&from_value(request).unwrap()).map(drop),
+        other => panic!("no rule called {other}"),
+    }
+}
+
+fn text_of(board: &Board) -> String {
+    let mut bytes = Vec::new();
+    layout::write(board, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+fn ticket_in<'a>(file: &'a mut Value, key: &str) -> &'a mut Value {
+    file["tickets"]
+        .as_object_mut()
+        .unwrap()
+        .values_mut()
+        .find(|ticket| ticket["key"] == key)
+        .unwrap()
+}
