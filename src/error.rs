@@ -27,6 +27,8 @@ pub enum Code {
     AcceptanceUnmet,
     Forbidden,
     BoardUnavailable,
+    WaitTimeout,
+    SetupFailed,
     Internal,
 }
 

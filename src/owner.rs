@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 use crate::settings;
 
 pub const WORK_FOLDER: &str = ".kanban";
+/// In the project root's work folder: what `kanban setup` has installed.
+pub const SETUP_RECORD: &str = "setup.json";
 const LOCK: &str = "lock";
 const RECORD: &str = "owner.json";
 const POINTER: &str = "board";
@@ -100,10 +102,11 @@ impl Ownership {
     }
 }
 
-/// The nearest folder, from `start` upwards, that has a board or has had one.
+/// The nearest folder, from `start` upwards, that has a board, has had one, or was set up for one.
 pub fn find_project(start: &Path) -> Option<PathBuf> {
     let signs = [
         Path::new(WORK_FOLDER).join(POINTER),
+        Path::new(WORK_FOLDER).join(SETUP_RECORD),
         settings::FILE_NAME.into(),
         Path::new(settings::DEFAULT_DATA_PATH).join("board.json"),
     ];

@@ -41,7 +41,7 @@ pub async fn run(options: Options, url: Option<String>) -> anyhow::Result<()> {
         let payload = payload(function, &options)?;
         Client::connect(url.as_deref()).await?.call(function.id, payload).await?
     };
-    Ok(output::line(format_args!("{answer:#}"))?)
+    Ok(output::json(&answer)?)
 }
 
 fn list_functions() -> std::io::Result<()> {

@@ -4,6 +4,7 @@ use std::env;
 use std::path::Path;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::timeout;
 
@@ -25,20 +26,7 @@ pub enum Client {
 impl Client {
     /// Connects to `url`, else to the owner of the nearest board.
     pub async fn connect(url: Option<&str>) -> Result<Self> {
-        let address = match url {
-            Some(url) => address_at(url)?,
-            None => {
-                let start = settings::project_root().map_err(Error::internal)?;
-                let root = owner::find_project(&start).ok_or_else(|| {
-                    Error::unavailable(format!(
-                        "there is no board in {} or above it; start one with `kanban serve` in your project's folder",
-                        start.display()
-                    ))
-                })?;
-                owner_of(&root)?
-            }
-        };
-        Self::to(address).await
+        Self::to(address(url)?).await
     }
 
     pub async fn to(address: Address) -> Result<Self> {
@@ -63,6 +51,30 @@ impl Client {
             Error::unavailable("the board did not answer in time; a write may still take effect")
         })?
     }
+}
+
+/// `url`, else the address of the nearest board's owner.
+pub fn address(url: Option<&str>) -> Result<Address> {
+    if let Some(url) = url {
+        return address_at(url);
+    }
+    let start = settings::project_root().map_err(Error::internal)?;
+    let root = owner::find_project(&start).ok_or_else(|| {
+        Error::unavailable(format!(
+            "there is no board in {} or above it; start one with `kanban serve` in your project's folder",
+            start.display()
+        ))
+    })?;
+    owner_of(&root)
+}
+
+/// The part of a reply that a command needs.
+pub fn read<T: DeserializeOwned>(reply: &Value) -> Result<T> {
+    T::deserialize(reply).map_err(|cause| {
+        Error::unavailable(format!(
+            "cannot read the board's reply: {cause}; run the same version of kanban on both sides"
+        ))
+    })
 }
 
 pub fn owner_of(root: &Path) -> Result<Address> {

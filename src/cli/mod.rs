@@ -1,14 +1,24 @@
 //! The command line. Client commands reach a running board only through [`client::Client`].
 
+mod ask;
 mod call;
 mod client;
+mod columns;
+mod follow;
+mod hook;
+mod notes;
 mod output;
+mod plain;
+mod progress;
+mod rows;
+mod setup;
+mod wait;
 
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{env, io};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tokio::runtime::Builder;
 
 use crate::{app, engine, serve};
@@ -43,10 +53,24 @@ enum Command {
     },
     /// Call a function of the running board and print its answer as JSON
     Call(call::Options),
+    /// Print the tickets that there are to work on
+    Progress(progress::Options),
+    /// Block until the board changes, or until a ticket is ready
+    Wait(wait::Options),
+    /// Put a question to a person, block until the answer, and print it
+    Ask(ask::Options),
+    /// Give Claude Code or Codex the progress table: their JSON on stdin, context on stdout
+    Hook(hook::Options),
+    /// Install, in this project, what an agent needs to work from the board
+    Setup(setup::Options),
 }
 
 pub fn run() -> ExitCode {
-    let Cli { url, config, command } = Cli::parse();
+    let Cli { url, config, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(misuse) if misuse.use_stderr() && is_hook() => return hook::misused(&misuse),
+        Err(misuse) => misuse.exit(),
+    };
     let outcome = match command {
         None => {
             app::start_logging(io::stdout);
@@ -58,8 +82,22 @@ pub fn run() -> ExitCode {
             as_owner(serve::run(port, seed.or(config)))
         }
         Some(Command::Call(options)) => as_client(call::run(options, url)),
+        Some(Command::Progress(options)) => as_client(progress::run(options, url)),
+        Some(Command::Wait(options)) => as_client(wait::run(options, url)),
+        Some(Command::Ask(options)) => as_client(ask::run(options, url)),
+        Some(Command::Setup(options)) => as_client(setup::run(options, url)),
+        Some(Command::Hook(options)) => {
+            return hook::harmlessly(|| as_client(hook::run(options, url)));
+        }
     };
     output::conclude(outcome)
+}
+
+/// Whether arguments that do not parse were meant for `kanban hook`.
+fn is_hook() -> bool {
+    let cli = Cli::command();
+    let command = env::args_os().skip(1).find_map(|word| cli.find_subcommand(word));
+    command.is_some_and(|command| command.get_name() == "hook")
 }
 
 fn as_owner(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
@@ -71,5 +109,9 @@ fn as_owner(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result
 }
 
 fn as_client(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    Builder::new_current_thread().enable_all().build()?.block_on(command)
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command);
+    // A look-up of a host name that was given up on must not delay the exit.
+    runtime.shutdown_background();
+    outcome
 }

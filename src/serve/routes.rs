@@ -103,7 +103,8 @@ impl IntoResponse for Error {
             | Code::DecisionClosed
             | Code::AcceptanceUnmet => StatusCode::CONFLICT,
             Code::BoardUnavailable => StatusCode::SERVICE_UNAVAILABLE,
-            Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            Code::WaitTimeout => StatusCode::REQUEST_TIMEOUT,
+            Code::SetupFailed | Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
         (status, Json(self)).into_response()
     }

@@ -1,0 +1,163 @@
+//! `kanban hook`. It runs after every tool call of an agent, so it makes one call and no more.
+
+mod context;
+
+use std::io::{self, IsTerminal, Read, Seek, Write};
+use std::panic::{self, UnwindSafe};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::client::{self, Client};
+use super::notes::{self, Note};
+use super::output;
+use super::rows::Table;
+use crate::error::{Error, Result};
+use crate::{owner, settings, text};
+
+/// Leaves time to report a board that hangs within a second.
+const ANSWER_WITHIN: Duration = Duration::from_millis(750);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The program that runs the hook
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Agent::Claude)]
+    agent: Agent,
+    /// The agent's name on the board [default: the value of --agent]
+    #[arg(long, env = "KANBAN_ACTOR")]
+    actor: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Agent {
+    Claude,
+    Codex,
+}
+
+/// The host's input. The rest, such as a tool's result, is skipped without being decoded.
+#[derive(Deserialize)]
+struct Input {
+    hook_event_name: String,
+    session_id: Option<String>,
+    /// Present inside a subagent, which has a context of its own.
+    agent_id: Option<String>,
+    cwd: Option<PathBuf>,
+}
+
+#[derive(PartialEq)]
+enum Occasion {
+    /// The agent's context is new, and has no table.
+    Start,
+    Step,
+    /// The context is lost. These events take no text, so the next one must bring the table.
+    Loss,
+}
+
+impl Occasion {
+    fn of(event: &str, agent: Agent) -> Option<Self> {
+        match event {
+            "SessionStart" | "SubagentStart" => Some(Self::Start),
+            "PostToolUse" | "PreToolUse" | "UserPromptSubmit" => Some(Self::Step),
+            "PostToolUseFailure" | "PostToolBatch" if agent == Agent::Claude => Some(Self::Step),
+            "PreCompact" | "PostCompact" | "SessionEnd" => Some(Self::Loss),
+            _ => None,
+        }
+    }
+}
+
+/// Runs the hook and exits 0 whatever happens: to a host, other codes block or disturb the agent.
+pub fn harmlessly(hook: impl FnOnce() -> anyhow::Result<()> + UnwindSafe) -> ExitCode {
+    panic::catch_unwind(|| output::conclude(hook())).ok();
+    ExitCode::SUCCESS
+}
+
+pub fn misused(misuse: &clap::Error) -> ExitCode {
+    misuse.print().ok();
+    // A host reports input that it could not write as a failure of the hook.
+    if !io::stdin().is_terminal() {
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+    }
+    ExitCode::SUCCESS
+}
+
+pub async fn run(options: Options, url: Option<String>) -> anyhow::Result<()> {
+    let input = read_input()?;
+    let Some(occasion) = Occasion::of(&input.hook_event_name, options.agent) else {
+        return Ok(());
+    };
+    let start = match &input.cwd {
+        Some(folder) if folder.is_absolute() => folder.clone(),
+        _ => settings::project_root()?,
+    };
+    let root = owner::find_project(&start);
+    let reader = json!([input.session_id, input.agent_id]);
+    let note = root.as_ref().map(|root| Note::new(root, "told", &reader));
+    if occasion == Occasion::Loss {
+        note.inspect(Note::forget);
+        return Ok(());
+    }
+
+    let actor = text::given(&options.actor).unwrap_or(match options.agent {
+        Agent::Claude => "claude",
+        Agent::Codex => "codex",
+    });
+    let Some(table) = fetch(url.as_deref(), root.as_deref(), actor).await.transpose() else {
+        return Ok(());
+    };
+    // One outage can be worded in several ways, and is still reported once.
+    let (text, gist) = match table {
+        Ok(table) => {
+            let text = context::progress(&table, actor);
+            let gist = notes::digest(&json!(text));
+            (text, gist)
+        }
+        Err(error) => (context::failure(&error), notes::digest(&json!(error.code))),
+    };
+    let told = json!({ "hookEventName": input.hook_event_name, "additionalContext": text });
+    let tell = || output::line(json!({ "hookSpecificOutput": told }));
+
+    // With nowhere to remember, telling at each step would flood the agent's context.
+    let Some(mut memory) = note.and_then(|note| note.open().ok()) else {
+        return Ok(if occasion == Occasion::Start { tell() } else { Ok(()) }?);
+    };
+    let mut known = Vec::new();
+    memory.read_to_end(&mut known)?;
+    if occasion == Occasion::Start || !known.starts_with(gist.as_bytes()) {
+        tell()?;
+        memory.rewind()?;
+        memory.write_all(gist.as_bytes())?;
+    }
+    Ok(())
+}
+
+fn read_input() -> Result<Input> {
+    let invalid = |cause: &dyn std::fmt::Display| {
+        Error::invalid(format!(
+            "invalid hook input: {cause}; Claude Code or Codex runs this command with a JSON \
+             object on stdin, and `kanban progress` is the one for people"
+        ))
+    };
+    if io::stdin().is_terminal() {
+        return Err(invalid(&"stdin is a terminal"));
+    }
+    let mut bytes = Vec::new();
+    text::decode(io::stdin().lock()).read_to_end(&mut bytes).map_err(|cause| invalid(&cause))?;
+    serde_json::from_slice(&bytes).map_err(|cause| invalid(&cause))
+}
+
+/// `None` outside a project.
+async fn fetch(url: Option<&str>, root: Option<&Path>, actor: &str) -> Result<Option<Table>> {
+    let address = match (url, root) {
+        (Some(url), _) => client::address_at(url)?,
+        (None, Some(root)) => client::owner_of(root)?,
+        (None, None) => return Ok(None),
+    };
+    let request = json!({ "actor": actor, "limit": context::MOST_ROWS });
+    let call = async { Client::to(address).await?.call("kanban::board::progress", request).await };
+    let late = |_| Error::unavailable("the board did not answer in time");
+    client::read(&timeout(ANSWER_WITHIN, call).await.map_err(late)??).map(Some)
+}

@@ -1,0 +1,67 @@
+//! What a command remembers from one run to the next: small files that git ignores.
+//!
+//! Losing a note is harmless. It costs a repeated table or a repeated question.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::owner::{self, WORK_FOLDER};
+
+/// Of each kind. Nothing tells a hook that a session is over, so the oldest notes make room.
+const MOST_NOTES: usize = 200;
+
+pub struct Note {
+    work: PathBuf,
+    folder: PathBuf,
+    file: PathBuf,
+}
+
+/// A short name for any value, fit for a file name.
+pub fn digest(value: &Value) -> String {
+    format!("{:016x}", xxh3_64(value.to_string().as_bytes()))
+}
+
+impl Note {
+    pub fn new(root: &Path, kind: &str, subject: &Value) -> Self {
+        let work = root.join(WORK_FOLDER);
+        let folder = work.join(kind);
+        Self { file: folder.join(digest(subject)), folder, work }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.file.exists()
+    }
+
+    /// Opens the note, empty if it is new. Other runs wait until the file is dropped.
+    pub fn open(&self) -> io::Result<File> {
+        if !self.exists() {
+            owner::create_ignored(&self.work)?;
+            fs::create_dir_all(&self.folder)?;
+            self.make_room()?;
+        }
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(&self.file)?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    pub fn forget(&self) {
+        fs::remove_file(&self.file).ok();
+    }
+
+    fn make_room(&self) -> io::Result<()> {
+        let notes = fs::read_dir(&self.folder)?.flatten();
+        let newest_first = notes
+            .sorted_by_cached_key(|note| Reverse(note.metadata().and_then(|m| m.modified()).ok()));
+        for old in newest_first.skip(MOST_NOTES - 1) {
+            fs::remove_file(old.path()).ok();
+        }
+        Ok(())
+    }
+}

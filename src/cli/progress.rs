@@ -1,0 +1,105 @@
+//! `kanban progress`
+
+use anstyle::{AnsiColor, Style};
+use serde_json::json;
+
+use super::client::{self, Client};
+use super::columns::{self, Cell};
+use super::output;
+use super::rows::{Parent, Row, Table};
+
+const HEADINGS: [&str; 6] = ["KEY", "TITLE", "OWNER", "STATUS", "PRIORITY", "CHECKED"];
+const TITLE_WIDTH: usize = 60;
+const NAME_WIDTH: usize = 24;
+
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const KEY: Style = AnsiColor::Cyan.on_default();
+const HELD_UP: Style = AnsiColor::Yellow.on_default();
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Whose tickets come first
+    #[arg(long, env = "KANBAN_ACTOR")]
+    actor: Option<String>,
+    /// Also list the tickets that wait for an answer
+    #[arg(long)]
+    include_pending: bool,
+    /// Also list the N tickets done last
+    #[arg(long, value_name = "N")]
+    include_done: Option<usize>,
+    /// At most N workable tickets; 0 for all
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    limit: usize,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(options: Options, url: Option<String>) -> anyhow::Result<()> {
+    let request = json!({
+        "actor": options.actor,
+        "include_pending": options.include_pending,
+        "include_done": options.include_done,
+        "limit": options.limit,
+    });
+    let mut client = Client::connect(url.as_deref()).await?;
+    let reply = client.call("kanban::board::progress", request).await?;
+    if options.json {
+        return Ok(output::json(&reply)?);
+    }
+    Ok(columns::print(lines(&client::read(&reply)?))?)
+}
+
+fn lines(table: &Table) -> Vec<Vec<Cell>> {
+    let mut sections: Vec<(String, &[Row])> =
+        table.groups.iter().map(|group| (heading(&group.parent), &*group.tickets)).collect();
+    let shown: usize = sections.iter().map(|(_, rows)| rows.len()).sum();
+    sections.extend(table.pending.as_deref().map(|rows| ("Waiting for an answer".into(), rows)));
+    sections.extend(table.done.as_deref().map(|rows| ("Done last".into(), rows)));
+    let is_flat = sections.len() == 1 && table.groups.iter().any(|group| group.parent.is_none());
+
+    let mut lines = Vec::new();
+    if table.total == 0 {
+        let advice = "Nothing to work on. A ticket shows here once it is in the ready column.";
+        lines.extend([vec![Cell::new(advice)], vec![]]);
+    }
+    if sections.iter().any(|(_, rows)| !rows.is_empty()) {
+        lines.push(HEADINGS.map(|name| Cell::new(name).style(FAINT)).into());
+    }
+    for (heading, rows) in sections {
+        if !is_flat {
+            let heading = if rows.is_empty() { format!("{heading}: none") } else { heading };
+            lines.push(vec![Cell::new(heading).within(2 * TITLE_WIDTH).style(STRONG)]);
+        }
+        lines.extend(rows.iter().map(|row| cells(row, if is_flat { "" } else { "  " })));
+        lines.push(vec![]);
+    }
+    if table.total > shown {
+        lines.push(vec![Cell::new(format!("{} more; --limit 0 shows all", table.total - shown))]);
+    }
+    lines.push(vec![Cell::new(format!("Cursor: {}", table.cursor)).style(FAINT)]);
+    lines
+}
+
+fn heading(parent: &Option<Parent>) -> String {
+    let Some(Parent { key, title, progress }) = parent else {
+        return "No parent".into();
+    };
+    let progress = progress.map(|children| format!(" ({children} done)")).unwrap_or_default();
+    format!("{key}{progress}: {title}")
+}
+
+fn cells(row: &Row, indent: &str) -> Vec<Cell> {
+    let mut obstacles = row.obstacles(str::to_owned);
+    obstacles.extend(row.question.iter().map(|question| format!("asks: {question}")));
+    vec![
+        Cell::new(format!("{indent}{}", row.key)).style(KEY),
+        Cell::new(&row.title).within(TITLE_WIDTH),
+        Cell::new(row.assignee.as_deref().unwrap_or("-")).within(NAME_WIDTH),
+        Cell::new(&row.status).within(NAME_WIDTH),
+        Cell::new(&row.priority).within(NAME_WIDTH),
+        Cell::new(row.checked.map_or("-".into(), |checked| checked.to_string())),
+        Cell::new(obstacles.join("; ")).style(HELD_UP),
+    ]
+}
