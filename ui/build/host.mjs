@@ -43,8 +43,15 @@ export async function buildHost(root) {
   const importMap = JSON.stringify({
     imports: Object.fromEntries(specifiers.map((specifier) => [specifier, `/host/${fileOf(specifier)}.js`])),
   })
+  const files = outputFiles.map((file) => [basename(file.path), file.contents])
+  // Otherwise each module is found only once the one that imports it has arrived.
+  const scripts = [
+    '/ui/kanban/page.js',
+    ...files.map(([name]) => `/host/${name}`).filter((url) => url.endsWith('.js')),
+  ]
+  const preloads = scripts.map((url) => `<link rel="modulepreload" href="${url}" />`).join('')
   const page = (await readFile(join(root, 'host/index.html'), 'utf8'))
     .replace('IMPORT_MAP_HASH', createHash('sha256').update(importMap).digest('base64'))
-    .replace('<!-- import map -->', `<script type="importmap">${importMap}</script>`)
-  return [['index.html', page], ...outputFiles.map((file) => [basename(file.path), file.contents])]
+    .replace('<!-- import map -->', `<script type="importmap">${importMap}</script>${preloads}`)
+  return [['index.html', page], ...files]
 }

@@ -146,3 +146,25 @@ test('a broken board file is named, and Retry recovers', async ({ page, kanban }
   await button(page, 'Retry').click()
   await expect(page.getByRole('heading', { name: 'No tickets yet' })).toBeVisible()
 })
+
+test('nothing overflows a pane of 280 px, whatever the length of its words', async ({ page, kanban }) => {
+  const word = 'unbroken'.repeat(20)
+  await kanban.create({ title: word, description: word, labels: [word], assignee: word, acceptance: [word] })
+  await kanban.call('decision::ask', { ticket_id: 'KAN-1', author: word, question: word, choices: [word] })
+  await page.setViewportSize({ width: 280, height: 700 })
+  await page.goto('/')
+  const overflowing = () =>
+    page
+      .locator('.host-pane-scroller, .kb-lanes, .kb-lane-scroller, .kb-sheet, .kb-ticket-scroller')
+      .evaluateAll((all) =>
+        all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className),
+      )
+  for (const view of ['Needs you', 'Activity', 'Board']) {
+    await viewTab(page, view).click()
+    await expect(page.locator('.kb-sheet, .kb-lanes')).toContainText(word)
+    expect(await overflowing()).toEqual([])
+  }
+  await cardButton(page, 'KAN-1').press('o')
+  await expect(page.getByRole('heading', { name: word })).toBeVisible()
+  expect(await overflowing()).toEqual([])
+})

@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto'
-import { card, cardButton, expect, expectLane, recordCalls, region, test } from './support/fixtures.js'
+import {
+  button,
+  card,
+  cardButton,
+  expect,
+  expectLane,
+  recordCalls,
+  region,
+  test,
+} from './support/fixtures.js'
 
 const SIZE = 10_000
 
@@ -67,4 +76,9 @@ test('the arrow keys walk past the first fetch', async ({ page }) => {
     await expect(cardButton(page, `KAN-${number}`)).toBeFocused()
   }
   await expect(card(page, 'KAN-60')).toBeInViewport()
+
+  // The lane comes back where it was left.
+  await page.keyboard.press('o')
+  await button(page, 'Back to the board').click()
+  await expect(card(page, 'KAN-58')).toBeInViewport()
 })

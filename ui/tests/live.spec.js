@@ -43,7 +43,7 @@ test('eight tabs share one stream, which passes on when its tab closes', async (
 test('an event fetches no more than the lanes that it changes', async ({ page, kanban }) => {
   await page.goto('/')
   await expect(card(page, 'KAN-1')).toBeVisible()
-  await page.waitForLoadState('load')
+
   const calls = recordCalls(page)
   await kanban.call('ticket::update', { id: 'KAN-1', title: 'Renamed' })
   await expect(card(page, 'KAN-1')).toContainText('Renamed')

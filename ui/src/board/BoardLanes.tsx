@@ -6,7 +6,8 @@ import { StatusIcon } from '../components/marks'
 import { usePaneId } from '../console/pane'
 import type { Row } from '../data/model'
 import { useRuntime } from '../data/runtime'
-import { reveal, useLatest } from '../lib/hooks'
+import { reveal } from '../lib/focus'
+import { useLatest } from '../lib/hooks'
 import { messageOf } from '../lib/shapes'
 import { Store, useStore } from '../lib/store'
 import { useStored } from '../lib/stored'
@@ -46,7 +47,9 @@ interface BoardLanesProps {
 /** The lanes, and every way of moving cards and the focus between them. */
 export function BoardLanes(props: BoardLanesProps) {
   const { store, view, narrow } = props
-  const [picked, pick] = useStored(`kanban:lane:${usePaneId()}`, '')
+  const paneId = usePaneId()
+  const listing = paneId + JSON.stringify(view.filters)
+  const [picked, pick] = useStored(`kanban:lane:${paneId}`, '')
   const [moving, setMoving] = useState<Row>()
   const [announcement, announce] = useState('')
   const [refusal, setRefusal] = useState<string>()
@@ -106,9 +109,14 @@ export function BoardLanes(props: BoardLanesProps) {
 
   // A ticket's pane takes room from the board, and may have pushed its card out of view.
   const shownTicket = useStore(useRuntime().shownTicket)
+  const revealed = useRef<string>(undefined)
   useEffect(() => {
-    if (shownTicket) reveal(cardIn(strip.current, shownTicket))
-  }, [shownTicket])
+    const opened = shownTicket?.id !== revealed.current
+    revealed.current = shownTicket?.id
+    if (!shownTicket || !opened) return
+    pick(shownTicket.status)
+    reveal(cardIn(strip.current, shownTicket.id))
+  }, [shownTicket, pick])
 
   const firstFilled = view.lanes.find(({ total }) => total > 0)
   const current = view.lanes.find(({ id }) => id === picked) ?? firstFilled ?? view.lanes[0]
@@ -135,7 +143,7 @@ export function BoardLanes(props: BoardLanesProps) {
           <>
             {narrow && <LanePicker lanes={lanes} current={current?.id} onPick={pick} />}
             <div
-              key={JSON.stringify(view.filters)}
+              key={listing}
               ref={strip}
               className="kb-lanes"
               data-narrow={narrow || undefined}
@@ -145,7 +153,10 @@ export function BoardLanes(props: BoardLanesProps) {
               }}
             >
               {lanes.map(
-                (lane) => (!narrow || lane.id === current?.id) && <LaneView key={lane.id} lane={lane} />,
+                (lane) =>
+                  (!narrow || lane.id === current?.id) && (
+                    <LaneView key={lane.id} lane={lane} listing={listing} />
+                  ),
               )}
             </div>
           </>

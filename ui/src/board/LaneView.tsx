@@ -6,7 +6,7 @@ import { IconButton } from '../components/Button'
 import { Chip } from '../components/Chips'
 import { StatusIcon } from '../components/marks'
 import { useRuntime } from '../data/runtime'
-import { reveal } from '../lib/hooks'
+import { reveal } from '../lib/focus'
 import { useStore } from '../lib/store'
 import { useBoardActions } from './board-actions'
 import { Card, cardIn } from './Card'
@@ -15,8 +15,17 @@ import { type Lane, locate, rowAt } from './lanes'
 const TYPICAL_CARD_HEIGHT = 104
 const estimateSize = () => TYPICAL_CARD_HEIGHT
 
+// The first card in view, so that a lane comes back where it was left after a ticket or another view.
+const scrolledTo = new Map<string, number>()
+
+interface LaneViewProps {
+  lane: Lane
+  /** Names the pane and its filters. */
+  listing: string
+}
+
 /** A lane, of which only the cards on screen are drawn. */
-export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
+export const LaneView = memo(function LaneView({ lane, listing }: LaneViewProps) {
   const actions = useBoardActions()
   const shownTicket = useStore(useRuntime().shownTicket)
   const focusRequest = useStore(actions.focusRequest)
@@ -24,18 +33,24 @@ export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
   const { setNodeRef } = useDroppable({ id: lane.id })
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<HTMLUListElement>(null)
+  const scrollKey = `${listing}:${lane.id}`
   const virtualizer = useVirtualizer({
     count: lane.total,
     getScrollElement: () => scroller.current,
     estimateSize,
-    overscan: 4,
+    initialOffset: () => (scrolledTo.get(scrollKey) ?? 0) * TYPICAL_CARD_HEIGHT,
+    overscan: 3,
     useFlushSync: false,
   })
   const items = virtualizer.getVirtualItems()
   const start = items[0]?.index ?? 0
   const end = items.at(-1)?.index ?? 0
+  const firstInView = virtualizer.range?.startIndex
 
   useEffect(() => actions.show(lane.id, start, end), [actions, lane, start, end])
+  useEffect(() => {
+    if (firstInView !== undefined) scrolledTo.set(scrollKey, firstInView)
+  }, [scrollKey, firstInView])
 
   // Cards keep their elements when they change places, so each place is measured after every draw.
   useLayoutEffect(() => {
@@ -54,8 +69,7 @@ export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
   })
 
   const drawn = items.map(({ index }) => rowAt(lane, index))
-  const tabStop =
-    drawn.find((row) => row && row.id === lastFocused) ?? rowAt(lane, virtualizer.range?.startIndex ?? 0)
+  const tabStop = drawn.find((row) => row && row.id === lastFocused) ?? rowAt(lane, firstInView ?? 0)
 
   return (
     <section className="kb-lane" aria-label={lane.label} data-drop={lane.unconfigured ? undefined : lane.id}>
@@ -87,7 +101,7 @@ export const LaneView = memo(function LaneView({ lane }: { lane: Lane }) {
                   aria-setsize={lane.total}
                   onFocus={() => setLastFocused(row.id)}
                 >
-                  <Card row={row} tabbable={row === tabStop} selected={row.id === shownTicket} />
+                  <Card row={row} tabbable={row === tabStop} selected={row.id === shownTicket?.id} />
                 </li>
               )
             })}

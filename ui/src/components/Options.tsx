@@ -1,4 +1,4 @@
-import { reveal } from '../lib/hooks'
+import { reveal } from '../lib/focus'
 
 export interface ListOption {
   id: string

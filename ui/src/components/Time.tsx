@@ -12,14 +12,12 @@ class Clock extends Store<number> {
 }
 
 const ticks = new Clock(0)
-const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' })
-const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
 
 function relative(time: number): string {
   const ahead = time - Date.now()
   const minutes = Math.round(Math.abs(ahead) / MINUTE)
   if (minutes < 1) return ahead > CLOCK_SLACK_MS ? 'soon' : 'just now'
-  if (minutes >= 7 * 24 * 60) return day.format(time)
+  if (minutes >= 7 * 24 * 60) return new Date(time).toLocaleDateString(undefined, { dateStyle: 'medium' })
   const hours = Math.round(minutes / 60)
   const span = minutes < 60 ? `${minutes}m` : hours < 24 ? `${hours}h` : `${Math.round(hours / 24)}d`
   return ahead > 0 ? `in ${span}` : `${span} ago`
@@ -28,10 +26,10 @@ function relative(time: number): string {
 export function Time({ at }: { at: string }) {
   useStore(ticks)
   const time = Date.parse(at)
-  // People edit the board file, and Intl throws on a time that is not one.
+  // People edit the board file.
   if (Number.isNaN(time)) return <span className="kb-time">{at}</span>
   return (
-    <time className="kb-time" dateTime={at} title={moment.format(time)}>
+    <time className="kb-time" dateTime={at} title={new Date(time).toLocaleString()}>
       {relative(time)}
     </time>
   )

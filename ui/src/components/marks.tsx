@@ -62,7 +62,7 @@ export function PriorityIcon({ priority }: { priority: string }) {
           width="2.4"
           height={1 + bar * 2.5}
           rx="0.8"
-          opacity={bar <= level ? 1 : 0.25}
+          fillOpacity={bar <= level ? 0.8 : 0.22}
         />
       ))}
     </svg>

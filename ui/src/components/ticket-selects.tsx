@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { PERSON } from '../data/api'
 import { useInfo, useRuntime } from '../data/runtime'
-import { focusAtEnd } from '../lib/hooks'
+import { focusAtEnd } from '../lib/focus'
 import { keyOf } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { capitalized } from '../lib/text'

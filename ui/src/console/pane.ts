@@ -46,17 +46,17 @@ const unsavedByPane = new Map<string, Set<object>>()
 
 /** Makes the console ask before it closes this pane, while any of its fields holds unsaved text. */
 export function useUnsaved(unsaved: boolean): void {
-  const { setDirty } = useContext(PaneContext)
+  const setDirty = useLatest(useContext(PaneContext).setDirty)
   const paneId = usePaneId()
   const field = useMemo(() => ({}), [])
   useEffect(() => {
     if (!unsaved) return
     const fields = unsavedByPane.get(paneId) ?? new Set()
     unsavedByPane.set(paneId, fields.add(field))
-    setDirty?.('Unsaved text')
+    setDirty.current?.('Unsaved text')
     return () => {
       fields.delete(field)
-      if (fields.size === 0) setDirty?.(false)
+      if (fields.size === 0) setDirty.current?.(false)
     }
   }, [unsaved, paneId, field, setDirty])
 }

@@ -54,10 +54,13 @@ export class Live {
   private readonly stopWatching: Dispose
 
   constructor(private readonly client: Client) {
+    // Calls made before the first connection wait for it, and need no repeating.
+    let starting = true
     this.stopWatching = client.addConnectionStateListener((state) => {
       const before = this.connection.get()
       this.connection.set(state)
-      if (state === 'connected' && before !== 'connected') this.resync.emit()
+      if (state === 'connected' && before !== 'connected' && !starting) this.resync.emit()
+      if (state !== 'connecting') starting = false
     })
   }
 

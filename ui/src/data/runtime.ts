@@ -7,6 +7,8 @@ import { Live } from './live'
 import type { Agent, Info } from './model'
 import { Query } from './query'
 
+type Shown = { id: string; status: string } | undefined
+
 /** What the pages, the form and the chat cards of one loaded script share. */
 export interface Runtime {
   host: Host
@@ -15,7 +17,7 @@ export interface Runtime {
   info: Query<Info>
   agents: Query<Agent[]>
   /** The ticket that a ticket pane shows, so that the board can mark its card. */
-  shownTicket: Store<string | undefined>
+  shownTicket: Store<Shown>
   mountedBoards: Store<number>
   /** Opens a ticket in its own pane. Absent when the console has no panels. */
   openPane?(id: string): void
@@ -35,7 +37,7 @@ export function createRuntime(host: Host): Runtime {
       return info
     }),
     agents: new Query(live, api.agents),
-    shownTicket: new Store<string | undefined>(undefined),
+    shownTicket: new Store<Shown>(undefined),
     mountedBoards: new Store(0),
     openPane: panels && ((id) => panels.open({ pageId: TICKET_PAGE, context: { id } })),
   }

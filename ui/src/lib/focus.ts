@@ -30,3 +30,14 @@ export function useFocusRescue(page: RefObject<HTMLElement | null>): void {
     }
   }, [page])
 }
+
+/** Focuses a field as it appears, with the caret after its text. */
+export function focusAtEnd(field: HTMLInputElement | HTMLTextAreaElement | null): void {
+  field?.focus()
+  field?.setSelectionRange(field.value.length, field.value.length)
+}
+
+/** Scrolls as little as brings an element into view. */
+export function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+}

@@ -53,12 +53,6 @@ export function useAction(): Action {
   return { ...state, run }
 }
 
-/** Focuses a field as it appears, with the caret after its text. */
-export function focusAtEnd(field: HTMLInputElement | HTMLTextAreaElement | null): void {
-  field?.focus()
-  field?.setSelectionRange(field.value.length, field.value.length)
-}
-
 /** The value of the last render, for callbacks that outlive it. */
 export function useLatest<T>(value: T): { readonly current: T } {
   const latest = useRef(value)
@@ -66,9 +60,4 @@ export function useLatest<T>(value: T): { readonly current: T } {
     latest.current = value
   })
   return latest
-}
-
-/** Scrolls as little as brings an element into view. */
-export function reveal(element: HTMLElement | null): void {
-  element?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
 }

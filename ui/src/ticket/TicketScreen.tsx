@@ -44,11 +44,11 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
     if (document.activeElement === document.body) page.current?.focus()
   }, [])
 
-  const uuid = ticket?.id
+  const [uuid, status] = [ticket?.id, ticket?.status]
   useEffect(() => {
-    shownTicket.set(uuid)
+    if (uuid && status) shownTicket.set({ id: uuid, status })
     return () => shownTicket.set(undefined)
-  }, [shownTicket, uuid])
+  }, [shownTicket, uuid, status])
 
   const edit = (field: 'title' | 'description') => () => ticket && startEditing(ticket, field)
   const comment = () => composer.current?.focus()
@@ -78,9 +78,13 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
         </Button>
       )}
       {onBack && openPane && (
-        <IconButton icon={PanelRight} label="Open in its own pane" onClick={moveToPane} />
+        <span className="kb-if-room">
+          <IconButton icon={PanelRight} label="Open in its own pane" onClick={moveToPane} />
+        </span>
       )}
-      <IconButton icon={RefreshCw} label="Refresh ticket" onClick={query.reload} />
+      <span className={onBack && 'kb-wide-only'}>
+        <IconButton icon={RefreshCw} label="Refresh ticket" onClick={query.reload} />
+      </span>
       {ticket && !ticket.deleted_at && (
         <IconButton icon={Trash2} label="Delete ticket" onClick={() => setConfirming('delete')} />
       )}

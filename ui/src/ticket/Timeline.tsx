@@ -5,7 +5,7 @@ import { CommentView } from '../components/CommentView'
 import { EventLine } from '../components/EventLine'
 import { Section } from '../components/Section'
 import type { Activity, Comment, Ticket } from '../data/model'
-import { focusAtEnd } from '../lib/hooks'
+import { focusAtEnd, reveal } from '../lib/focus'
 import { useStore } from '../lib/store'
 import { Composer, commentDraft } from './Composer'
 import type { TicketProps } from './ticket-query'
@@ -99,7 +99,7 @@ function Thread({ root, replies, ticket, query }: TicketProps & { root: Comment;
       {(replying || drafted) && (
         <div onFocusCapture={() => setReplying(true)}>
           <Composer
-            ref={replying ? focusOnce : undefined}
+            ref={replying ? startWriting : undefined}
             parentId={root.id}
             ticket={ticket}
             query={query}
@@ -111,6 +111,9 @@ function Thread({ root, replies, ticket, query }: TicketProps & { root: Comment;
   )
 }
 
-function focusOnce(field: HTMLTextAreaElement | null): void {
-  if (!field?.closest('.kb-composer')?.contains(document.activeElement)) focusAtEnd(field)
+function startWriting(field: HTMLTextAreaElement | null): void {
+  const composer = field?.closest<HTMLElement>('.kb-composer')
+  if (!composer || composer.contains(document.activeElement)) return
+  focusAtEnd(field)
+  reveal(composer)
 }
