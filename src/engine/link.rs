@@ -15,7 +15,9 @@ use super::socket::Sockets;
 const WHILE_CONNECTED: Duration = Duration::from_millis(200);
 const WHILE_CONNECTING: Duration = Duration::from_millis(5);
 const PATIENCE: Duration = Duration::from_secs(1);
-const FAREWELL: Duration = Duration::from_secs(3);
+const ANSWER_WITHIN: Duration = Duration::from_secs(3);
+const ONE_PER_NAMESPACE: &str =
+    "Stop the other kanban worker, or give this one its own III_NAMESPACE";
 
 pub struct Link {
     pub client: IIIClient,
@@ -84,14 +86,33 @@ impl Link {
         }
     }
 
+    /// Runs `task`, and says whether the connection was lost meanwhile.
+    pub async fn watch_during<T>(&self, task: impl Future<Output = T>) -> (T, bool) {
+        let mut task = std::pin::pin!(task);
+        tokio::select! {
+            outcome = &mut task => (outcome, false),
+            () = self.loss() => (task.await, true),
+        }
+    }
+
+    /// The engine admits a second worker under another name. That one would get no function, yet
+    /// take the trigger types from the first.
+    pub async fn expect_no_rival(&self) -> anyhow::Result<()> {
+        match self.call("kanban::config::info", json!({}), ANSWER_WITHIN).await {
+            Ok(info) => Err(anyhow!(
+                "a worker on {} already serves the board {}. {ONE_PER_NAMESPACE}",
+                self.url(),
+                info["board_file"]
+            )),
+            Err(_) => Ok(()),
+        }
+    }
+
     /// Resolves if the engine turns this worker away, which the SDK only notes.
     pub async fn refusal(&self) -> anyhow::Error {
         loop {
             if let Some(cause) = self.client.fatal_error() {
-                return anyhow!(
-                    "the engine refused this worker: {cause}. Stop the other kanban worker, or \
-                     give this one its own III_NAMESPACE"
-                );
+                return anyhow!("the engine refused this worker: {cause}. {ONE_PER_NAMESPACE}");
             }
             sleep(WHILE_CONNECTED).await;
         }
@@ -102,11 +123,11 @@ impl Link {
         if self.is_connected() {
             // The first lets the SDK's thread queue the replies of calls that have just ended.
             for _ in 0..2 {
-                self.call("engine::health::check", json!({}), FAREWELL).await.ok();
+                self.call("engine::health::check", json!({}), ANSWER_WITHIN).await.ok();
             }
         }
         let client = self.client.clone();
-        timeout(FAREWELL, tokio::task::spawn_blocking(move || client.shutdown())).await.ok();
+        timeout(ANSWER_WITHIN, tokio::task::spawn_blocking(move || client.shutdown())).await.ok();
     }
 
     fn is_connected(&self) -> bool {

@@ -84,6 +84,18 @@ async fn work(
 ) -> anyhow::Result<()> {
     let OnEngine { link, configuration } = &**front_end;
     link.first_connection().await;
+    let (service, was_lost) = link.watch_during(open_board(front_end)).await;
+    let service = service?;
+    running.replace((service.clone(), deliveries::provide(link, &service)));
+    functions::register(link, &service);
+    configuration.subscribe()?;
+    tokio::join!(console::offer_assets(link), stay_connected(front_end, &service, was_lost));
+    Ok(())
+}
+
+async fn open_board(front_end: &Arc<OnEngine>) -> anyhow::Result<Arc<Service>> {
+    let OnEngine { link, configuration } = &**front_end;
+    link.expect_no_rival().await?;
     let stored = configuration.register_until_done().await;
     let site = Site {
         root: settings::project_root()?,
@@ -91,31 +103,21 @@ async fn work(
         front_end: front_end.clone(),
         clock: app::system_clock(),
     };
-    let service = app::open(site, &stored).await?;
-    running.replace((service.clone(), deliveries::provide(link, &service)));
-    functions::register(link, &service);
-    configuration.subscribe()?;
-    service.reload_settings().await;
-    tracing::info!(
-        "serving {} on {}",
-        service.store.peek().state.paths.board.display(),
-        link.url()
-    );
-
-    tokio::join!(console::offer_assets(link), stay_connected(front_end, &service));
-    Ok(())
+    Ok(app::open(site, &stored).await?)
 }
 
-async fn stay_connected(front_end: &OnEngine, service: &Service) {
+async fn stay_connected(front_end: &OnEngine, service: &Service, mut was_lost: bool) {
     let OnEngine { link, configuration } = front_end;
-    let mut is_reconnect = false;
     loop {
+        link.connection().await;
         let while_connected = async {
-            if is_reconnect {
+            if was_lost {
                 // A restarted engine has forgotten the schema, without which it stores nothing.
                 configuration.register_until_done().await;
-                service.reload_settings().await;
             }
+            service.reload_settings().await;
+            let paths = service.store.peek().state.paths.clone();
+            tracing::info!("serving {} on {}", paths.board.display(), link.url());
             tokio::time::sleep(BINDINGS_RETURN_WITHIN).await;
             app::announce_lapses(&service.store).await;
         };
@@ -126,8 +128,6 @@ async fn stay_connected(front_end: &OnEngine, service: &Service) {
         // Subscribers that leave meanwhile are never reported; the others are offered again.
         service.hub.clear();
         tracing::warn!("lost the engine at {}; reconnecting", link.url());
-        link.connection().await;
-        tracing::info!("the engine is back");
-        is_reconnect = true;
+        was_lost = true;
     }
 }
