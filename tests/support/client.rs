@@ -105,6 +105,11 @@ impl Client {
         self.outgoing.send(&json!({ "type": "registerfunction", "id": id }));
     }
 
+    /// Makes the engine count bindings of that type as active. They are never fired.
+    pub fn provide_trigger_type(&self, id: &str) {
+        self.outgoing.send(&json!({ "type": "registertriggertype", "id": id, "description": id }));
+    }
+
     /// Returns when the worker holds the binding.
     #[track_caller]
     pub fn subscribe(&self, trigger: &str, config: Value) -> Subscription {
@@ -235,6 +240,17 @@ impl Subscription {
     #[track_caller]
     pub fn next(&self) -> Value {
         self.delivery().payload
+    }
+
+    /// The next payload that is `wanted`; others before it are dropped.
+    #[track_caller]
+    pub fn next_where(&self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            let payload = self.next();
+            if wanted(&payload) {
+                return payload;
+            }
+        }
     }
 
     /// The payloads that have arrived and have not been taken.

@@ -7,6 +7,7 @@
 //! ```
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod boards;
 mod client;
 mod engine;
 mod listener;
@@ -26,15 +27,26 @@ pub use {
     process::Process,
     project::Project,
     relay::Relay,
-    serve::Serve,
+    serve::{Events, Serve},
     stand_in::Release,
     waiting::{PATIENCE, eventually, until},
     worker::Worker,
 };
+
+/// One field of each row, as a JSON list to compare with.
+#[track_caller]
+pub fn pluck(rows: &serde_json::Value, field: &str) -> serde_json::Value {
+    rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+}
 
 /// A refused call.
 #[derive(Debug, Clone, PartialEq, serde::Deserialize)]
 pub struct Failure {
     pub code: String,
     pub message: String,
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, phrase: &str) {
+    assert!(text.contains(phrase), "{phrase:?} is missing from: {text}");
 }

@@ -39,6 +39,13 @@ impl Process {
         assert!(said, "the process ended without saying {phrase:?}");
     }
 
+    /// A figure of `/proc/PID/status`, such as `VmRSS`, in bytes. `None` except on Linux.
+    pub fn memory(&self, figure: &str) -> Option<u64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.id())).ok()?;
+        let line = status.lines().find(|line| line.starts_with(figure))?;
+        Some(line.split_whitespace().nth(1)?.parse::<u64>().ok()? * 1024)
+    }
+
     pub fn is_running(&mut self) -> bool {
         self.child.try_wait().unwrap().is_none()
     }

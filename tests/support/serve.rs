@@ -1,41 +1,87 @@
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::io::{BufRead, BufReader, Lines};
+use std::process::{Child, Command, Stdio};
+use std::time::Instant;
+use std::{fs, thread};
 
-use reqwest::blocking::Client;
+use reqwest::blocking::{Client, Response};
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
-use super::{Failure, Project};
+use super::{Failure, PATIENCE, Project};
 
 /// A running `kanban serve`, killed when dropped.
 pub struct Serve {
     pub url: String,
     pub process: Child,
-    http: Client,
+    pub http: Client,
+    log: NamedTempFile,
 }
+
+/// The body of `GET /events`.
+pub struct Events(Lines<BufReader<Response>>);
 
 impl Serve {
     pub fn start(project: &Project) -> Self {
-        let mut command = project.command(&["serve", "--port", "0"]);
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        Self::start_with(Self::command(project))
+    }
+
+    /// The command that [`Self::start`] runs, to add arguments or variables to.
+    pub fn command(project: &Project) -> Command {
+        project.command(&["serve", "--port", "0"])
+    }
+
+    pub fn start_with(mut command: Command) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        command.stdout(Stdio::piped()).stderr(log.as_file().try_clone().unwrap());
+        let mut process = command.spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let url = line.split_whitespace().last().expect("serve prints its address").to_owned();
-        Self { url, process, http: Client::builder().no_proxy().build().unwrap() }
+        let http = Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(PATIENCE);
+        let mut serve = Self { url: String::new(), process, http: http.build().unwrap(), log };
+        serve.url = line.split_whitespace().last().expect("serve prints its address").into();
+        serve
     }
 
     pub fn try_call(&self, function: &str, payload: Value) -> Result<Value, Failure> {
-        let response =
-            self.http.post(format!("{}/call/{function}", self.url)).json(&payload).send().unwrap();
-        if response.status().is_success() {
-            Ok(response.json().unwrap())
-        } else {
-            Err(response.json().unwrap())
-        }
+        self.caller()(function, payload).expect("the server answers")
     }
 
     #[track_caller]
     pub fn call(&self, function: &str, payload: Value) -> Value {
         self.try_call(function, payload).unwrap()
+    }
+
+    /// Calls that may outlive the server: `None` means that no answer came.
+    pub fn caller(&self) -> impl Fn(&str, Value) -> Option<Result<Value, Failure>> + use<> {
+        let (http, url) = (self.http.clone(), self.url.clone());
+        move |function, payload| {
+            let response =
+                http.post(format!("{url}/call/{function}")).json(&payload).send().ok()?;
+            let is_success = response.status().is_success();
+            let body: Value = response.json().ok()?;
+            Some(if is_success { Ok(body) } else { Err(serde_json::from_value(body).unwrap()) })
+        }
+    }
+
+    /// Returns when the binding is in place.
+    #[track_caller]
+    pub fn events(&self, trigger: &str, config: Value) -> Events {
+        let query = [("type", trigger), ("config", &config.to_string())];
+        let response = self.http.get(format!("{}/events", self.url)).query(&query).send().unwrap();
+        assert_eq!(response.headers()["content-type"], "text/event-stream");
+        Events(BufReader::new(response).lines())
+    }
+
+    /// All that it has written to stderr.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    /// Sends SIGTERM and waits.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn terminate(&mut self) -> std::process::ExitStatus {
+        super::process::terminate(&mut self.process)
     }
 }
 
@@ -43,5 +89,21 @@ impl Drop for Serve {
     fn drop(&mut self) {
         self.process.kill().ok();
         self.process.wait().ok();
+        if thread::panicking() {
+            eprintln!("output of kanban serve:\n{}", self.log());
+        }
+    }
+}
+
+impl Iterator for Events {
+    type Item = Value;
+
+    fn next(&mut self) -> Option<Value> {
+        // Keep-alive lines would otherwise let a test wait for ever.
+        let deadline = Instant::now() + PATIENCE;
+        self.0.find_map(|line| {
+            assert!(Instant::now() < deadline, "no event came");
+            Some(serde_json::from_str(line.unwrap().strip_prefix("data: ")?).unwrap())
+        })
     }
 }

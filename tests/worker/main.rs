@@ -1,6 +1,18 @@
 //! The real binary as a worker, on the stand-in or on the engine that `III_BIN` names.
+#![cfg(unix)]
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod quickstart;
+mod calls;
+mod configuration;
+mod connection;
+mod console;
+mod lifecycle;
+mod rig;
+mod soak;
+#[cfg(target_os = "linux")]
+mod sockets;
+mod team;
+mod traces;
+mod triggers;

@@ -1,0 +1,99 @@
+//! `kanban.yaml`
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Process, Project, Serve, assert_mentions, until};
+use crate::{create, info};
+
+const FILE: &str = "kanban.yaml";
+
+#[track_caller]
+fn wait_for_prefix(serve: &Serve, prefix: &str) {
+    until(&format!("the prefix is {prefix}"), || info(serve)["id_prefix"] == prefix);
+}
+
+#[test]
+fn the_file_is_followed_as_it_is_created_saved_replaced_and_removed() {
+    let project = Project::new();
+    let serve = Serve::start(&project);
+    let mut reloads = serve.events("configuration", json!({}));
+
+    project.write(FILE, "id_prefix: ONE\n");
+    assert_eq!(reloads.next().unwrap()["event_type"], "configuration:updated");
+    wait_for_prefix(&serve, "ONE");
+    assert_eq!(create(&serve, "First")["key"], "ONE-1");
+
+    project.write(FILE, "\u{feff}id_prefix: two\r\n");
+    wait_for_prefix(&serve, "TWO");
+
+    project.write("saved.tmp", "id_prefix: THREE\n");
+    fs::rename(project.root.join("saved.tmp"), project.root.join(FILE)).unwrap();
+    wait_for_prefix(&serve, "THREE");
+
+    fs::remove_file(project.root.join(FILE)).unwrap();
+    wait_for_prefix(&serve, "KAN");
+}
+
+#[test]
+fn a_broken_file_is_reported_and_spared_while_the_old_settings_stay() {
+    let project = Project::new();
+    project.write(FILE, "id_prefix: OLD\n");
+    let serve = Serve::start(&project);
+    let broken = "id_prefix: NEW\ncolumns: [unclosed\n";
+
+    project.write("saved.tmp", broken);
+    fs::rename(project.root.join("saved.tmp"), project.root.join(FILE)).unwrap();
+
+    until("the file is named", || info(&serve)["problems"].to_string().contains(FILE));
+    assert_eq!(create(&serve, "Meanwhile")["key"], "OLD-1");
+    let saved = serve.try_call("configuration::set", json!({ "id": "kanban", "value": {} }));
+    assert_mentions(&saved.unwrap_err().message, FILE);
+    assert_eq!(project.read(FILE), broken);
+
+    project.write(FILE, "id_prefix: NEW\n");
+    wait_for_prefix(&serve, "NEW");
+    until("the problem is gone", || info(&serve)["problems"] == json!([]));
+}
+
+#[test]
+fn a_broken_file_stops_the_start_since_defaults_could_name_another_board() {
+    let project = Project::new();
+    project.write(FILE, "data_path: elsewhere\ncolumns: [unclosed\n");
+
+    let mut serve = Process::spawn(Serve::command(&project));
+
+    assert_eq!(serve.wait().code(), Some(1));
+    assert_mentions(&serve.log(), FILE);
+    assert_mentions(&serve.log(), "line");
+    assert!(!project.root.join("data").exists());
+}
+
+#[test]
+fn the_form_saves_settings_that_apply_at_once_and_last() {
+    let project = Project::new();
+    let serve = Serve::start(&project);
+    let value = json!({ "id_prefix": "FORM", "data_path": "boards/form" });
+
+    serve.call("configuration::set", json!({ "id": "kanban", "value": value }));
+
+    assert_eq!(create(&serve, "First")["key"], "FORM-1");
+    assert_mentions(&project.read("boards/form/board.json"), "FORM-1");
+    drop(serve);
+    let serve = Serve::start(&project);
+    assert_eq!(serve.call("configuration::get", json!({ "id": "kanban" }))["value"], value);
+    assert_eq!(create(&serve, "Second")["key"], "FORM-2");
+}
+
+#[test]
+fn a_seed_is_used_once() {
+    let project = Project::new();
+
+    for (seed, key) in [("id_prefix: ONE", "ONE-1"), ("id_prefix: TWO", "ONE-2")] {
+        project.write("seed.yaml", seed);
+        let mut command = Serve::command(&project);
+        command.args(["--config", "seed.yaml"]);
+        assert_eq!(create(&Serve::start_with(command), "Seeded")["key"], key);
+    }
+}
