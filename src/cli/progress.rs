@@ -8,7 +8,7 @@ use super::columns::{self, Cell};
 use super::output;
 use super::rows::{Parent, Row, Table};
 
-const HEADINGS: [&str; 6] = ["KEY", "TITLE", "OWNER", "STATUS", "PRIORITY", "CHECKED"];
+const HEADINGS: [&str; 7] = ["KEY", "TITLE", "OWNER", "STATUS", "PRIORITY", "CHECKED", "NOTE"];
 const TITLE_WIDTH: usize = 60;
 const NAME_WIDTH: usize = 24;
 
