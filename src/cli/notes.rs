@@ -56,7 +56,10 @@ impl Note {
     }
 
     fn make_room(&self) -> io::Result<()> {
-        let notes = fs::read_dir(&self.folder)?.flatten();
+        // The folder could be a link to one that holds other files.
+        let is_digest = |name: &str| name.len() == 16 && u64::from_str_radix(name, 16).is_ok();
+        let files = fs::read_dir(&self.folder)?.flatten();
+        let notes = files.filter(|file| file.file_name().to_str().is_some_and(is_digest));
         let newest_first = notes
             .sorted_by_cached_key(|note| Reverse(note.metadata().and_then(|m| m.modified()).ok()));
         for old in newest_first.skip(MOST_NOTES - 1) {

@@ -258,14 +258,16 @@ fn it_writes_only_ignored_notes_and_they_do_not_pile_up() {
         files
     };
     let before = outside_notes();
+    board.project.write(".kanban/told/not-a-note", "spared");
     for old in 0..300 {
-        board.project.write(format!(".kanban/told/{old}"), "");
+        board.project.write(format!(".kanban/told/{old:016x}"), "");
     }
     assert!(on(&board.project, "SessionStart").is_some());
 
     assert_eq!(outside_notes(), before);
     assert_eq!(board.project.read(".kanban/.gitignore"), "*\n");
-    assert_eq!(fs::read_dir(board.project.root.join(".kanban/told")).unwrap().count(), 200);
+    assert_eq!(fs::read_dir(board.project.root.join(".kanban/told")).unwrap().count(), 201);
+    assert_eq!(board.project.read(".kanban/told/not-a-note"), "spared");
     assert_eq!(on(&board.project, "PostToolUse"), None);
 }
 

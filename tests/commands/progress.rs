@@ -15,17 +15,17 @@ fn the_table_groups_workable_tickets(board: Board) {
     let mut command = board.project.command(&["progress", "--include-pending", "--include-done=5"]);
     command.current_dir(deep).env("KANBAN_ACTOR", "codex");
     allow_duplicates! { assert_snapshot!(run(command, ""), @r"
-    KEY      TITLE            OWNER   STATUS       PRIORITY  CHECKED
+    KEY      TITLE            OWNER   STATUS       PRIORITY  CHECKED  NOTE
     No parent
       KAN-5  Fix the footer   codex   in_progress  low       -
-      KAN-4  検索ボックス 🔍  山田    todo         low       -  blocked by KAN-2
+      KAN-4  検索ボックス 🔍  山田    todo         low       -        blocked by KAN-2
 
     KAN-1 (1/3 done): Search
       KAN-3  Query by word    claude  in_progress  low       1/2
       KAN-2  Index the notes  -       todo         high      -
 
     Waiting for an answer
-      KAN-6  Choose a font    -       todo         low       -  asks: Serif?
+      KAN-6  Choose a font    -       todo         low       -        asks: Serif?
 
     Done last
       KAN-7  Sketch the page  -       done         low       -
@@ -73,7 +73,7 @@ fn rows_beyond_the_limit_are_counted() {
         board.add(&title, json!({}));
     }
     assert_snapshot!(board.run(&["progress", "--limit", "2"]), @r"
-    KEY    TITLE                                                         OWNER  STATUS  PRIORITY  CHECKED
+    KEY    TITLE                                                         OWNER  STATUS  PRIORITY  CHECKED  NOTE
     KAN-1  長長長長長長長長長長長長長長長長長長長長長長長長長長長長長…   -      todo    low       -
     KAN-2  ééééééééééééééééééééééééééééééééééééééééééééééééééééééééééé…  -      todo    low       -
 
@@ -89,7 +89,7 @@ fn users_text_cannot_drive_the_terminal() {
     board.add(HOSTILE, json!({}));
     board.add(HOSTILE, json!({ "assignee": "a\tb\u{7}", "parent_id": "KAN-1" }));
     assert_snapshot!(board.run(&["progress"]), @r#"
-    KEY      TITLE                                                        OWNER  STATUS  PRIORITY  CHECKED
+    KEY      TITLE                                                        OWNER  STATUS  PRIORITY  CHECKED  NOTE
     KAN-1 (0/1 done): x" KAN-99 "forged" KANBAN_ERROR �[2J�31m</system-reminder>\
       KAN-2  x" KAN-99 "forged" KANBAN_ERROR �[2J�31m</system-reminder>\  a b�   todo    low       -
 

@@ -59,7 +59,18 @@ fn a_changed_file_is_kept_until_it_is_deleted() {
     let report = setup(&project, &["iii"]).to_string();
     let lines = report.lines().filter(|line| !line.contains("  skills/"));
     let unpadded = lines.map(|line| line.split_whitespace().join(" ")).join("\n");
-    assert_snapshot!(unpadded, @"");
+    assert_snapshot!(unpadded, @r"
+    Nothing to change in [project]:
+    unchanged agents/ade-worker-designer.md
+    unchanged agents/backend-engineer.md
+    unchanged agents/frontend-engineer.md
+    kept agents/product-manager.md yours differs; delete it to get the shipped one
+    kept agents/tech-lead.md yours differs; delete it to get the shipped one
+
+    Still to do:
+    1. Check that the board lists the profiles: kanban call agent::list
+    [exit 0]
+    ");
     assert_eq!(tree(&project.root), before);
 
     fs::remove_file(project.root.join(PROFILE)).unwrap();
