@@ -94,12 +94,11 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     }
 }
 
-pub fn start_logging<W: IsTerminal + 'static>(stream: fn() -> W)
+/// `RUST_LOG` overrides the `usual` filter.
+pub fn start_logging<W: IsTerminal + 'static>(stream: fn() -> W, usual: &str)
 where
     fn() -> W: for<'a> MakeWriter<'a> + Send + Sync,
 {
-    // The SDK warns on every attempt to connect; the worker says so once, in its own words.
-    let usual = "info,iii_sdk=error,iii_helpers=off,opentelemetry=off,opentelemetry_sdk=off";
     tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into()))
         .with_ansi(stream().is_terminal())

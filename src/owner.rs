@@ -91,6 +91,14 @@ impl Ownership {
         Ok(true)
     }
 
+    /// Puts back the owner's address, or the way to it, if one was removed.
+    pub fn stay_findable(&self) {
+        let signs = [self.work.join(RECORD), self.root.join(WORK_FOLDER).join(POINTER)];
+        if self.root.exists() && !signs.iter().all(|sign| sign.exists()) {
+            self.advertise().ok();
+        }
+    }
+
     fn advertise(&self) -> io::Result<()> {
         let record = Record { pid: process::id(), address: self.address.clone() };
         fs::write(self.work.join(RECORD), serde_json::to_vec(&record)?)?;

@@ -73,12 +73,12 @@ pub fn run() -> ExitCode {
     };
     let outcome = match command {
         None => {
-            app::start_logging(io::stdout);
+            app::start_logging(io::stdout, engine::LOG_FILTER);
             let url = url.unwrap_or_else(engine::url_from_environment);
             as_owner(engine::run(&url, config))
         }
         Some(Command::Serve { port, config: seed }) => {
-            app::start_logging(io::stderr);
+            app::start_logging(io::stderr, "info");
             as_owner(serve::run(port, seed.or(config)))
         }
         Some(Command::Call(options)) => as_client(call::run(options, url)),

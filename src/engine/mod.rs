@@ -32,6 +32,10 @@ const BINDINGS_RETURN_WITHIN: Duration = Duration::from_secs(3);
 /// The SDK copies every request and reply into its traces unless this variable forbids it.
 pub const NO_TRACE_PAYLOADS: &str = "III_DISABLE_TRACE_PAYLOADS";
 
+/// The SDK warns on every attempt to connect; the worker says so once, in its own words.
+pub const LOG_FILTER: &str =
+    "info,iii_sdk=error,iii_helpers=off,opentelemetry=off,opentelemetry_sdk=off";
+
 struct OnEngine {
     link: Arc<Link>,
     configuration: Configuration,

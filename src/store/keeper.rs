@@ -103,6 +103,9 @@ impl Keeper {
             let until_mirror =
                 self.mirror_due().map(|due| due.saturating_duration_since(Instant::now()));
             let first = inbox.recv_timeout(until_mirror.unwrap_or(LOOK_EVERY).min(LOOK_EVERY));
+            if first.is_err() {
+                self.restore_work_folder();
+            }
             let (mut jobs, mut readers) = (Vec::new(), Vec::new());
             for message in first.into_iter().chain(inbox.try_iter()).take(LARGEST_BATCH) {
                 match message {
@@ -134,13 +137,24 @@ impl Keeper {
         if self.writer.vault().is_mirrored() {
             self.caught_up = Instant::now();
         }
-        match self.keep_lock() {
-            Err(error) => jobs.into_iter().for_each(|job| job.answer(Err(error.clone()))),
-            Ok(()) if jobs.is_empty() => drop(self.writer.refresh()),
-            Ok(()) => {
-                self.writer.commit(jobs);
-                self.last_write = Instant::now();
-            }
+        if jobs.is_empty() {
+            return drop(self.writer.refresh());
+        }
+        if let Err(error) = self.keep_lock() {
+            return jobs.into_iter().for_each(|job| job.answer(Err(error.clone())));
+        }
+        let before = self.writer.shown().state();
+        self.writer.commit(jobs);
+        // Refused and empty writes, such as a claim that finds nothing, do not end a pause.
+        if !Arc::ptr_eq(&before, &self.writer.shown().state()) {
+            self.last_write = Instant::now();
+        }
+    }
+
+    /// Only a write brings back a board's folder that someone has deleted whole.
+    fn restore_work_folder(&mut self) {
+        if self.writer.vault().folder.data.exists() && self.keep_lock().is_ok() {
+            self.tenancy.ownership.stay_findable();
         }
     }
 
