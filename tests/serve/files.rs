@@ -176,7 +176,6 @@ fn working_folders_that_are_removed_come_back_with_nothing_lost() {
 }
 
 #[test]
-#[ignore = "the owner restores the signpost only together with its lock"]
 fn commands_find_the_board_again_after_the_projects_signpost_is_removed() {
     let project = Project::new();
     let _serve = Serve::start(&project);
