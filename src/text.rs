@@ -58,10 +58,19 @@ pub fn excerpt(text: &str) -> Cow<'_, str> {
 /// The form in which texts that differ only in case or composition are equal.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() {
-        text.to_ascii_lowercase()
-    } else {
-        text.nfkd().default_case_fold().nfc().collect()
+        return text.to_ascii_lowercase();
     }
+    // Word by word, since one dash should not send a whole page down the slow path.
+    let mut folded = String::with_capacity(text.len());
+    for word in text.split_inclusive(' ') {
+        if word.is_ascii() {
+            folded.push_str(word);
+        } else {
+            folded.extend(word.nfkd().default_case_fold().nfc());
+        }
+    }
+    folded.make_ascii_lowercase();
+    folded
 }
 
 #[cfg(test)]

@@ -154,7 +154,7 @@ pub fn parse<T: DeserializeOwned>(values: Map<String, Value>) -> Result<T> {
 }
 
 impl Parameter {
-    fn coerce(&self, value: Value) -> Result<Value> {
+    pub fn coerce(&self, value: Value) -> Result<Value> {
         let coerced = match (&self.kind, &value) {
             (Kind::Any, _) | (Kind::Text, Value::String(_) | Value::Null) => return Ok(value),
             // `limit=` on a command line
@@ -179,6 +179,13 @@ impl Parameter {
             (Kind::List { objects }, Value::Array(items)) => {
                 items.iter().map(|item| list_item(item, *objects)).collect()
             }
+            // A list written as JSON, as on a command line, or by a model that quoted it.
+            (Kind::List { .. }, Value::String(json)) if is_json_list(json) => {
+                let cause = |cause| {
+                    Error::invalid(format!("invalid {}: not a JSON list: {cause}", self.name))
+                };
+                return self.coerce(serde_json::from_str(json).map_err(cause)?);
+            }
             (Kind::List { .. }, _) => of_scalar(&value).map(|text| self.split(&text)),
         };
         coerced.ok_or_else(|| {
@@ -195,6 +202,13 @@ impl Parameter {
         let is_separator = |letter| letter == ',' && !UNSPLIT.contains(&self.name.as_str());
         text.split(is_separator).filter(|item| !item.trim().is_empty()).collect()
     }
+}
+
+/// `[ui] Works offline` is a text; `[a` and `["a"] b` are lists with a mistake.
+fn is_json_list(text: &str) -> bool {
+    let Some(rest) = text.trim().strip_prefix('[') else { return false };
+    let is_tagged = rest.contains(']') && !rest.ends_with(']') && !rest.starts_with(['"', '{']);
+    !is_tagged
 }
 
 fn list_item(item: &Value, objects: bool) -> Option<Value> {

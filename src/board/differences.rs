@@ -29,17 +29,21 @@ pub fn between(old: &Board, new: Lens<'_>) -> Vec<Event> {
             }
             continue;
         };
-        if before == after && !reordered.contains(&slot) {
+        let was_blocked = Lens { board: old, ..new }.is_blocked(before);
+        let is_released = was_blocked && new.is_open(after) && !new.is_blocked(after);
+        if before == after && !reordered.contains(&slot) && !is_released {
             continue;
         }
         let known: HashSet<&Id> = before.comments.iter().map(|comment| &comment.id).collect();
         let added: Vec<_> = after.comments.iter().filter(|new| !known.contains(&new.id)).collect();
-        let entered = after.is_live() && before.status != after.status;
+        let entered = after.is_live() && before.lane() != after.lane();
         let kind = match (before.is_live(), after.is_live()) {
             (true, false) => Some(EventKind::Deleted),
             (false, true) => Some(EventKind::Restored),
             _ if entered || reordered.contains(&slot) => Some(EventKind::Moved),
-            _ if added.is_empty() || has_other_fields(before, after) => Some(EventKind::Updated),
+            _ if added.is_empty() || is_released || has_other_fields(before, after) => {
+                Some(EventKind::Updated)
+            }
             _ => None,
         };
         events.extend(kind.map(|kind| event(new, slot, kind, None, entered)));

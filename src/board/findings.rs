@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Board, Stamp};
+use super::{Board, Slot, Stamp};
+use crate::text;
 
 const MOST_FINDINGS: usize = 20;
 const A_DAY: u64 = 24 * 3600;
@@ -12,7 +13,7 @@ impl Board {
         let tickets = || self.tickets().map(|(_, ticket)| ticket);
         let twins = tickets().duplicates_by(|ticket| ticket.key.to_lowercase()).map(|ticket| {
             format!(
-                "the key {} belongs to more than one ticket; {} is reachable only by that uuid",
+                "the key {} belongs to more than one ticket, {} among them; writes need a uuid",
                 ticket.key, ticket.entry
             )
         });
@@ -26,9 +27,34 @@ impl Board {
                 .map(|id| format!("{} is linked to {id}, which is no ticket's uuid", ticket.key))
         });
         let ahead = (self.latest() > now.plus_seconds(A_DAY)).then(|| {
-            format!("a timestamp lies in the future ({}); new ones will follow it", self.latest())
+            format!("a timestamp lies in the future ({}); new ones follow it until it is corrected and kanban restarts", self.latest())
         });
-        let findings = twins.chain(strays).chain(dangling).chain(ahead);
+        let deadlocked = self.deadlocked();
+        let cycle = (!deadlocked.is_empty()).then(|| {
+            let keys = deadlocked.iter().map(|slot| &self[*slot].key).join(", ");
+            format!("these tickets wait on a cycle of blockers: {}", text::excerpt(&keys))
+        });
+        let findings = ahead.into_iter().chain(cycle).chain(twins).chain(strays).chain(dangling);
         findings.take(MOST_FINDINGS).map(|finding| format!("board: {finding}")).collect()
+    }
+
+    /// What is left after taking away, again and again, the tickets that wait for nothing.
+    fn deadlocked(&self) -> Vec<Slot> {
+        let links = self.tickets().flat_map(|(slot, ticket)| {
+            let blockers = self.prerequisites(ticket).map(move |blocker| (blocker, slot));
+            blockers.chain(self.parent(ticket).map(|parent| (slot, parent)))
+        });
+        let waiters = links.into_group_map();
+        let mut awaited = waiters.values().flatten().copied().counts();
+        let mut free =
+            waiters.keys().copied().filter(|slot| !awaited.contains_key(slot)).collect_vec();
+        while let Some(slot) = free.pop() {
+            for waiter in waiters.get(&slot).into_iter().flatten() {
+                if *awaited.entry(*waiter).and_modify(|count| *count -= 1).or_default() == 0 {
+                    free.push(*waiter);
+                }
+            }
+        }
+        awaited.into_iter().filter(|(_, count)| *count > 0).map(|(slot, _)| slot).sorted().collect()
     }
 }

@@ -44,23 +44,47 @@ impl Board {
 
     /// The ticket meant by a uuid, a key or a number, deleted or not.
     pub fn lookup(&self, text: &str) -> Result<Option<Slot>> {
+        Ok(self.namesakes(text)?.first().copied())
+    }
+
+    /// Like `find`, but for a write, which must not guess between tickets that share a key.
+    pub fn find_only(&self, text: &str) -> Result<Slot> {
+        let twins = self.namesakes(text)?;
+        if twins.len() < 2 {
+            return self.find(text);
+        }
+        let listed = twins.iter().map(|slot| &self[*slot]);
+        let listed = listed.map(|twin| format!("{} {:?}", twin.entry, text::excerpt(&twin.title)));
+        Err(Error::invalid(format!(
+            "invalid id: more than one ticket has the key {}; use a uuid: {}",
+            self[twins[0]].key,
+            listed.format(" or ")
+        )))
+    }
+
+    /// More than one only after a merge gave tickets the same key. Live ones hide deleted ones.
+    fn namesakes(&self, text: &str) -> Result<Vec<Slot>> {
         if let Some(slot) = self.by_id(&text.trim().into()) {
-            return Ok(Some(slot));
+            return Ok(vec![slot]);
         }
-        match Reference::read(text) {
+        let mut slots = match Reference::read(text) {
             Reference::Name(key) => {
-                let mut candidates = self.index.numbers.get(key_number(&key));
-                Ok(candidates.find(|slot| text::fold(&self[*slot].key) == key))
+                let candidates = self.index.numbers.get(key_number(&key));
+                candidates.filter(|slot| text::fold(&self[*slot].key) == key).collect_vec()
             }
-            Reference::Number(number) => {
-                self.index.numbers.get(Some(number)).at_most_one().map_err(|slots| {
-                    let keys = slots.map(|slot| &self[slot].key).join(" or ");
-                    Error::invalid(format!(
-                        "invalid id: {number} could be {keys}; use the whole key"
-                    ))
-                })
-            }
+            Reference::Number(number) => self.index.numbers.get(Some(number)).collect_vec(),
+        };
+        let keys = slots.iter().map(|slot| &self[*slot].key).unique_by(|key| text::fold(key));
+        if let Err(keys) = keys.at_most_one() {
+            let (number, keys) = (text.trim(), keys.format(" or "));
+            return Err(Error::invalid(format!(
+                "invalid id: {number} could be {keys}; use the whole key"
+            )));
         }
+        if slots.iter().any(|slot| self[*slot].is_live()) {
+            slots.retain(|slot| self[*slot].is_live());
+        }
+        Ok(slots)
     }
 
     pub fn find(&self, text: &str) -> Result<Slot> {

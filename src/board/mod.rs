@@ -22,7 +22,7 @@ pub mod ticket;
 pub mod view;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use imbl::Vector;
 
@@ -57,7 +57,7 @@ impl Default for Header {
 #[derive(Debug)]
 pub struct Card {
     pub ticket: Ticket,
-    text: OnceLock<SearchText>,
+    text: SearchText,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -189,7 +189,7 @@ impl Board {
     fn shelve(&mut self, slot: Slot, ticket: Ticket) {
         let before = self.cards.get(slot as usize).map(|(_, card)| &card.ticket);
         Arc::make_mut(&mut self.index).update(slot, before, &ticket);
-        let held = (Sketch::of(&ticket), Arc::new(Card { ticket, text: OnceLock::new() }));
+        let held = (Sketch::of(&ticket), Arc::new(Card { ticket, text: SearchText::default() }));
         match self.cards.get_mut(slot as usize) {
             Some(place) => *place = held,
             None => self.cards.push_back(held),

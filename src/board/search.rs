@@ -1,6 +1,7 @@
 //! Text search: the `query` filter, and the ranked search behind chat mentions.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use memchr::memmem::Finder;
@@ -9,33 +10,34 @@ use super::ticket::Ticket;
 use super::{Board, Card, Slot};
 use crate::text::fold;
 
-/// A ticket's folded text, made when it is first searched.
-#[derive(Debug)]
+/// A ticket's folded text, each part made when it is first searched. NULs part the fields.
+#[derive(Debug, Default)]
 pub(super) struct SearchText {
-    /// Key, title, labels, description and comments, each ended by a NUL.
-    text: Box<str>,
-    /// The part that holds the labels and the description.
-    details: std::ops::Range<usize>,
+    details: OnceLock<Box<[u8]>>,
+    rest: OnceLock<Box<[u8]>>,
 }
 
 impl Card {
-    fn text(&self) -> &SearchText {
-        self.text.get_or_init(|| {
-            let ticket = &self.ticket;
-            let mut text = String::new();
-            let mut append = |parts: &mut dyn Iterator<Item = &String>| {
-                for part in parts {
-                    text.push_str(&fold(part));
-                    text.push('\0');
-                }
-                text.len()
-            };
-            let start = append(&mut [&ticket.key, &ticket.title].into_iter());
-            let end = append(&mut ticket.labels.iter().chain([&ticket.description]));
-            append(&mut ticket.comments.iter().map(|comment| &comment.body));
-            SearchText { text: text.into(), details: start..end }
-        })
+    /// The labels and the description.
+    fn details(&self) -> &[u8] {
+        let ticket = &self.ticket;
+        self.text
+            .details
+            .get_or_init(|| fold_all(ticket.labels.iter().chain([&ticket.description])))
     }
+
+    /// The key, the title and the comments.
+    fn rest(&self) -> &[u8] {
+        let ticket = &self.ticket;
+        let bodies = ticket.comments.iter().map(|comment| &comment.body);
+        self.text
+            .rest
+            .get_or_init(|| fold_all([&ticket.key, &ticket.title].into_iter().chain(bodies)))
+    }
+}
+
+fn fold_all<'a>(fields: impl Iterator<Item = &'a String>) -> Box<[u8]> {
+    fields.map(|field| fold(field)).join("\0").into_bytes().into()
 }
 
 /// Words that must all occur somewhere in a ticket.
@@ -50,7 +52,9 @@ impl Words {
     }
 
     pub fn are_in(&self, card: &Card) -> bool {
-        self.0.iter().all(|word| word.find(card.text().text.as_bytes()).is_some())
+        self.0
+            .iter()
+            .all(|word| word.find(card.details()).or_else(|| word.find(card.rest())).is_some())
     }
 }
 
@@ -85,10 +89,10 @@ impl Board {
         let finder = Finder::new(&query);
         let mut rest = self.by_recency().filter(|slot| {
             let card = self.card(*slot);
-            let details = || &card.text().text[card.text().details.clone()];
+
             card.ticket.is_live()
                 && !best.contains(slot)
-                && (query.is_empty() || finder.find(details().as_bytes()).is_some())
+                && (query.is_empty() || finder.find(card.details()).is_some())
         });
         let mut found = rest.by_ref().take(limit - best.len()).collect_vec();
         if let Some(last) = found.last().map(|slot| self[*slot].updated_at) {

@@ -58,6 +58,7 @@ fn payload(function: &Function, options: &Options) -> Result<Value> {
         serde_json::from_str(options.json.as_deref().unwrap_or("{}")).map_err(|cause| {
             Error::invalid(format!("invalid --json: expected an object: {cause}"))
         })?;
+    let mut typed = Map::new();
     for pair in &options.arguments {
         let (name, value) = pair.split_once('=').ok_or_else(|| {
             let pair = text::excerpt(pair);
@@ -65,21 +66,26 @@ fn payload(function: &Function, options: &Options) -> Result<Value> {
                 "invalid argument {pair:?}: write NAME=VALUE, and quote a value with spaces"
             ))
         })?;
-        sent.insert(name.into(), typed(function, name, value)?);
+        add(&mut typed, function, name, value)?;
     }
+    sent.extend(typed);
     Ok(function.signature().read(sent.into())?.refuse_strangers()?.values.into())
 }
 
-/// The signature reads numbers, flags and `a,b` from text; only JSON needs parsing here.
-fn typed(function: &Function, name: &str, value: &str) -> Result<Value> {
-    match function.signature().parameter(name).map(|parameter| &parameter.kind) {
-        Some(Kind::List { .. }) if value.trim_start().starts_with('[') => {
-            serde_json::from_str(value).map_err(|cause| {
-                Error::invalid(format!("invalid {name}: not a JSON list: {cause}"))
-            })
+/// A list that is named again grows. For anything else one of the values would be lost.
+fn add(typed: &mut Map<String, Value>, function: &Function, name: &str, text: &str) -> Result<()> {
+    let value = match function.signature().parameter(name) {
+        Some(parameter) if parameter.kind == Kind::Any => {
+            serde_json::from_str(text).unwrap_or_else(|_| text.into())
         }
-        Some(Kind::Any) => Ok(serde_json::from_str(value).unwrap_or_else(|_| value.into())),
-        _ if value == "null" && ["assignee", "parent_id"].contains(&name) => Ok(Value::Null),
-        _ => Ok(value.into()),
+        _ if text == "null" && ["assignee", "parent_id"].contains(&name) => Value::Null,
+        Some(parameter) => parameter.coerce(text.into())?,
+        None => text.into(),
+    };
+    match (typed.get_mut(name), value) {
+        (None, value) => drop(typed.insert(name.into(), value)),
+        (Some(Value::Array(earlier)), Value::Array(more)) => earlier.extend(more),
+        _ => return Err(Error::invalid(format!("invalid {name}: it is given twice"))),
     }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -20,6 +21,7 @@ const SETTLE: Duration = Duration::from_millis(100);
 
 pub struct SettingsFile {
     file: PathBuf,
+    has_existed: AtomicBool,
     reloads: watch::Sender<()>,
 }
 
@@ -30,7 +32,15 @@ impl FrontEnd for SettingsFile {
     }
 
     async fn stored_settings(&self) -> Result<Value, String> {
-        self.read().map_err(|cause| cause.to_string())
+        let stored = self.stored().map_err(|cause| cause.to_string())?;
+        // A file that is away for a moment must not turn the server to the default board.
+        if self.has_existed.fetch_or(stored.is_some(), Ordering::Relaxed) && stored.is_none() {
+            return Err(format!(
+                "{} is missing or empty; restart to use the defaults",
+                self.file.display()
+            ));
+        }
+        Ok(stored.unwrap_or_default())
     }
 
     async fn directory(&self) -> Option<Result<Value, String>> {
@@ -40,15 +50,22 @@ impl FrontEnd for SettingsFile {
 
 impl SettingsFile {
     pub fn new(root: &Path) -> Self {
-        Self { file: root.join(settings::FILE_NAME), reloads: watch::Sender::new(()) }
+        Self {
+            file: root.join(settings::FILE_NAME),
+            has_existed: false.into(),
+            reloads: watch::Sender::new(()),
+        }
     }
 
     /// The file's value; the defaults while there is none.
     pub fn read(&self) -> io::Result<Value> {
+        Ok(self.stored()?.unwrap_or_else(|| Settings::default().to_stored()))
+    }
+
+    fn stored(&self) -> io::Result<Option<Value>> {
         match yaml::read(&self.file) {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
-            Ok(stored) if !stored.is_null() => Ok(stored),
-            _ => Ok(Settings::default().to_stored()),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            stored => Ok(Some(stored?).filter(|stored| !stored.is_null())),
         }
     }
 

@@ -52,6 +52,7 @@ impl Settings {
             columns,
         };
         repair.note_strangers(&json!(settings));
+        repair.note_columns(&settings);
         (settings, repair.notes)
     }
 }
@@ -79,6 +80,26 @@ impl Repair<'_> {
             }
             fallback
         })
+    }
+
+    fn note_columns(&mut self, settings: &Settings) {
+        for entry in self.stored["columns"].as_array().into_iter().flatten() {
+            let is_known = |name: &String| name == "id" || name == "label";
+            let is_plain = entry.as_object().is_none_or(|fields| fields.keys().all(is_known));
+            if !is_plain || scalar(entry.get("id").unwrap_or(entry)).is_none() {
+                let entry = text::excerpt(&entry.to_string()).into_owned();
+                self.notes.push(format!("settings: a column is {{id, label}}, not {entry}"));
+            }
+        }
+        let done = &settings.done_status;
+        if [&settings.ready_status, &settings.active_status]
+            .iter()
+            .any(|role| role.as_ref() == Some(done))
+        {
+            self.notes.push(format!(
+                "settings: {done} also counts as done; add a last column, or set done_status"
+            ));
+        }
     }
 
     fn note_strangers(&mut self, known: &Value) {
@@ -164,6 +185,7 @@ mod tests {
                 r#"settings: default_status cannot be "gone"; using "a""#,
                 "settings: claim_seconds cannot be 0; using 3600",
                 "settings: colums is no setting and is ignored",
+                r#"settings: a column is {id, label}, not {"label":"No id"}"#,
             ]
         );
     }
@@ -181,6 +203,15 @@ mod tests {
         assert_eq!(settings.ready_status.as_deref(), Some("backlog"));
         assert_eq!((settings.claim_seconds, settings.on_acceptance), (60, OnAcceptance::Off));
         assert_eq!(Settings::repair(&settings.to_stored()).0, settings);
+    }
+
+    #[test]
+    fn a_done_column_that_is_also_the_active_one_is_reported() {
+        let (_, notes) = Settings::repair(&json!({ "columns": ["todo", "in_progress"] }));
+        assert_eq!(
+            notes,
+            ["settings: in_progress also counts as done; add a last column, or set done_status"]
+        );
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The file operations that the store needs, behind a trait so that tests can fail each one.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -30,7 +30,7 @@ impl Fingerprint {
 pub trait Disk: Send + Sync {
     /// `None` when there is no such file.
     fn stat(&self, file: &Path) -> io::Result<Option<Fingerprint>>;
-    fn open(&self, file: &Path) -> io::Result<Box<dyn Read>>;
+    fn open(&self, file: &Path) -> io::Result<Box<dyn Input>>;
     fn create(&self, file: &Path) -> io::Result<Box<dyn Output>>;
     /// Overwrites the start of a small file whose loss would do no harm.
     fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()>;
@@ -44,6 +44,10 @@ pub trait Disk: Send + Sync {
     /// Waits until a further edit of the file would show in its fingerprint.
     fn settle(&self, file: &Fingerprint);
 }
+
+pub trait Input: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Input for T {}
 
 pub trait Output: Write + Send {
     fn sync(&mut self) -> io::Result<()>;
@@ -74,7 +78,7 @@ impl Disk for RealDisk {
         }))
     }
 
-    fn open(&self, file: &Path) -> io::Result<Box<dyn Read>> {
+    fn open(&self, file: &Path) -> io::Result<Box<dyn Input>> {
         Ok(Box::new(File::open(file)?))
     }
 
@@ -146,7 +150,7 @@ impl Output for File {
     }
 }
 
-pub fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::disk::Disk;
+use super::disk::{Disk, Input};
 use crate::owner::WORK_FOLDER;
 
 /// The numbered files in the work folder. One counter numbers them all.
@@ -32,6 +32,8 @@ impl Kind {
 #[derive(Clone)]
 pub struct Folder {
     pub disk: Arc<dyn Disk>,
+    /// Where the settings say that the board is. Links may lead from there to `board`.
+    pub named: PathBuf,
     pub board: PathBuf,
     /// The folder of `board`.
     pub data: PathBuf,
@@ -41,7 +43,7 @@ pub struct Folder {
 impl Folder {
     pub fn new(disk: Arc<dyn Disk>, board: PathBuf) -> Self {
         let data = board.parent().unwrap_or(&board).to_owned();
-        Self { disk, work: data.join(WORK_FOLDER), data, board }
+        Self { disk, work: data.join(WORK_FOLDER), data, named: board.clone(), board }
     }
 
     /// Creates the board's folder, and follows links so that a rename replaces the real file.
@@ -53,7 +55,13 @@ impl Folder {
         // A synced file is only as durable as the new folders above it.
         data.ancestors().take(missing).try_for_each(|parent| disk.sync(parent))?;
         let beside = dunce::canonicalize(data)?.join(board.file_name().unwrap_or_default());
-        Ok(Self::new(disk, dunce::canonicalize(board).unwrap_or(beside)))
+        let real = dunce::canonicalize(board).unwrap_or(beside);
+        Ok(Self { named: board.into(), ..Self::new(disk, real) })
+    }
+
+    /// Whether a link on the way to the board has been made or replaced, as `sed -i` does.
+    pub fn is_relinked(&self) -> bool {
+        dunce::canonicalize(&self.named).is_ok_and(|real| real != self.board)
     }
 
     pub fn file(&self, kind: Kind, number: u64) -> PathBuf {
@@ -73,9 +81,10 @@ impl Folder {
         Ok(files)
     }
 
-    pub fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
+    pub fn copy(&self, from: &mut dyn Input, to: &Path) -> io::Result<()> {
+        from.rewind()?;
         let mut copy = self.disk.create(to)?;
-        let copied = io::copy(&mut self.disk.open(from)?, &mut copy).and_then(|_| copy.sync());
+        let copied = io::copy(from, &mut copy).and_then(|_| copy.sync());
         if copied.is_err() {
             self.disk.remove(to).ok();
         }

@@ -1,9 +1,9 @@
 //! The commits that `board.json` does not have yet, in numbered append-only files.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, BufReader};
 
-use super::disk::{Output, unless_missing};
+use super::disk::{Input, Output};
 use super::folder::{Folder, Kind};
 use super::record::{Line, Record};
 use crate::board::rules::Step;
@@ -11,8 +11,9 @@ use crate::board::{Board, Id};
 
 pub struct Journal {
     folder: Folder,
-    /// The files whose commits have not reached `board.json`.
-    pending: Vec<u64>,
+    /// The files whose commits have not reached `board.json`. They are held open, so that they
+    /// can still be read after `git clean` has removed them.
+    pending: BTreeMap<u64, Box<dyn Input>>,
     tail: Option<Tail>,
     /// A file that still ends in a refused commit.
     spoiled: Option<Tail>,
@@ -48,10 +49,11 @@ impl Journal {
         let landed =
             of_kind(Kind::Marker).filter(|number| !files.contains(&(Kind::Draft, *number)));
         let mirrored = landed.max().unwrap_or(0);
-        let pending: Vec<u64> =
-            of_kind(Kind::Journal).filter(|number| *number > mirrored).collect();
-        for number in &pending {
-            folder.disk.sync(&folder.file(Kind::Journal, *number))?;
+        let mut pending = BTreeMap::new();
+        for number in of_kind(Kind::Journal).filter(|number| *number > mirrored) {
+            let path = folder.file(Kind::Journal, number);
+            folder.disk.sync(&path)?;
+            pending.insert(number, folder.disk.open(&path)?);
         }
         let next = files.last().map_or(1, |(_, number)| number + 1);
         let journal = Self { folder, pending, tail: None, spoiled: None, next, mirrored };
@@ -94,16 +96,29 @@ impl Journal {
 
     pub fn mark_mirrored(&mut self, number: u64) {
         self.mirrored = number;
-        self.pending.retain(|pending| *pending > number);
+        self.pending.retain(|pending, _| *pending > number);
+    }
+
+    /// Writes again the pending files that someone has removed.
+    pub fn restore(&mut self) -> io::Result<()> {
+        self.seal();
+        self.unspoil()?;
+        for (number, file) in &mut self.pending {
+            let path = self.folder.file(Kind::Journal, *number);
+            if self.folder.disk.stat(&path)?.is_none() {
+                self.folder.copy(file, &path)?;
+            }
+        }
+        Ok(())
     }
 
     /// Lays the pending commits over a board that was read from the file.
     pub fn replay(&mut self, board: &mut Board) -> io::Result<Replay> {
         self.unspoil()?;
         let mut replay = Replay::default();
-        for number in &self.pending {
+        for (number, file) in &mut self.pending {
             let path = self.folder.file(Kind::Journal, *number);
-            let Some(file) = unless_missing(self.folder.disk.open(&path))? else { continue };
+            file.rewind()?;
             let (mut file, mut line) = (BufReader::new(file), Vec::new());
             let mut has_hole = false;
             while file.read_until(b'\n', &mut line)? > 0 {
@@ -119,7 +134,7 @@ impl Journal {
             }
             if has_hole {
                 let kept = self.folder.work.join(format!("damaged-journal-{number}"));
-                self.folder.copy(&path, &kept)?;
+                self.folder.copy(file.into_inner(), &kept)?;
                 replay.problems.push(format!(
                     "journal: a damaged record was skipped; the file is kept as {}",
                     kept.display()
@@ -139,7 +154,7 @@ impl Journal {
             let is_obsolete = |(held, number): &&(Kind, u64)| {
                 *held == kind
                     && Some(*number) != under_way
-                    && (kind != Kind::Journal || !self.pending.contains(number))
+                    && (kind != Kind::Journal || !self.pending.contains_key(number))
             };
             let obsolete: Vec<_> = files.iter().filter(is_obsolete).collect();
             if !obsolete.is_empty() {
@@ -155,8 +170,9 @@ impl Journal {
 
     fn start_file(&mut self) -> io::Result<Tail> {
         let number = self.seal();
-        let file = self.folder.disk.create(&self.folder.file(Kind::Journal, number))?;
-        self.pending.push(number);
+        let path = self.folder.file(Kind::Journal, number);
+        let file = self.folder.disk.create(&path)?;
+        self.pending.insert(number, self.folder.disk.open(&path)?);
         self.folder.disk.sync(&self.folder.work)?;
         Ok(Tail { file, len: 0, included: HashSet::new() })
     }
@@ -167,7 +183,7 @@ impl Journal {
         tail.file.sync()?;
         // On a full disk every write starts a file, and those must not pile up.
         let is_unused = self.spoiled.take().is_some_and(|tail| tail.len == 0);
-        if is_unused && let Some(number) = self.pending.pop() {
+        if is_unused && let Some((number, _)) = self.pending.pop_last() {
             self.folder.disk.remove(&self.folder.file(Kind::Journal, number)).ok();
         }
         Ok(())

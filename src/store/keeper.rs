@@ -137,6 +137,9 @@ impl Keeper {
         if self.writer.vault().is_mirrored() {
             self.caught_up = Instant::now();
         }
+        if let Err(error) = self.follow_link() {
+            return jobs.into_iter().for_each(|job| job.answer(Err(error.clone())));
+        }
         if jobs.is_empty() {
             return drop(self.writer.refresh());
         }
@@ -149,6 +152,13 @@ impl Keeper {
         if !Arc::ptr_eq(&before, &self.writer.shown().state()) {
             self.last_write = Instant::now();
         }
+    }
+
+    fn follow_link(&mut self) -> Result<()> {
+        if !self.writer.vault().folder.is_relinked() {
+            return Ok(());
+        }
+        self.configure(Settings::clone(&self.writer.shown().state().settings))
     }
 
     /// Only a write brings back a board's folder that someone has deleted whole.

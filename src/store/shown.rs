@@ -37,7 +37,7 @@ impl State {
 
     /// One `stat`: whether the file is still the one that this state came from.
     pub(super) fn is_current(&self) -> bool {
-        let found = self.folder.disk.stat(&self.folder.board);
+        let found = self.folder.disk.stat(&self.paths.board);
         self.fault.is_none()
             && found.is_ok_and(|found| found == self.file || self.landing.is(found))
     }

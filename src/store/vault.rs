@@ -163,9 +163,8 @@ impl Vault {
         landed
     }
 
-    /// Stops appending to the current journal file, which someone has removed.
-    pub fn abandon_journal_file(&mut self) {
-        self.journal.seal();
+    pub fn restore_journal(&mut self) -> io::Result<()> {
+        self.journal.restore()
     }
 
     fn prepare(&mut self, board: &Board) -> Mirror {
@@ -231,7 +230,7 @@ impl Vault {
         let mut problems = replay.problems;
         if found.is_some() && !replay.overridden.is_empty() {
             let kept = self.folder.data.join(format!("board.edited-{:08x}.json", digest >> 32));
-            self.folder.copy(&self.folder.board, &kept)?;
+            self.folder.copy(&mut self.folder.disk.open(&self.folder.board)?, &kept)?;
             self.expect_file(found)?;
             problems.push(format!(
                 "board: writes that had been answered overrode an edit of {}; the edited file is kept as {}",
@@ -239,7 +238,7 @@ impl Vault {
                 kept.display()
             ));
         }
-        problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+
         self.problems = problems;
         self.edition.found(&self.folder, digest);
         (self.seen, self.is_loaded, self.broken) = (found, true, None);

@@ -98,10 +98,9 @@ impl Writer {
         })
     }
 
-    /// Saves from memory what was in a journal that someone has removed.
+    /// Makes the writes of a journal that someone has removed durable again.
     pub fn replace_lost_journal(&mut self) -> Result<()> {
-        self.vault.abandon_journal_file();
-        self.mirror()
+        self.vault.restore_journal().or_else(|_| self.mirror())
     }
 
     pub fn begin_mirror(&mut self) -> Result<Mirror> {
@@ -180,7 +179,16 @@ impl Writer {
         let now = (self.shown.clock)();
         let lens = Lens { board: &board, settings: &old.settings, now };
         let events = self.has_board.then(|| differences::between(&old.board, lens));
-        let problems = board.findings(now).into_iter().chain(self.vault.problems.clone()).collect();
+        let problems: Arc<[String]> =
+            board.findings(now).into_iter().chain(self.vault.problems.clone()).collect();
+        problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+        if self.has_board {
+            tracing::info!(
+                "the file was edited: {} live tickets, from {}",
+                board.live_count(),
+                old.board.live_count()
+            );
+        }
         self.has_board = true;
         self.publish(State { board, problems, fault: None, ..old.clone() });
         (self.listener)(events.unwrap_or_default(), &old.settings);

@@ -68,6 +68,16 @@ fn values_are_typed_by_the_functions_schema() {
 }
 
 #[test]
+fn a_repeated_list_grows_and_a_repeated_text_is_refused() {
+    let project = Project::new();
+    let _serve = Serve::start(&project);
+    let ticket = answer(call(&project, &["ticket::create", "title=T", "labels=a,b", "labels=c"]));
+    assert_eq!(ticket["labels"], json!(["a", "b", "c"]));
+    let twice = call(&project, &["ticket::create", "title=A", "title=B"]);
+    expect_failure(twice, "INVALID_ARGUMENT", "given twice");
+}
+
+#[test]
 fn a_mistake_is_named_and_changes_nothing() {
     let project = Project::new();
     let serve = Serve::start(&project);

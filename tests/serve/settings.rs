@@ -15,7 +15,7 @@ fn wait_for_prefix(serve: &Serve, prefix: &str) {
 }
 
 #[test]
-fn the_file_is_followed_as_it_is_created_saved_replaced_and_removed() {
+fn the_file_is_followed_as_it_is_created_saved_and_replaced_but_not_when_removed() {
     let project = Project::new();
     let serve = Serve::start(&project);
     let mut reloads = serve.events("configuration", json!({}));
@@ -33,7 +33,10 @@ fn the_file_is_followed_as_it_is_created_saved_replaced_and_removed() {
     wait_for_prefix(&serve, "THREE");
 
     fs::remove_file(project.root.join(FILE)).unwrap();
-    wait_for_prefix(&serve, "KAN");
+    until("the loss is reported", || {
+        info(&serve)["problems"].to_string().contains("missing or empty")
+    });
+    assert_eq!(create(&serve, "Second")["key"], "THREE-2");
 }
 
 #[test]

@@ -28,6 +28,23 @@ async fn arguments_are_read_as_people_send_them() {
 }
 
 #[tokio::test]
+async fn a_list_may_come_as_json_in_a_text() {
+    let board = TestBoard::new().await;
+    let sent =
+        json!({ "title": "T", "labels": r#"["a,b", 2]"#, "acceptance": "[ui] Works, offline" });
+    let ticket = board.call("ticket::create", sent).await;
+    assert_eq!(ticket["labels"], json!(["a,b", "2"]));
+    assert_eq!(ticket["acceptance"][0]["text"], "[ui] Works, offline");
+    board
+        .refusal(
+            "ticket::create",
+            json!({ "title": "T", "labels": r#"["a", "b""# }),
+            Code::InvalidArgument,
+        )
+        .await;
+}
+
+#[tokio::test]
 async fn a_mistake_is_named_with_what_would_work() {
     let board = TestBoard::new().await;
     let ticket = board.call("ticket::create", json!({ "title": "T", "asignee": "ann" })).await;

@@ -220,3 +220,31 @@ async fn a_retry_has_no_second_effect_even_after_a_restart() {
     assert_eq!(text(&rounds[0][0]), "KAN-3");
     assert!(rounds[0][1].is_string() && board.get(1).await.get("receipts").is_none());
 }
+
+#[tokio::test]
+async fn a_retry_never_passes_off_another_call_as_its_own() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}, {}])).await;
+    let mut retry = json!({ "actor": "ann", "idempotency_key": "k" });
+    claim(&board, retry.clone()).await;
+    retry["id"] = json!(2);
+    let warning = board.call("ticket::claim", retry.clone()).await["warnings"][0].take();
+    assert!(text(&warning).contains("already used on KAN-1"));
+    board.advance(3600).await;
+    claim(&board, json!({ "id": 1, "actor": "bob" })).await;
+    board.refusal("ticket::claim", retry, Code::ClaimLost).await;
+}
+
+#[tokio::test]
+async fn a_holders_write_renews_even_if_it_changes_nothing() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    board.refusal("ticket::claim", json!({ "actor": " " }), Code::InvalidArgument).await;
+    claim(&board, json!({ "actor": "ann" })).await;
+    let heard = board.watch();
+    for _ in 0..2 {
+        board.advance(3000).await;
+        board.update(json!({ "id": 1, "status": "in_progress", "actor": "ann" })).await;
+    }
+    assert_eq!(heard.lines(), [""; 0]);
+}

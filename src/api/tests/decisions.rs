@@ -83,3 +83,13 @@ async fn the_inbox_lists_the_open_decisions_of_live_tickets() {
         .refusal("decision::ask", json!({ "id": 1, "question": "Why?" }), Code::InvalidArgument)
         .await;
 }
+
+#[tokio::test]
+async fn a_number_that_is_both_an_id_and_a_label_is_the_id_and_says_so() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    let question =
+        json!({ "ticket_id": 1, "question": "Replicas?", "choices": [2, 3, 5], "recommended": 3 });
+    let warning = r#"3 was read as the id of the choice "5"; the choice "3" has the id 2"#;
+    assert_eq!(board.call("decision::ask", question).await["warnings"], json!([warning]));
+}

@@ -140,3 +140,34 @@ async fn limits_are_exact_and_count_characters() {
         )
         .await;
 }
+
+#[tokio::test]
+async fn a_restore_enters_its_column() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    let heard = board.bind(Trigger::Change, json!({ "to_status": "todo" }));
+    board.call("ticket::delete", json!({ "id": 1 })).await;
+    board.call("ticket::restore", json!({ "id": 1 })).await;
+    assert_eq!(heard.lines(), ["ticket.restored KAN-1"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_linked_board_is_written_through_and_a_replaced_link_is_followed() {
+    use std::fs;
+    let board = TestBoard::new().await;
+    let (link, target) =
+        (board.folder.path().join("data/kanban/board.json"), board.folder.path().join("real.json"));
+    fs::write(&target, "{}").unwrap();
+    std::os::unix::fs::symlink(&target, &link).unwrap();
+    board.create(json!([{ "title": "Linked" }])).await;
+    let board = board.restart().await;
+    assert!(link.is_symlink());
+
+    let edited = fs::read_to_string(&target).unwrap().replace("Linked", "Edited");
+    fs::remove_file(&link).unwrap();
+    fs::write(&link, edited).unwrap();
+    assert_eq!(board.get(1).await["title"], "Edited");
+    board.create(json!([{ "title": "Later" }])).await;
+    assert!(fs::read_to_string(&link).unwrap().contains("Later"));
+}

@@ -85,15 +85,25 @@ impl Draft<'_> {
         Err(Error::new(Code::AcceptanceUnmet, message))
     }
 
-    /// Moves an active ticket on, now that all its conditions are checked.
-    pub(super) fn hand_on(&mut self, edit: &mut Edit) {
+    /// After a check: moves an active ticket on if that `completed` its conditions. If they are
+    /// all checked and it stays, the caller is told, lest it think that it has handed off.
+    pub(super) fn hand_on(&mut self, edit: &mut Edit, completed: bool) {
         let role = match self.settings.on_acceptance {
             OnAcceptance::Review => Role::Review,
             OnAcceptance::Done => Role::Done,
             OnAcceptance::Off => return,
         };
-        if !self.lens().is_in(Role::Active, &edit.ticket) || edit.ticket.is_waiting() {
+        let ticket = &edit.ticket;
+        let is_met =
+            !ticket.acceptance.is_empty() && ticket.acceptance.iter().all(|held| held.done);
+        if !is_met || !self.lens().is_in(Role::Active, ticket) {
             return;
+        }
+        if !completed || ticket.is_waiting() {
+            let cause = if completed { "a decision is open" } else { "these were checked already" };
+            let warning =
+                format!("the ticket stays where it is, since {cause}; send status to hand it on");
+            return self.warnings.push(warning);
         }
         match self.settings.require(role) {
             Ok(status) if status == edit.ticket.status => {}

@@ -8,9 +8,9 @@ use serde_json::json;
 use super::edit::{Edit, expect_live};
 use super::receipts::Attempt;
 use super::{Caller, Draft, limits};
-use crate::board::Slot;
 use crate::board::event::EventKind;
 use crate::board::ticket::{Claim, Ticket, USER, Unknown};
+use crate::board::{Id, Slot, Stamp};
 use crate::error::{Code, Error, Result};
 use crate::settings::{LONGEST_LEASE_SECONDS, Role};
 use crate::text::given;
@@ -44,6 +44,9 @@ impl Draft<'_> {
     pub fn claim(&mut self, request: &NewClaim) -> Result<Option<Slot>> {
         let caller =
             Caller { actor: Some(request.actor.clone()), claim_id: request.claim_id.clone() };
+        if request.actor.trim().is_empty() {
+            return Err(Error::invalid("actor is required: a claim needs a holder"));
+        }
         if request.lease_seconds.is_some_and(|lease| !(1..=LONGEST_LEASE_SECONDS).contains(&lease))
         {
             return Err(Error::invalid(format!(
@@ -54,12 +57,16 @@ impl Draft<'_> {
             return self.renew(request, claim_id, &caller).map(Some);
         }
         let attempt = Attempt::new("claim", &caller.actor, &request.idempotency_key)?;
-        if let Some((slot, _)) = attempt.earlier(self) {
+        if let Some((slot, made)) = attempt.earlier(self, given(&request.id)) {
+            // The reply would hand the caller a later claim as if it were theirs.
+            if self.lens().claim(&self.board[slot]).is_some() {
+                self.expect_claim(&self.board[slot], &made)?;
+            }
             return Ok(Some(slot));
         }
         let active = self.settings.require(Role::Active)?;
         let slot = match given(&request.id) {
-            Some(id) => self.board.find(id)?,
+            Some(id) => self.board.find_only(id)?,
             None => {
                 self.settings.require(Role::Ready)?;
                 match self.lens().ready(&limits::actor(&caller.actor)?).first() {
@@ -81,7 +88,7 @@ impl Draft<'_> {
     }
 
     pub fn unclaim(&mut self, request: &Unclaim) -> Result<Slot> {
-        let slot = self.board.find(&request.id)?;
+        let slot = self.board.find_only(&request.id)?;
         let ready = self.settings.require(Role::Ready)?;
         let mut edit = self.open(slot, &request.caller)?;
         let (ticket, lens) = (&edit.ticket, self.lens());
@@ -138,6 +145,21 @@ impl Draft<'_> {
         edit.was_active = is_active;
     }
 
+    pub(super) fn expect_claim(&self, ticket: &Ticket, id: &Id) -> Result<()> {
+        let claim = self.lens().claim(ticket);
+        if claim.is_some_and(|claim| claim.id == *id) {
+            return Ok(());
+        }
+        let message = format!(
+            "your claim on {} has ended; it is in {} and claimed by {}. Read it again before you \
+             go on",
+            ticket.key,
+            ticket.status,
+            claim.map_or("nobody", |claim| &claim.actor)
+        );
+        Err(Error::new(Code::ClaimLost, message))
+    }
+
     pub(super) fn renew_lease(&self, ticket: &mut Ticket) {
         if let Some(claim) = &mut ticket.claim {
             claim.expires_at = self.expiry(claim.lease_seconds);
@@ -147,7 +169,7 @@ impl Draft<'_> {
 
     fn renew(&mut self, request: &NewClaim, claim_id: &str, caller: &Caller) -> Result<Slot> {
         let slot = match given(&request.id) {
-            Some(id) => self.board.find(id)?,
+            Some(id) => self.board.find_only(id)?,
             None => self.claimed_by(claim_id)?,
         };
         let mut ticket = self.open(slot, caller)?.ticket;
@@ -214,7 +236,7 @@ impl Draft<'_> {
         }
     }
 
-    fn expiry(&self, lease_seconds: Option<u64>) -> crate::board::Stamp {
+    fn expiry(&self, lease_seconds: Option<u64>) -> Stamp {
         self.now.plus_seconds(lease_seconds.unwrap_or(self.settings.claim_seconds))
     }
 }

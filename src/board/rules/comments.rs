@@ -31,12 +31,12 @@ pub struct NewComment {
 impl Draft<'_> {
     pub fn comment(&mut self, new: &NewComment) -> Result<(Slot, Arc<Comment>)> {
         let attempt = Attempt::new("comment", &new.author.author, &new.idempotency_key)?;
-        if let Some((slot, id)) = attempt.earlier(self)
+        if let Some((slot, id)) = attempt.earlier(self, Some(&new.ticket_id))
             && let Some(comment) = find_comment(&self.board[slot], &id)
         {
             return Ok((slot, comment.clone()));
         }
-        let slot = self.board.find(&new.ticket_id)?;
+        let slot = self.board.find_only(&new.ticket_id)?;
         let mut edit = self.open(slot, &(&new.author).into())?;
         expect_live(&edit.ticket, "comment on")?;
         let body = limits::prose("body", new.body.trim())?;

@@ -40,7 +40,7 @@ pub struct NewTicket {
 impl Draft<'_> {
     pub fn create(&mut self, new: &NewTicket) -> Result<Slot> {
         let attempt = Attempt::new("create", &new.actor, &new.idempotency_key)?;
-        if let Some((slot, _)) = attempt.earlier(self) {
+        if let Some((slot, _)) = attempt.earlier(self, None) {
             return Ok(slot);
         }
         let title = limits::title(new.title.trim())?;

@@ -60,10 +60,11 @@ pub struct Withdrawal {
 impl Draft<'_> {
     pub fn ask(&mut self, request: &Question) -> Result<(Slot, Decision)> {
         let attempt = Attempt::new("ask", &request.author.author, &request.idempotency_key)?;
-        if let Some((slot, position)) = attempt.earlier(self).and_then(|(_, id)| self.locate(&id)) {
+        let earlier = attempt.earlier(self, Some(&request.ticket_id));
+        if let Some((slot, position)) = earlier.and_then(|(_, id)| self.locate(&id)) {
             return Ok((slot, self.board[slot].decisions[position].clone()));
         }
-        let slot = self.board.find(&request.ticket_id)?;
+        let slot = self.board.find_only(&request.ticket_id)?;
         let mut edit = self.open(slot, &(&request.author).into())?;
         expect_live(&edit.ticket, "ask about")?;
         let question = limits::sentence("question", request.question.trim())?;
@@ -71,7 +72,7 @@ impl Draft<'_> {
             return Err(Error::invalid("question is required"));
         }
         let choices = read_choices(request.choices.as_deref().unwrap_or_default())?;
-        let recommended = given(&request.recommended).map(|name| find_choice(&choices, name));
+        let recommended = given(&request.recommended).map(|name| self.find_choice(&choices, name));
         let recommended = recommended.transpose()?.map(|choice| choice.id.clone());
 
         let listed = choices.iter().map(|choice| {
@@ -103,7 +104,7 @@ impl Draft<'_> {
     pub fn answer(&mut self, request: &NewAnswer) -> Result<(Slot, Decision)> {
         let (slot, position, mut edit) = self.open_decision(&request.id, &request.author)?;
         let decision = &mut edit.ticket.decisions[position];
-        let choice = given(&request.choice).map(|name| find_choice(&decision.choices, name));
+        let choice = given(&request.choice).map(|name| self.find_choice(&decision.choices, name));
         let choice = choice.transpose()?;
         let words = given(&request.text).map(|words| limits::prose("text", words)).transpose()?;
         let said = choice.map(|choice| choice.label.as_str()).into_iter().chain(words).join("\n\n");
@@ -170,6 +171,20 @@ impl Draft<'_> {
         decision
     }
 
+    /// An id wins over a label. Where choices are numbers, the caller is told which was taken.
+    fn find_choice<'c>(&mut self, choices: &'c [Choice], name: &str) -> Result<&'c Choice> {
+        let chosen = choice_named(choices, name)?;
+        if let Some(other) =
+            choices.iter().find(|other| other.label == name && other.id != chosen.id)
+        {
+            self.warnings.push(format!(
+                "{name} was read as the id of the choice {:?}; the choice {name:?} has the id {}",
+                chosen.label, other.id
+            ));
+        }
+        Ok(chosen)
+    }
+
     fn locate(&self, id: &Id) -> Option<(Slot, usize)> {
         let slot = self.board.index.decisions.get(id.clone()).next()?;
         Some((slot, self.board[slot].decisions.iter().position(|decision| decision.id == *id)?))
@@ -197,7 +212,7 @@ fn read_choices(sent: &[NewChoice]) -> Result<Vec<Choice>> {
     Ok(choices)
 }
 
-fn find_choice<'a>(choices: &'a [Choice], name: &str) -> Result<&'a Choice> {
+fn choice_named<'a>(choices: &'a [Choice], name: &str) -> Result<&'a Choice> {
     let folded = text::fold(name);
     let loosely =
         |choice: &&Choice| text::fold(&choice.id) == folded || text::fold(&choice.label) == folded;

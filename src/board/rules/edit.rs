@@ -65,7 +65,7 @@ impl Edit {
         comment: Option<Arc<Comment>>,
     ) {
         let mut changes = activity.iter().flat_map(|activity| activity.changes());
-        let entered = changes.any(|change| change.field == "status");
+        let entered = kind == EventKind::Restored || changes.any(|change| change.field == "status");
         self.ticket.updated_at = self.at;
         self.happenings.push(Happening {
             kind,
@@ -83,16 +83,8 @@ impl Draft<'_> {
         let actor = limits::actor(&caller.actor)?;
         let ticket = self.board[slot].clone();
         let claim = self.lens().claim(&ticket);
-        if let Some(claim_id) = given(&caller.claim_id)
-            && claim.is_none_or(|claim| claim.id != claim_id.into())
-        {
-            let holder = claim.map_or("nobody", |claim| &claim.actor);
-            let message = format!(
-                "your claim on {} has ended; it is in {} and claimed by {holder}. Read it again \
-                 before you go on",
-                ticket.key, ticket.status
-            );
-            return Err(Error::new(Code::ClaimLost, message));
+        if let Some(claim_id) = given(&caller.claim_id) {
+            self.expect_claim(&ticket, &claim_id.into())?;
         }
         let renews =
             claim.is_some_and(|claim| claim.actor == actor) || given(&caller.claim_id).is_some();
@@ -148,9 +140,9 @@ impl Draft<'_> {
         edit.fire(kind, Some(activity), comment);
     }
 
-    /// Stores the ticket if anything happened to it.
+    /// Stores the ticket if anything happened to it, or its holder showed a sign of life.
     pub(super) fn save(&mut self, mut edit: Edit) {
-        if edit.happenings.is_empty() {
+        if edit.happenings.is_empty() && !edit.renews {
             return;
         }
         if edit.renews {

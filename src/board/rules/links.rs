@@ -14,7 +14,7 @@ use crate::text;
 impl Draft<'_> {
     pub(super) fn set_parent(&self, edit: &mut Edit, parent: Option<&str>) -> Result<()> {
         let board = &self.board;
-        let parent = parent.map(|name| board.find(name)).transpose()?.map(|slot| &board[slot]);
+        let parent = parent.map(|name| board.find_only(name)).transpose()?.map(|slot| &board[slot]);
         if let Some(parent) =
             parent.filter(|parent| edit.ticket.parent_id.as_ref() != Some(&parent.id))
         {
@@ -46,7 +46,7 @@ impl Draft<'_> {
     pub(super) fn set_blockers(&self, edit: &mut Edit, names: &[String]) -> Result<()> {
         let names = text::distinct(names);
         limits::count("blocked_by", names.len(), limits::MOST_PER_TICKET)?;
-        let slots: Vec<Slot> = names.iter().map(|name| self.board.find(name)).try_collect()?;
+        let slots: Vec<Slot> = names.iter().map(|name| self.board.find_only(name)).try_collect()?;
         let ids = slots.into_iter().unique().map(|slot| self.board[slot].id.clone()).collect_vec();
         let keys = |ids: &[Id]| ids.iter().map(|id| self.key_of(id)).collect_vec();
         edit.note("blocked_by", keys(&edit.ticket.blocked_by), keys(&ids));

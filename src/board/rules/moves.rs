@@ -41,7 +41,7 @@ pub struct Target {
 impl Draft<'_> {
     pub fn move_ticket(&mut self, request: &Move) -> Result<Slot> {
         let status = self.settings.status(&request.status)?;
-        let slot = self.board.find(&request.id)?;
+        let slot = self.board.find_only(&request.id)?;
         let mut edit = self.open(slot, &request.caller)?;
         expect_live(&edit.ticket, "move")?;
         self.expect_unchanged(&edit.ticket, &request.if_unchanged_since, &["status"])?;
@@ -73,7 +73,7 @@ impl Draft<'_> {
     }
 
     fn set_deleted(&mut self, target: &Target, deleted: bool) -> Result<Slot> {
-        let slot = self.board.find(&target.id)?;
+        let slot = self.board.find_only(&target.id)?;
         let mut edit = self.open(slot, &target.caller)?;
         if edit.ticket.is_live() == deleted {
             edit.ticket.deleted_at = deleted.then_some(edit.at);
@@ -90,8 +90,8 @@ impl Draft<'_> {
         let (neighbour, step) =
             match (request.index, given(&request.before_id), given(&request.after_id)) {
                 (index, None, None) => return Ok(index.map_or(others, |index| index.min(others))),
-                (None, Some(neighbour), None) => (self.board.find(neighbour)?, 0),
-                (None, None, Some(neighbour)) => (self.board.find(neighbour)?, 1),
+                (None, Some(neighbour), None) => (self.board.find_only(neighbour)?, 0),
+                (None, None, Some(neighbour)) => (self.board.find_only(neighbour)?, 1),
                 _ => {
                     return Err(Error::invalid(
                         "invalid place: give one of index, before_id and after_id",

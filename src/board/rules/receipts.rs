@@ -25,11 +25,17 @@ impl Attempt {
         })))
     }
 
-    /// The ticket that an earlier try wrote to, and what it made there.
-    pub fn earlier(&self, draft: &Draft<'_>) -> Option<(Slot, Id)> {
+    /// The ticket that an earlier try wrote to, and what it made there. `named` is this try's.
+    pub fn earlier(&self, draft: &mut Draft<'_>, named: Option<&str>) -> Option<(Slot, Id)> {
         let key = call_key(self.0.as_ref()?);
         let slot = draft.board.index.receipts.get(key.clone()).next()?;
         let receipt = draft.board[slot].receipts.iter().rfind(|held| call_key(held) == key)?;
+        if named.is_some_and(|name| draft.board.lookup(name) != Ok(Some(slot))) {
+            draft.warnings.push(format!(
+                "nothing was done: this idempotency_key was already used on {}; send a new one",
+                draft.board[slot].key
+            ));
+        }
         Some((slot, receipt.made.clone()))
     }
 

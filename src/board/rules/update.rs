@@ -84,7 +84,7 @@ impl Update {
 
 impl Draft<'_> {
     pub fn update(&mut self, update: &Update) -> Result<Slot> {
-        let slot = self.board.find(&update.id)?;
+        let slot = self.board.find_only(&update.id)?;
         let mut edit = self.open(slot, &update.caller)?;
         self.expect_unchanged(&edit.ticket, &update.if_unchanged_since, &update.fields())?;
         self.set_fields(&mut edit, update)?;
@@ -106,8 +106,8 @@ impl Draft<'_> {
         let is_relinked = edit.has_changed("parent_id") || edit.has_changed("blocked_by");
         self.record_changes(&mut edit, EventKind::Updated);
         self.attach_comment(&mut edit, &update.comment)?;
-        if completed && update.status.is_none() {
-            self.hand_on(&mut edit);
+        if update.check.is_some() && update.status.is_none() {
+            self.hand_on(&mut edit, completed);
         }
         self.save(edit);
         if is_relinked {

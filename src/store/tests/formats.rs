@@ -131,6 +131,9 @@ fn twin_keys_and_stray_ids_stay_reachable_and_are_reported() {
             .to_string(),
     );
     rig.write("update", json!({ "id": "b", "title": "By id" }));
+    let refusal = rig.try_write("update", json!({ "id": "7", "title": "Guessed" })).unwrap_err();
+    assert!(refusal.message.ends_with(r#"use a uuid: a "a" or listed "By id""#), "{refusal}");
+    rig.write("delete", json!({ "id": "b" }));
     rig.write("update", json!({ "id": "kan-7", "title": "By key" }));
     rig.create(&["New"]);
     assert_eq!(rig.titles(), ["By key", "By id", "New"]);
@@ -138,7 +141,7 @@ fn twin_keys_and_stray_ids_stay_reachable_and_are_reported() {
     assert_eq!(
         rig.board().findings(Stamp::from_millis(1_800_000_000_000)),
         [
-            "board: the key KAN-7 belongs to more than one ticket; listed is reachable only by that uuid",
+            "board: the key KAN-7 belongs to more than one ticket, listed among them; writes need a uuid",
             "board: KAN-7 has the id b but is listed under listed",
         ]
     );

@@ -1,12 +1,12 @@
 //! A disk that knows what has been synced, can fail any one operation, and can lose power.
 
 use std::collections::BTreeMap;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
-use crate::store::disk::{Disk, Fingerprint, Output};
+use crate::store::disk::{Disk, Fingerprint, Input, Output};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -215,9 +215,9 @@ impl Disk for MemoryDisk {
         })
     }
 
-    fn open(&self, file: &Path) -> io::Result<Box<dyn Read>> {
-        let bytes = self.atomically(|state| Ok(state.inodes[state.inode(file)?].bytes.clone()))?;
-        Ok(Box::new(OpenForReading(self.clone(), Cursor::new(bytes))))
+    fn open(&self, file: &Path) -> io::Result<Box<dyn Input>> {
+        let inode = self.atomically(|state| state.inode(file))?;
+        Ok(Box::new(OpenForReading { disk: self.clone(), inode, position: 0 }))
     }
 
     fn create(&self, file: &Path) -> io::Result<Box<dyn Output>> {
@@ -272,11 +272,27 @@ impl Disk for MemoryDisk {
     fn settle(&self, _: &Fingerprint) {}
 }
 
-struct OpenForReading(MemoryDisk, Cursor<Vec<u8>>);
+struct OpenForReading {
+    disk: MemoryDisk,
+    inode: usize,
+    position: usize,
+}
 
 impl Read for OpenForReading {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.atomically(|_| self.1.read(buffer))
+        let count = self
+            .disk
+            .atomically(|state| (&state.inodes[self.inode].bytes[self.position..]).read(buffer))?;
+        self.position += count;
+        Ok(count)
+    }
+}
+
+impl Seek for OpenForReading {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        assert_eq!(to, SeekFrom::Start(0));
+        self.position = 0;
+        Ok(0)
     }
 }
 

@@ -179,3 +179,36 @@ fn stamps_stay_above_all_that_was_shown_when_the_clock_stands_or_steps_back() {
     rig.clock.fetch_add(7_200_000, Ordering::SeqCst);
     assert!(shown.snapshot().as_of < earliest, "a reader is held below a write under way");
 }
+
+#[test]
+fn a_removed_journal_is_still_laid_over_an_edit_and_written_again() {
+    let mut rig = Rig::new(JOURNALED);
+    rig.create(&["A", "Journaled"]);
+    rig.disk.delete("/data/.kanban/journal-2");
+    rig.edit(|file| ticket_in(file, "KAN-1")["title"] = json!("Edited"));
+    assert_eq!(rig.titles(), ["Edited", "Journaled"]);
+    rig.writer.replace_lost_journal().unwrap();
+    rig.create(&["Later"]);
+    let mut restarted = Rig::open(&rig.disk.after_power_cut(0), JOURNALED).unwrap();
+    assert_eq!(restarted.titles(), ["Edited", "Journaled", "Later"]);
+}
+
+#[test]
+fn an_edit_that_finishes_a_blocker_releases_and_one_that_makes_a_cycle_is_reported() {
+    let mut rig = Rig::new(DIRECT);
+    rig.create(&["A", "B", "C"]);
+    rig.write("update", json!({ "id": "2", "blocked_by": ["1"] }));
+    rig.write("update", json!({ "id": "1", "blocked_by": ["3"] }));
+    rig.fired();
+    rig.edit(|file| ticket_in(file, "KAN-1")["status"] = json!("done"));
+    rig.board();
+    assert_eq!(rig.fired(), ["ticket.moved KAN-1", "ticket.updated KAN-2"]);
+    assert!(rig.writer.shown().state().problems.is_empty());
+
+    rig.edit(|file| {
+        ticket_in(file, "KAN-1")["blocked_by"] = json!([ticket_in(file, "KAN-2")["id"]])
+    });
+    rig.board();
+    let problems = rig.writer.shown().state().problems.concat();
+    assert_eq!(problems, "board: these tickets wait on a cycle of blockers: KAN-1, KAN-2");
+}
