@@ -94,7 +94,7 @@ fn build(ui: &Path, workshop: &Path) -> io::Result<()> {
     let installed = workshop.join("node_modules/.kanban-lock");
     if fs::read(&installed).ok().as_ref() != Some(&lock) {
         let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
-        run(npm, &["ci", "--include=dev", "--no-audit", "--no-fund"], workshop)?;
+        run(npm, &["ci", "--omit=dev", "--no-audit", "--no-fund"], workshop)?;
         fs::write(installed, lock)?;
     }
     run("node", &["build.mjs"], workshop)

@@ -107,16 +107,13 @@ impl Board {
         (0..).zip(self.cards.iter().map(|(_, card)| &card.ticket))
     }
 
-    /// Every ticket as the file holds it.
-    pub fn records(&self) -> impl Iterator<Item = Ticket> {
-        let mut orders = vec![None; self.cards.len()];
+    /// Every ticket's order, by slot.
+    pub fn orders(&self) -> Vec<u64> {
+        let mut orders: Vec<u64> = self.tickets().map(|(_, ticket)| ticket.order).collect();
         for (slot, order) in self.lanes.values().flat_map(|lane| lane.places()) {
-            orders[slot as usize] = Some(order);
+            orders[slot as usize] = order;
         }
-        self.tickets().zip(orders).map(|((_, ticket), order)| Ticket {
-            order: order.unwrap_or(ticket.order),
-            ..ticket.clone()
-        })
+        orders
     }
 
     pub fn order(&self, slot: Slot) -> u64 {

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 /// The coarsest tick of file times on the usual file systems.
 const TICK: Duration = Duration::from_millis(20);
 /// Freeing a file's blocks takes noticeable time from about here.
-const LARGE_FILE: u64 = 4 << 20;
+const LARGE_FILE: u64 = 128 << 10;
 
 /// What `stat` tells about a file: enough to see that it has changed.
 #[derive(Debug, Clone, Copy, PartialEq)]

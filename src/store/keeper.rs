@@ -209,7 +209,7 @@ impl Keeper {
             self.keep_lock().and_then(|()| self.writer.begin_mirror()).and_then(|mirror| {
                 let spawned =
                     thread::Builder::new().name("kanban-mirror".into()).spawn(move || {
-                        let written = mirror.write();
+                        let written = mirror.write(None);
                         drop(mirror);
                         post.send(Message::MirrorWritten).ok();
                         written

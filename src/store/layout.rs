@@ -1,15 +1,19 @@
 //! The format of `board.json`. Both directions stream, so the file is never in memory whole.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
 use serde::de::{self, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::ser::{Formatter, PrettyFormatter};
+use serde_json::{Map, Serializer};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::board::ticket::{Ticket, Unknown};
-use crate::board::{Board, Header, Id};
+use crate::board::{Board, Card, Header, Id, Slot};
 use crate::text;
 
 /// Later releases of the reference worker only added fields, up to this version.
@@ -56,22 +60,69 @@ pub fn read(file: impl Read) -> serde_json::Result<(Board, Digest)> {
     Ok((Board::new(header, layout.tickets.0), text.hasher.digest()))
 }
 
-pub fn write(board: &Board, file: impl Write) -> io::Result<Digest> {
+/// With a `cache`, only the tickets that changed since its last use are turned into text.
+pub fn write(board: &Board, file: impl Write, mut cache: Option<&mut Cache>) -> io::Result<Digest> {
     let Header { version, next_number, unknown } = board.header().clone();
-    let layout = Layout { version, next_number, tickets: Records(board), unknown };
+    let frame = Layout { version, next_number, tickets: Map::new(), unknown };
+    let frame = serde_json::to_vec_pretty(&frame)?;
+    let (opening, closing) = frame.split_at(end_of(b"\"tickets\": {", &frame)?);
+
     let mut text = BufWriter::with_capacity(BUFFER, Hashing::new(file));
-    serde_json::to_writer_pretty(&mut text, &layout)?;
+    text.write_all(opening)?;
+    let (mut separator, mut uncached) = ("", Printed::default());
+    for (slot, order) in (0..).zip(board.orders()) {
+        let printed =
+            cache.as_mut().map_or(&mut uncached, |cache| cache.0.entry(slot).or_default());
+        printed.update(board.card(slot))?;
+        write!(text, "{separator}\n    ")?;
+        text.write_all(&printed.text[..printed.order.start])?;
+        write!(text, "{order}")?;
+        text.write_all(&printed.text[printed.order.end..])?;
+        separator = ",";
+    }
+    text.write_all(if separator.is_empty() { b"" } else { b"\n  " })?;
+    text.write_all(closing)?;
     text.write_all(b"\n")?;
     text.flush()?;
     Ok(text.get_ref().hasher.digest())
 }
 
-struct Records<'a>(&'a Board);
+/// Spares a small board, which is written whole by every commit, most of that work.
+#[derive(Default)]
+pub struct Cache(HashMap<Slot, Printed>);
 
-impl Serialize for Records<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.records().map(|ticket| (ticket.entry.clone(), ticket)))
+/// One member of `tickets`. Its order is filled in last, since a move changes many at once.
+#[derive(Default)]
+struct Printed {
+    card: Option<Arc<Card>>,
+    text: Vec<u8>,
+    order: Range<usize>,
+}
+
+impl Printed {
+    fn update(&mut self, card: &Arc<Card>) -> io::Result<()> {
+        if self.card.as_ref().is_some_and(|printed| Arc::ptr_eq(printed, card)) {
+            return Ok(());
+        }
+        let mut indented = PrettyFormatter::new();
+        for _depth in 0..2 {
+            indented.begin_object(&mut io::sink())?;
+        }
+        self.text.clear();
+        serde_json::to_writer(&mut self.text, &card.ticket.entry)?;
+        self.text.extend(b": ");
+        card.ticket.serialize(&mut Serializer::with_formatter(&mut self.text, indented))?;
+        // No text value holds a bare line break, so this can only be the field.
+        let start = end_of(b"\n      \"order\": ", &self.text)?;
+        self.order = start..start + card.ticket.order.to_string().len();
+        self.card = Some(card.clone());
+        Ok(())
     }
+}
+
+fn end_of(marker: &[u8], json: &[u8]) -> io::Result<usize> {
+    let start = memchr::memmem::find(json, marker).ok_or(io::ErrorKind::InvalidData)?;
+    Ok(start + marker.len())
 }
 
 #[derive(Default)]

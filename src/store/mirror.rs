@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::disk::{Fingerprint, Output};
 use super::folder::{Folder, Kind};
-use super::layout::{self, Digest};
+use super::layout::{self, Cache, Digest};
 use crate::board::Board;
 
 /// A commit's sync can queue behind this file's, so little is left unsynced at a time.
@@ -29,10 +29,10 @@ pub struct Written {
 }
 
 impl Mirror {
-    pub fn write(&self) -> io::Result<Written> {
+    pub fn write(&self, cache: Option<&mut Cache>) -> io::Result<Written> {
         let (disk, draft) = (&self.folder.disk, self.folder.file(Kind::Draft, self.number));
         let mut file = Paced { file: disk.create(&draft)?, unsynced: 0 };
-        let digest = layout::write(&self.board, &mut file)?;
+        let digest = layout::write(&self.board, &mut file, cache)?;
         file.file.stand_in_for(&self.folder.board)?;
         file.file.sync()?;
         drop(file);

@@ -10,7 +10,7 @@ use super::disk::Fingerprint;
 use super::edition::Edition;
 use super::folder::{Folder, Kind};
 use super::journal::Journal;
-use super::layout::{self, Digest};
+use super::layout::{self, Cache, Digest};
 use super::mirror::{Mirror, Written};
 use crate::board::Board;
 use crate::board::rules::Step;
@@ -56,6 +56,7 @@ pub struct Vault {
     pub problems: Vec<String>,
     /// Up to this size, every commit rewrites `board.json`.
     small_board: u64,
+    cache: Cache,
     journal: Journal,
     edition: Edition,
     /// The file as last read or written; `None` while there is none.
@@ -73,6 +74,7 @@ impl Vault {
             edition: Edition::load(&folder),
             folder,
             small_board,
+            cache: Cache::default(),
             landing: Landing::default(),
             problems: Vec::new(),
             seen: None,
@@ -178,7 +180,7 @@ impl Vault {
     }
 
     fn replace(&mut self, board: &Board) -> Result<(), Refusal> {
-        let written = self.prepare(board).write();
+        let written = self.prepare(board).write(self.is_small().then_some(&mut self.cache));
         let landed = written.map_err(Refusal::from).and_then(|written| self.land(&written));
         landed.inspect_err(|_| self.tidy())
     }

@@ -71,7 +71,7 @@ fn every_answered_write_survives_any_fault_and_no_refused_one_does() {
             if mode == JOURNALED {
                 let mirror = rig.writer.begin_mirror();
                 ledger.comment(&mut rig, 1, fault);
-                mirror.and_then(|mirror| rig.writer.end_mirror(mirror.write())).ok();
+                mirror.and_then(|mirror| rig.writer.end_mirror(mirror.write(None))).ok();
                 ledger.comment(&mut rig, 1, fault);
                 check(&rig, &ledger);
                 rig.writer.mirror().ok();
@@ -102,7 +102,7 @@ fn a_fault_in_recovery_loses_nothing() {
         let mirror = rig.writer.begin_mirror().unwrap();
         ledger.comment(&mut rig, 1, fault);
         rig.disk.plan(killed_at, Fault::Dies);
-        rig.writer.end_mirror(mirror.write()).ok();
+        rig.writer.end_mirror(mirror.write(None)).ok();
 
         for operation in 0.. {
             let disk = rig.disk.after_kill();

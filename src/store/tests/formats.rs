@@ -146,3 +146,15 @@ fn twin_keys_and_stray_ids_stay_reachable_and_are_reported() {
         ]
     );
 }
+
+#[test]
+fn an_empty_board_and_a_text_that_looks_like_a_field_are_written_as_json() {
+    let empty = "{\n  \"version\": 1,\n  \"next_number\": 1,\n  \"tickets\": {}\n}\n";
+    let mut rig = Rig::new(DIRECT);
+    assert_eq!(text_of(&rig.board()), empty);
+    let lookalike = "\n      \"order\": 7";
+    rig.write("create", json!({ "title": "A", "description": lookalike }));
+    let mut file = rig.file();
+    let ticket = ticket_in(&mut file, "KAN-1");
+    assert_eq!((&ticket["description"], &ticket["order"]), (&json!(lookalike), &json!(1)));
+}

@@ -129,7 +129,7 @@ fn apply(draft: &mut Draft<'_>, verb: &str, request: Value) -> Result<()> {
 
 fn text_of(board: &Board) -> String {
     let mut bytes = Vec::new();
-    layout::write(board, &mut bytes).unwrap();
+    layout::write(board, &mut bytes, None).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 

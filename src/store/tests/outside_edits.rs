@@ -87,7 +87,7 @@ fn an_edit_that_arrives_during_a_commit_or_a_mirror_is_read_first() {
             rig.create(&["B"]);
             if mode == JOURNALED {
                 let mirror = rig.writer.begin_mirror().unwrap();
-                rig.writer.end_mirror(mirror.write()).unwrap();
+                rig.writer.end_mirror(mirror.write(None)).unwrap();
             }
             if rig.disk.is_ambush_pending() {
                 break;

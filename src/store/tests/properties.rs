@@ -131,7 +131,7 @@ proptest! {
                     *title = json!(text);
                 }),
                 Action::BeginMirror if mirror.is_none() && !rig.writer.vault().is_mirrored() => {
-                    mirror = Some(rig.writer.begin_mirror().unwrap().write());
+                    mirror = Some(rig.writer.begin_mirror().unwrap().write(None));
                 }
                 Action::BeginMirror => {}
                 Action::EndMirror => mirror.take().into_iter().try_for_each(|written| rig.writer.end_mirror(written)).unwrap(),
