@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use crate::support::{Client, Engine, PATIENCE, Project, Serve, Worker, boards, u
 use crate::timing::{median, milliseconds, percentile, rate, samples, time};
 
 pub const BINDINGS: usize = 2000;
+const LOST_AFTER: Duration = Duration::from_millis(500);
 const PAGE: usize = 20;
 const SAMPLES_DURING_MIRRORS: usize = 1000;
 const MOST_MIRRORS: usize = 20;
@@ -244,6 +245,14 @@ impl Board<'_> {
     }
 
     fn call(&self, function: &str, payload: Value) -> Value {
-        self.client.call(&format!("kanban::{function}"), payload)
+        let function = format!("kanban::{function}");
+        let first = self.client.begin(&function, payload.clone());
+        if !self.engine.is_real() {
+            return first.wait().unwrap();
+        }
+        first.wait_at_most(LOST_AFTER).map(Result::unwrap).unwrap_or_else(|| {
+            eprintln!("no reply to {function}; calling again");
+            self.client.call(&function, payload)
+        })
     }
 }

@@ -21,12 +21,15 @@ pub struct EngineClient {
 impl EngineClient {
     pub async fn connect(url: &str, namespace: Option<String>) -> Result<Self> {
         let config = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
-        let (socket, _) =
+        let (mut socket, _) =
             connect_async_with_config(url, Some(config), true).await.map_err(|cause| {
                 Error::unavailable(format!(
                     "cannot reach the board's engine at {url}: {cause}; start it with `iii`"
                 ))
             })?;
+        // A call sent after the engine's greeting acknowledges it. Engine 0.23 holds the reply
+        // back until then, which would otherwise take 40 ms.
+        socket.next().await;
         Ok(Self { socket, url: url.into(), namespace })
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -213,20 +213,35 @@ impl Pending {
     /// The engine's whole message. A lost connection reads as the error `disconnected`.
     #[track_caller]
     pub fn message(&self) -> Value {
-        match self.0.recv_timeout(PATIENCE) {
-            Ok(message) => message,
-            Err(mpsc::RecvTimeoutError::Timeout) => panic!("no answer came"),
-            Err(_) => json!({ "error": { "code": "disconnected", "message": "the engine left" } }),
-        }
+        self.message_within(PATIENCE).expect("no answer came")
     }
 
     #[track_caller]
     pub fn wait(&self) -> Result<Value, Failure> {
-        let mut message = self.message();
-        match message["error"].take() {
-            Value::Null => Ok(message["result"].take()),
-            error => Err(serde_json::from_value(error).unwrap()),
+        outcome(self.message())
+    }
+
+    /// For long runs: engine 0.23 notes a call only after passing it on, and so now and then
+    /// drops a reply that comes very fast.
+    pub fn wait_at_most(&self, patience: Duration) -> Option<Result<Value, Failure>> {
+        self.message_within(patience).map(outcome)
+    }
+
+    fn message_within(&self, patience: Duration) -> Option<Value> {
+        match self.0.recv_timeout(patience) {
+            Ok(message) => Some(message),
+            Err(mpsc::RecvTimeoutError::Timeout) => None,
+            Err(_) => {
+                Some(json!({ "error": { "code": "disconnected", "message": "the engine left" } }))
+            }
         }
+    }
+}
+
+fn outcome(mut message: Value) -> Result<Value, Failure> {
+    match message["error"].take() {
+        Value::Null => Ok(message["result"].take()),
+        error => Err(serde_json::from_value(error).unwrap()),
     }
 }
 

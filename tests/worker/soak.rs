@@ -20,6 +20,7 @@ const TICKETS: usize = 1000;
 const ROUNDS: u32 = 10;
 /// Keeps the board within about 100 MB in five minutes.
 const CALLER_PAUSE: Duration = Duration::from_millis(50);
+const LOST_AFTER: Duration = Duration::from_secs(10);
 const SHORTEST_ROUND: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
@@ -103,7 +104,13 @@ fn call(engine: &RwLock<Engine>, tally: &Tally, mut random: Rng) {
             5 => ("activity::feed", json!({ "latest": true, "limit": 10 })),
             _ => ("ticket::get", json!({ "id": id })),
         };
-        match client.try_call(&format!("kanban::{function}"), payload) {
+        let reply = client.begin(&format!("kanban::{function}"), payload).wait_at_most(LOST_AFTER);
+        let Some(reply) = reply else {
+            assert!(engine.read().unwrap().is_real(), "{function} was never answered");
+            println!("The engine delivered no reply to {function}.");
+            continue;
+        };
+        match reply {
             Ok(_) if ["comment::create", "ticket::move"].contains(&function) => {
                 tally.answered.lock().unwrap().push(body);
             }
