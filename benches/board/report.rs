@@ -3,7 +3,7 @@
 use std::thread;
 
 use crate::timing::CALLERS;
-use crate::workloads::{BINDINGS, Figures};
+use crate::workloads::{BINDINGS, Figures, Latency};
 
 const LEGEND: &str = "\
 Times are medians. `floor` is `config::info`: the round trip alone. `lanes` is three compact
@@ -17,8 +17,8 @@ pub fn print(boards: &[Figures]) {
     println!("{engine}, {build} build, {cores} cores.\n\n{LEGEND}");
 
     let table = Table(boards);
-    table.latencies("Multiples of the floor", |board, time| format!("{:.1}", time / board.floor));
-    table.latencies("Milliseconds", |_, time| format!("{time:.2}"));
+    table.latencies("Multiples of the floor", |it| format!("{:.1}", it.time / it.floor));
+    table.latencies("Milliseconds", |it| format!("{:.2}", it.time));
     table.row("the disk's own sync", |board| format!("{:.2}", board.disk_sync));
 
     table.head(&format!("With {CALLERS} callers"));
@@ -64,13 +64,11 @@ impl Table<'_> {
         println!("| {label} | {} |", self.0.iter().map(cell).collect::<Vec<_>>().join(" | "));
     }
 
-    fn latencies(&self, title: &str, show: impl Fn(&Figures, f64) -> String) {
+    fn latencies(&self, title: &str, show: impl Fn(Latency) -> String) {
         self.head(title);
-        self.row("floor", |board| show(board, board.floor));
+
         for (index, (name, _)) in self.0[0].latencies.iter().enumerate() {
-            self.row(name, |board| {
-                board.latencies[index].1.map_or(NONE.into(), |time| show(board, time))
-            });
+            self.row(name, |board| board.latencies[index].1.map_or(NONE.into(), &show));
         }
     }
 }

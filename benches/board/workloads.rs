@@ -22,8 +22,7 @@ const MOST_MIRRORS: usize = 20;
 pub struct Figures {
     pub tickets: usize,
     pub is_real_engine: bool,
-    pub floor: f64,
-    pub latencies: Vec<(&'static str, Option<f64>)>,
+    pub latencies: Vec<(&'static str, Option<Latency>)>,
     pub floor_rate: f64,
     pub write_rate: f64,
     /// A write's time with the bindings, divided by its time without.
@@ -35,6 +34,13 @@ pub struct Figures {
     pub peak_memory: Option<u64>,
     pub hook_on_engine: HookTimes,
     pub hook_on_serve: HookTimes,
+}
+
+#[derive(Clone, Copy)]
+pub struct Latency {
+    pub time: f64,
+    /// The floor just before and after, since a shared machine's speed drifts.
+    pub floor: f64,
 }
 
 struct Board<'a> {
@@ -60,20 +66,17 @@ pub fn measure(tickets: usize) -> Figures {
     let random = Mutex::new(Rng::with_seed(2));
     let board =
         Board { project: &project, engine: &engine, client: engine.client(), tickets, random };
-    let floor = || board.call("config::info", json!({}));
-    let floor_rate = rate(floor);
-    // Half of the floor's samples come after the others, since a shared machine drifts.
-    let mut floors = samples(|| time(floor));
     let latencies = board.latencies();
-    floors.extend(samples(|| time(floor)));
     let binding_factor = board.binding_factor();
+    let floor_rate = rate(|| board.floor());
     let write_rate = rate(|| board.comment());
     board.wait_for_mirror();
+    let floor_rate = floor_rate.midpoint(rate(|| board.floor()));
 
     Figures {
         tickets,
         is_real_engine: engine.is_real(),
-        floor: percentile(floors, 50),
+
         latencies,
         floor_rate,
         write_rate,
@@ -96,7 +99,7 @@ fn disk_sync(project: &Project) -> f64 {
 
 impl Board<'_> {
     /// Reads come first, so that they meet the board as it was seeded.
-    fn latencies(&self) -> Vec<(&'static str, Option<f64>)> {
+    fn latencies(&self) -> Vec<(&'static str, Option<Latency>)> {
         let read = |function, payload: Value, rows| {
             let reply = self.call(function, payload.clone());
             assert!(reply.pointer(rows).is_some(), "{function} found nothing: {reply}");
@@ -104,21 +107,40 @@ impl Board<'_> {
         };
         let lanes = json!({ "statuses": ["todo", "in_progress", "in_review"], "compact": true, "limit": PAGE });
         let ready = json!({ "ready": true, "actor": "ada", "limit": PAGE });
-        let medians = [
-            ("get", median(|| self.get())),
-            ("lanes", read("board::get", lanes, "/columns/0/tickets/0")),
-            ("search", read("mention::search", json!({ "query": "webhook retry" }), "/items/0")),
-            ("ready", read("ticket::list", ready, "/tickets/0")),
-            ("progress", read("board::progress", json!({ "actor": "ada" }), "/groups/0")),
-            ("feed", read("activity::feed", json!({ "after": self.fall_behind() }), "/activity/0")),
-            ("comment", self.write_median(|| time(|| self.comment()))),
-            ("wake", self.wake()),
-            ("claim", self.write_median(|| self.claim())),
-            ("move", self.write_median(|| time(|| self.move_to_top()))),
-            ("create", self.write_median(|| time(|| self.create()))),
+        let search = json!({ "query": "webhook retry" });
+        let workloads: [(_, &dyn Fn() -> f64); _] = [
+            ("floor", &|| median(|| self.floor())),
+            ("get", &|| median(|| self.get())),
+            ("lanes", &|| read("board::get", lanes.clone(), "/columns/0/tickets/0")),
+            ("search", &|| read("mention::search", search.clone(), "/items/0")),
+            ("ready", &|| read("ticket::list", ready.clone(), "/tickets/0")),
+            ("progress", &|| read("board::progress", json!({ "actor": "ada" }), "/groups/0")),
+            ("feed", &|| {
+                read("activity::feed", json!({ "after": self.fall_behind() }), "/activity/0")
+            }),
+            ("comment", &|| self.write_median(|| time(|| self.comment()))),
+            ("wake", &|| self.wake()),
+            ("claim", &|| self.write_median(|| self.claim())),
+            ("move", &|| self.write_median(|| time(|| self.move_to_top()))),
+            ("create", &|| self.write_median(|| time(|| self.create()))),
         ];
-        let medians = medians.into_iter().map(|(name, median)| (name, Some(median)));
-        medians.chain([("get, p99 during a mirror", self.get_during_mirrors())]).collect()
+        let medians =
+            workloads.map(|(name, workload)| (name, self.beside_floor(|| Some(workload()))));
+        let during_mirrors = self.beside_floor(|| self.get_during_mirrors());
+        medians.into_iter().chain([("get, p99 during a mirror", during_mirrors)]).collect()
+    }
+
+    fn beside_floor(&self, workload: impl FnOnce() -> Option<f64>) -> Option<Latency> {
+        let floors = || {
+            self.wait_for_mirror();
+            samples(|| time(|| self.floor()))
+        };
+        let (before, time, after) = (floors(), workload()?, floors());
+        Some(Latency { time, floor: percentile([before, after].concat(), 50) })
+    }
+
+    fn floor(&self) -> Value {
+        self.call("config::info", json!({}))
     }
 
     fn write_median(&self, sample: impl FnMut() -> f64) -> f64 {
