@@ -34,7 +34,7 @@ pub trait Disk: Send + Sync {
     fn create(&self, file: &Path) -> io::Result<Box<dyn Output>>;
     /// Overwrites the start of a small file whose loss would do no harm.
     fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()>;
-    fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<Replaced>;
     /// Succeeds when there is no such file.
     fn remove(&self, file: &Path) -> io::Result<()>;
     /// Makes a file's content, or a folder's entries, durable.
@@ -54,6 +54,19 @@ pub trait Output: Write + Send {
     fn truncate(&mut self, len: u64) -> io::Result<()>;
     /// Readies the finished file to take the place of `original`.
     fn stand_in_for(&mut self, original: &Path) -> io::Result<()>;
+}
+
+/// The file that a rename displaced. Freeing it delays a sync, so keep this until after that.
+#[derive(Default)]
+pub struct Replaced(Option<File>);
+
+impl Drop for Replaced {
+    fn drop(&mut self) {
+        // Whoever closes the file last pays for freeing it, and that must not be the writer.
+        if let Some(file) = self.0.take() {
+            drop(thread::Builder::new().spawn(move || drop(file)));
+        }
+    }
 }
 
 pub struct RealDisk;
@@ -90,15 +103,10 @@ impl Disk for RealDisk {
         File::options().create(true).truncate(false).write(true).open(file)?.write_all(bytes)
     }
 
-    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<Replaced> {
         let is_large = fs::metadata(to).is_ok_and(|replaced| replaced.len() > LARGE_FILE);
-        let replaced = (cfg!(unix) && is_large).then(|| File::open(to));
-        fs::rename(from, to)?;
-        // Whoever closes the old file last pays for freeing it, and that must not be the writer.
-        if let Some(replaced) = replaced {
-            drop(thread::Builder::new().spawn(move || drop(replaced)));
-        }
-        Ok(())
+        let replaced = (cfg!(unix) && is_large).then(|| File::open(to).ok()).flatten();
+        fs::rename(from, to).map(|()| Replaced(replaced))
     }
 
     fn remove(&self, file: &Path) -> io::Result<()> {

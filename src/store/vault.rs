@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::disk::Fingerprint;
+use super::disk::{Fingerprint, Replaced};
 use super::edition::Edition;
 use super::folder::{Folder, Kind};
 use super::journal::Journal;
@@ -133,7 +133,7 @@ impl Vault {
         if !self.is_small() || !self.is_mirrored() {
             return Ok(self.journal.append(steps)?);
         }
-        self.replace(after)?;
+        let _replaced = self.replace(after)?;
         self.folder.disk.sync(&self.folder.data).map_err(|cause| {
             // The refused write is in the file by now, and has to come out again.
             if self.replace(before).is_err() {
@@ -146,7 +146,7 @@ impl Vault {
 
     /// Brings `board.json` up to date on this thread.
     pub fn mirror(&mut self, board: &Board) -> Result<(), Refusal> {
-        self.replace(board)?;
+        let _replaced = self.replace(board)?;
         self.tidy();
         Ok(())
     }
@@ -162,7 +162,7 @@ impl Vault {
         self.under_way = None;
         let landed = written.map_err(Refusal::from).and_then(|written| self.land(&written));
         self.tidy();
-        landed
+        landed.map(drop)
     }
 
     pub fn restore_journal(&mut self) -> io::Result<()> {
@@ -179,13 +179,13 @@ impl Vault {
         }
     }
 
-    fn replace(&mut self, board: &Board) -> Result<(), Refusal> {
+    fn replace(&mut self, board: &Board) -> Result<Replaced, Refusal> {
         let written = self.prepare(board).write(self.is_small().then_some(&mut self.cache));
         let landed = written.map_err(Refusal::from).and_then(|written| self.land(&written));
         landed.inspect_err(|_| self.tidy())
     }
 
-    fn land(&mut self, written: &Written) -> Result<(), Refusal> {
+    fn land(&mut self, written: &Written) -> Result<Replaced, Refusal> {
         let Folder { disk, board, .. } = &self.folder;
         if written.edition != self.edition.number || self.journal.is_mirrored(written.number) {
             return Err(Refusal::Edited);
@@ -195,13 +195,13 @@ impl Vault {
         if disk.stat(board)? != self.seen {
             return Err(Refusal::Edited);
         }
-        disk.rename(&self.folder.file(Kind::Draft, written.number), board)?;
+        let replaced = disk.rename(&self.folder.file(Kind::Draft, written.number), board)?;
         self.journal.mark_mirrored(written.number);
         let landed =
             disk.stat(board).ok().flatten().filter(|file| file.is_renamed(&written.fingerprint));
         self.seen = landed.or(Some(written.fingerprint));
         self.edition.settle(&self.folder, written.digest);
-        Ok(())
+        Ok(replaced)
     }
 
     /// What a failure leaves behind goes the next time.

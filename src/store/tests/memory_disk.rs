@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
-use crate::store::disk::{Disk, Fingerprint, Input, Output};
+use crate::store::disk::{Disk, Fingerprint, Input, Output, Replaced};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -233,11 +233,11 @@ impl Disk for MemoryDisk {
         })
     }
 
-    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<Replaced> {
         self.atomically(|state| {
             let inode = state.inode(from)?;
             state.change(vec![(from.into(), None), (to.into(), Some(inode))]);
-            Ok(())
+            Ok(Replaced::default())
         })
     }
 
