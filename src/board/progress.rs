@@ -47,23 +47,25 @@ impl<'a> Lens<'a> {
     pub fn workable(self, actor: Option<&str>, limit: usize) -> (Vec<Group>, usize) {
         // A parent that nobody has started is only the heading of its children.
         let startable = self.lane(Role::Ready).filter(|(_, t)| !self.has_open_children(t));
-        let mut tickets = self
-            .lane(Role::Active)
-            .chain(startable)
-            .map(|(_, ticket)| ticket)
-            .filter(|ticket| !ticket.is_waiting() && !ticket.is_sample())
-            .collect_vec();
-        tickets.sort_by_cached_key(|ticket| {
+        let rank = |ticket: &'a Ticket| {
             (
                 actor.is_none() || ticket.assignee.as_deref() != actor,
                 !self.is_in(Role::Active, ticket),
                 self.is_blocked(ticket),
                 Reverse(self.settings.urgency(&ticket.priority)),
             )
-        });
+        };
+        // Ranked on the same visit, since fetching a ticket from memory is most of the cost.
+        let mut tickets = self
+            .lane(Role::Active)
+            .chain(startable)
+            .filter(|(_, ticket)| !ticket.is_waiting() && !ticket.is_sample())
+            .map(|(_, ticket)| (rank(ticket), ticket))
+            .collect_vec();
+        tickets.sort_by_key(|(rank, _)| *rank);
 
         let mut groups: Vec<(Option<Slot>, Vec<ProgressRow>)> = Vec::new();
-        for ticket in tickets.iter().take(limit) {
+        for (_, ticket) in tickets.iter().take(limit) {
             let parent = self.board.parent(ticket).filter(|slot| self.board[*slot].is_live());
             match groups.iter_mut().find(|(known, _)| *known == parent) {
                 Some((_, rows)) => rows.push(self.progress_row(ticket)),
