@@ -8,7 +8,7 @@ use super::ticket::Wanted;
 use crate::board::Draft;
 use crate::board::rules::import::{Backlog, Report};
 use crate::error::Result;
-use crate::exchange::parcel;
+use crate::exchange::packed_backlog;
 use crate::exchange::writers::{self, Format};
 use crate::store::Snapshot;
 
@@ -27,7 +27,7 @@ pub struct Import {
 }
 
 pub fn unpack(_: &Service, _: &Snapshot, mut request: Import) -> Result<(Import, Backlog)> {
-    let backlog = parcel::unpack(&std::mem::take(&mut request.data))?;
+    let backlog = packed_backlog::unpack(&std::mem::take(&mut request.data))?;
     Ok((request, backlog))
 }
 

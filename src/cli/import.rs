@@ -11,7 +11,7 @@ use super::client::{self, Client};
 use super::output;
 use super::target::Target;
 use crate::board::rules::import::{Mapped, Report};
-use crate::exchange::{self, DateOrder, Kind, parcel};
+use crate::exchange::{self, DateOrder, Kind, packed_backlog};
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let progress = &|done, total: usize| bar.set_position((50 * done / total.max(1)) as u64);
     let reading = exchange::Options { kind: options.from, dates: options.dates, progress };
     let (kind, backlog, findings) = exchange::read(&options.path, reading)?;
-    let data = parcel::pack(&backlog)?;
+    let data = packed_backlog::pack(&backlog)?;
     bar.set_position(60);
     bar.set_message("Placing");
     let mut request =

@@ -5,7 +5,7 @@ mod detect;
 mod fields;
 mod formulas;
 mod input;
-pub mod parcel;
+pub mod packed_backlog;
 mod readers;
 pub mod writers;
 

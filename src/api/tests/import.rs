@@ -2,12 +2,12 @@ use itertools::Itertools;
 
 use super::*;
 use crate::board::rules::import::Backlog;
-use crate::exchange::parcel;
+use crate::exchange::packed_backlog;
 
 impl TestBoard {
     async fn import_with(&self, backlog: Value, mut request: Value) -> Value {
         let backlog: Backlog = serde_json::from_value(backlog).unwrap();
-        request["data"] = parcel::pack(&backlog).unwrap().into();
+        request["data"] = packed_backlog::pack(&backlog).unwrap().into();
         self.call("board::import", request).await
     }
 

@@ -3,11 +3,11 @@
 mod fitting;
 mod foreign;
 mod identity;
+mod link_graph;
 mod mapping;
 mod own;
 mod record;
 mod timeline;
-mod web;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -106,7 +106,7 @@ impl Intake<'_> {
             let key = || board.by_id(id).map_or_else(|| id.to_string(), |at| board[at].key.clone());
             names.get(id).cloned().unwrap_or_else(key)
         };
-        let losses = web::settle(board, tickets).into_iter().map(|settled| {
+        let losses = link_graph::settle(board, tickets).into_iter().map(|settled| {
             let ((link, outcome), other) = (settled.flaw.explain(name), name(&settled.other));
             let what = format!("its {} {} {outcome}", link.to_lowercase(), text::excerpt(&other));
             self.warn(&name(&settled.ticket), &what);

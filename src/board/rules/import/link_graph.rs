@@ -25,7 +25,7 @@ pub enum Flaw {
 }
 
 /// The board's tickets by their slots, and then the new ones.
-struct Web {
+struct LinkGraph {
     ids: Vec<Id>,
     parents: Vec<Option<usize>>,
     blockers: Vec<Vec<usize>>,
@@ -46,38 +46,38 @@ pub fn settle(board: &Board, tickets: &mut [Ticket]) -> Vec<Settled> {
     let first_new = parents.len();
     parents.resize(ids.len(), None);
     blockers.resize(ids.len(), Vec::new());
-    let mut web = Web { ids, parents, blockers, new: HashSet::new(), settled: Vec::new() };
+    let mut graph = LinkGraph { ids, parents, blockers, new: HashSet::new(), settled: Vec::new() };
 
     for ticket in tickets.iter() {
         let own = places[&ticket.id];
         if let Some(parent) = ticket.parent_id.as_ref().filter(|_| own >= first_new) {
-            web.parents[own] = places.get(parent).copied();
-            if web.parents[own].is_none() {
-                web.note(own, parent.clone(), Flaw::MissingParent);
+            graph.parents[own] = places.get(parent).copied();
+            if graph.parents[own].is_none() {
+                graph.note(own, parent.clone(), Flaw::MissingParent);
             }
         }
         for id in &ticket.blocked_by {
             match places.get(id) {
-                None => web.note(own, id.clone(), Flaw::MissingBlocker),
-                Some(other) if web.blockers[own].contains(other) => {}
-                Some(_) if web.blockers[own].len() >= MOST_PER_TICKET => {
-                    web.note(own, id.clone(), Flaw::ExcessBlocker);
+                None => graph.note(own, id.clone(), Flaw::MissingBlocker),
+                Some(other) if graph.blockers[own].contains(other) => {}
+                Some(_) if graph.blockers[own].len() >= MOST_PER_TICKET => {
+                    graph.note(own, id.clone(), Flaw::ExcessBlocker);
                 }
                 Some(other) => {
-                    web.blockers[own].push(*other);
-                    web.new.insert((own, *other));
+                    graph.blockers[own].push(*other);
+                    graph.new.insert((own, *other));
                 }
             }
         }
     }
-    web.flatten(first_new);
-    web.cut_cycles();
+    graph.flatten(first_new);
+    graph.cut_cycles();
     for ticket in tickets {
-        let (own, id) = (places[&ticket.id], |place: &usize| web.ids[*place].clone());
-        ticket.parent_id = web.parents[own].as_ref().map(id);
-        ticket.blocked_by = web.blockers[own].iter().map(id).collect();
+        let (own, id) = (places[&ticket.id], |place: &usize| graph.ids[*place].clone());
+        ticket.parent_id = graph.parents[own].as_ref().map(id);
+        ticket.blocked_by = graph.blockers[own].iter().map(id).collect();
     }
-    web.settled
+    graph.settled
 }
 
 /// Each ticket is two nodes: itself, and the blockers that it shares with its children.
@@ -87,7 +87,7 @@ enum Node {
     Blockers(usize),
 }
 
-impl Web {
+impl LinkGraph {
     fn note(&mut self, own: usize, other: Id, flaw: Flaw) {
         self.settled.push(Settled { ticket: self.ids[own].clone(), other, flaw });
     }

@@ -51,7 +51,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_small_parcel_cannot_grow_without_bound() {
+    fn a_small_text_cannot_grow_without_bound() {
         let spaces = io::repeat(b' ').take(LARGEST_UNPACKED as u64 + 1);
         let text = STANDARD.encode(zstd::encode_all(spaces, 1).unwrap());
         assert_eq!(unpack(&text).err().unwrap().code, Code::TooLarge);
