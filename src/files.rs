@@ -1,6 +1,9 @@
-//! Writing a small file that a person also edits, and what macOS and Windows ask of any write.
+//! Writing a small file that a person also edits, keeping files from other accounts, and what
+//! macOS and Windows ask of any write.
 
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, thread};
@@ -28,6 +31,47 @@ pub fn back_up(file: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     let mut prefix = file.file_name().unwrap_or_default().to_owned();
     prefix.push(".");
     draft(Builder::new().prefix(&prefix).suffix(".bak"), file, content)
+}
+
+/// Opens a file, or creates it, for this account alone. For any file with the board's text.
+pub fn open_private(file: &Path, options: &mut fs::OpenOptions) -> io::Result<fs::File> {
+    make_private(file);
+    #[cfg(unix)]
+    options.mode(0o600);
+    options.create(true).open(file)
+}
+
+/// Creates a folder, or takes the one that is there, for this account alone.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder).inspect(|()| make_private(folder))
+}
+
+/// Shuts other accounts out, on a volume that can. A link is left alone, since a cloned
+/// repository can point it anywhere.
+pub fn make_private(path: &Path) {
+    #[cfg(unix)]
+    if let Ok(found) = fs::symlink_metadata(path)
+        && !found.is_symlink()
+        && found.mode() & 0o077 != 0
+    {
+        fs::set_permissions(path, fs::Permissions::from_mode(found.mode() & !0o077)).ok();
+    }
+}
+
+/// Opens `file` to those who can use `original`, and to nobody else.
+pub fn share_like(file: &fs::File, original: &fs::Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::fchown;
+        let has_group = file.metadata()?.gid() == original.gid()
+            || fchown(file, None, Some(original.gid())).is_ok();
+        // Another group gets what everybody gets.
+        let mode = original.mode();
+        let mode = if has_group { mode } else { mode & !0o070 | (mode & 0o007) << 3 };
+        file.set_permissions(fs::Permissions::from_mode(mode))
+    }
+    #[cfg(not(unix))]
+    file.set_permissions(original.permissions())
 }
 
 /// Syncs with `how`. On macOS that is `F_FULLFSYNC`, which shares and some other volumes refuse.
@@ -78,9 +122,13 @@ fn is_held(cause: &io::Error) -> bool {
 
 fn draft(name: &Builder<'_, '_>, file: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     let folder = file.parent().unwrap_or(file);
-    let mut draft = name.make_in(folder, |path| fs::File::create_new(path))?;
-    if let Ok(original) = fs::metadata(file) {
-        draft.as_file().set_permissions(original.permissions())?;
+    let original = fs::metadata(file).ok();
+    let mut draft = name.make_in(folder, |path| match original {
+        Some(_) => open_private(path, fs::File::options().write(true).create_new(true)),
+        None => fs::File::create_new(path),
+    })?;
+    if let Some(original) = original {
+        share_like(draft.as_file(), &original)?;
     }
     draft.write_all(content)?;
     sync(draft.as_file(), fs::File::sync_all)?;

@@ -110,9 +110,9 @@ fn is_locked(work: &Path) -> bool {
     lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// Creates a folder that keeps itself out of git.
+/// Creates a folder that keeps itself out of git, and other accounts out of itself.
 pub fn create_ignored(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+    crate::files::create_private_folder(folder)?;
     let rules = folder.join(".gitignore");
     if fs::metadata(&rules).is_ok_and(|rules| rules.len() > 0) {
         return Ok(());

@@ -9,12 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use sha2::{Digest, Sha256};
 
 use super::State;
-use super::folder::Folder;
+use super::folder::{ATTACHMENTS, Folder};
 use crate::board::attachment::{Attachment, LARGEST_FILE};
 use crate::error::{Code, Error, Result};
 use crate::text;
 
-const FOLDER: &str = "attachments";
 /// One name, so that crashes cannot pile drafts up. Uploads therefore take turns.
 const DRAFT: &str = "upload";
 static UPLOADING: Mutex<()> = Mutex::new(());
@@ -43,7 +42,7 @@ impl State {
     /// Blocks until the file is durable. It replaces, and so repairs, one of the same name.
     pub fn keep_file(&self, content: &Content) -> Result<()> {
         let _turn = UPLOADING.lock().unwrap_or_else(PoisonError::into_inner);
-        let (draft, home) = (self.folder.work.join(DRAFT), self.folder.data.join(FOLDER));
+        let (draft, home) = (self.folder.work.join(DRAFT), self.folder.data.join(ATTACHMENTS));
         write(&self.folder, &draft, &home, content).map_err(|cause| {
             self.folder.disk.remove(&draft).ok();
             Error::unavailable(format!(
@@ -65,7 +64,7 @@ impl State {
         if sha256.len() != 64 || !sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
             return Err(lost("is unknown: its sha256 in board.json is not 64 hex digits".into()));
         }
-        let file = self.folder.data.join(FOLDER).join(sha256);
+        let file = self.folder.data.join(ATTACHMENTS).join(sha256);
         let mut bytes = Vec::new();
         let input = self.folder.disk.open(&file);
         let read = input.and_then(|input| input.take(LARGEST_FILE as u64).read_to_end(&mut bytes));

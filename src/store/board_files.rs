@@ -197,6 +197,7 @@ impl BoardFiles {
 
     /// Writes again what a removed work folder held.
     pub fn restore(&mut self) -> io::Result<()> {
+        self.folder.make_private();
         self.safekeeping.save();
         self.safekeeping.note_file(self.seen.is_some());
         identity::save(&self.folder, self.identity);
@@ -273,6 +274,7 @@ impl BoardFiles {
         found: Option<Fingerprint>,
         former: Option<&Board>,
     ) -> Result<Loaded, Refusal> {
+        self.folder.make_private();
         let last_digest = former.is_none().then(|| self.safekeeping.last_digest());
         let (parsed, last_digest) = side_by_side(
             || found.map_or(Ok((Board::default(), 0)), |found| self.parse(&found)),

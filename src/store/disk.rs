@@ -38,9 +38,12 @@ pub trait Disk: Send + Sync {
     /// `None` when there is no such file.
     fn stat(&self, file: &Path) -> io::Result<Option<Fingerprint>>;
     fn open(&self, file: &Path) -> io::Result<Box<dyn Input>>;
+    /// Like all that the store creates, it is for this account alone.
     fn create(&self, file: &Path) -> io::Result<Box<dyn Output>>;
     /// Succeeds when it exists.
     fn create_folder(&self, folder: &Path) -> io::Result<()>;
+    /// Shuts other accounts out of what git or an earlier release made.
+    fn make_private(&self, _path: &Path) {}
     /// Overwrites a file in place, with no sync: cheap, and not safe from a crash.
     fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<Replaced>;
@@ -105,15 +108,19 @@ impl Disk for RealDisk {
     }
 
     fn create(&self, file: &Path) -> io::Result<Box<dyn Output>> {
-        Ok(Box::new(File::create(file)?))
+        Ok(Box::new(files::open_private(file, File::options().write(true).truncate(true))?))
     }
 
     fn create_folder(&self, folder: &Path) -> io::Result<()> {
-        fs::create_dir_all(folder)
+        files::create_private_folder(folder)
+    }
+
+    fn make_private(&self, path: &Path) {
+        files::make_private(path);
     }
 
     fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()> {
-        let mut file = File::options().create(true).truncate(false).write(true).open(file)?;
+        let mut file = files::open_private(file, File::options().write(true))?;
         file.write_all(bytes)?;
         file.set_len(bytes.len() as u64)
     }
@@ -170,14 +177,19 @@ impl Output for File {
     }
 
     fn stand_in_for(&mut self, original: &Path) -> io::Result<()> {
+        let model = unless_missing(fs::metadata(original))?.map_or_else(|| new_file(original), Ok);
         // Some mounts refuse both; the board is still right without them.
-        if let Some(original) = unless_missing(fs::metadata(original))? {
-            self.set_permissions(original.permissions()).ok();
-        }
+        model.and_then(|model| files::share_like(self, &model)).ok();
         // Dated a tick back, so that an edit within this very tick changes the fingerprint.
         self.set_modified(SystemTime::now() - TICK).ok();
         Ok(())
     }
+}
+
+/// What the umask and the folder make of a file that is created beside `place`.
+fn new_file(place: &Path) -> io::Result<fs::Metadata> {
+    let folder = place.parent().unwrap_or(place);
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?.as_file().metadata()
 }
 
 pub fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {

@@ -1,6 +1,5 @@
 //! The names of a board's files.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +13,8 @@ use crate::owner::WORK_FOLDER;
 /// How the names of the files start that are set aside for a person to look at.
 pub const OVERRIDDEN_EDIT: &str = "board.edited-";
 pub const DAMAGED_JOURNAL: &str = "damaged-journal-";
+/// The folder of the attached files.
+pub const ATTACHMENTS: &str = "attachments";
 
 /// The numbered files in the work folder. One counter numbers them all.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,7 +62,7 @@ impl Folder {
         let data = board.parent().unwrap_or(board);
         let missing =
             data.join(WORK_FOLDER).ancestors().take_while(|folder| !folder.exists()).count();
-        fs::create_dir_all(data.join(WORK_FOLDER))?;
+        disk.create_folder(&data.join(WORK_FOLDER))?;
         // A synced file is only as durable as the new folders above it.
         data.ancestors().take(missing).try_for_each(|parent| disk.sync(parent))?;
         Self::locate(disk, board)
@@ -86,6 +87,26 @@ impl Folder {
     /// Whether a link on the way to the board has been made or replaced, as `sed -i` does.
     pub fn is_relinked(&self) -> bool {
         dunce::canonicalize(&self.named).is_ok_and(|real| real != self.board)
+    }
+
+    /// The files in `place` whose names start so. A missing folder has none.
+    pub fn starting_with(&self, place: &Path, prefix: &str) -> io::Result<Vec<PathBuf>> {
+        let names = unless_missing(self.disk.list(place))?.into_iter().flatten();
+        Ok(names.filter(|name| name.starts_with(prefix)).map(|name| place.join(name)).collect())
+    }
+
+    /// Leaves other accounts nothing but `board.json`. Were the copies to follow its permissions,
+    /// they would lag behind a `chmod` for as long as nothing runs.
+    pub fn make_private(&self) {
+        let attachments = self.data.join(ATTACHMENTS);
+        // A cloned repository can hold a link in place of a folder.
+        let own =
+            [&self.work, &self.safe, &attachments].into_iter().filter(|own| !own.is_symlink());
+        let inside = own.inspect(|own| self.disk.make_private(own)).map(|own| (own, ""));
+        for (place, prefix) in inside.chain([(&self.data, OVERRIDDEN_EDIT)]) {
+            let files = self.starting_with(place, prefix).unwrap_or_default();
+            files.iter().for_each(|file| self.disk.make_private(file));
+        }
     }
 
     pub fn file(&self, kind: Kind, number: u64) -> PathBuf {

@@ -11,18 +11,14 @@ use super::folder::{DAMAGED_JOURNAL, Folder, OVERRIDDEN_EDIT};
 use crate::board::{Board, merge};
 
 pub fn copies(folder: &Folder, board: &Board) -> io::Result<()> {
-    let named = |place: &Path, prefix: &str| -> io::Result<Vec<_>> {
-        let names = folder.disk.list(place)?.into_iter().filter(|name| name.starts_with(prefix));
-        Ok(names.map(|name| place.join(name)).collect())
-    };
-    for file in named(&folder.data, OVERRIDDEN_EDIT)? {
+    for file in folder.starting_with(&folder.data, OVERRIDDEN_EDIT)? {
         let (copy, _) = board_json::read(folder.disk.open(&file)?)
             .map_err(|cause| io::Error::other(format!("{}: {cause}", file.display())))?;
         if let Some(copy) = merge::redacted(&copy, board) {
             folder.put(&file, |file| board_json::write(&copy, file, None).map(drop))?;
         }
     }
-    for file in named(&folder.work, DAMAGED_JOURNAL)? {
+    for file in folder.starting_with(&folder.work, DAMAGED_JOURNAL)? {
         drop_lines(folder, &file, board)?;
     }
     Ok(())

@@ -13,6 +13,8 @@ mod mcp;
 #[cfg(unix)]
 mod merging;
 mod people;
+#[cfg(unix)]
+mod privacy;
 mod progress;
 #[cfg(unix)]
 mod recovery;
