@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use crate::error::{Error, Result};
-use crate::git::Checkout;
 use crate::owner::{self, WORK_FOLDER};
+use crate::repo::Checkout;
 use crate::settings;
 
 /// In the project's work folder: what `kanban setup` has installed.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::git::Checkout;
+use crate::repo::Checkout;
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

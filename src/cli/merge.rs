@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::output;
-use super::run_git::git;
 use super::target::Target;
 use crate::board::Board;
 use crate::board::merge::{Merged, merge};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::repo::git;
 use crate::settings::{self, Paths, Settings};
 use crate::store::board_json;
 use crate::text::{self, printable};

@@ -28,7 +28,6 @@ mod question;
 mod recover;
 #[cfg(unix)]
 mod run;
-mod run_git;
 mod sandbox;
 mod setup;
 mod status;

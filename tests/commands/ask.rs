@@ -1,8 +1,8 @@
 use insta::{allow_duplicates, assert_snapshot};
 use serde_json::{Value, json};
 
-use crate::harness::{Board, HOSTILE, Outcome, steady, with_each_owner};
-use crate::scripted::Scripted;
+use crate::commands::harness::{Board, HOSTILE, Outcome, steady, with_each_owner};
+use crate::commands::scripted::Scripted;
 use crate::support::{Process, Project};
 
 const QUESTION: [&str; 9] =

@@ -7,9 +7,9 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use crate::harness::{run, tree};
+use crate::commands::harness::{run, tree};
+use crate::commands::workspace::Workspace;
 use crate::support::{Engine, Process, Serve, Worker, assert_mentions, until};
-use crate::workspace::Workspace;
 
 fn project() -> Workspace {
     let work = Workspace::new();

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Board, with_each_owner};
+use crate::commands::harness::{Board, with_each_owner};
 use crate::support::{assert_mentions, pluck};
 
 with_each_owner!(an_import_reports_and_ends_a_wait, a_large_import_outlives_a_crash);

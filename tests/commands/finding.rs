@@ -5,9 +5,9 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::harness::run;
+use crate::commands::harness::run;
+use crate::commands::workspace::Workspace;
 use crate::support::{Serve, assert_mentions};
-use crate::workspace::Workspace;
 
 #[test]
 fn three_worktrees_claim_from_one_board_and_leave_their_own_copies_alone() {

@@ -16,10 +16,10 @@ use crate::support::{Client, Engine, Process, Project, Serve, Worker};
 macro_rules! with_each_owner {
     ($($test:ident),+ $(,)?) => {
         mod on_serve {
-            $(#[test] fn $test() { super::$test(crate::harness::Board::served()) })+
+            $(#[test] fn $test() { super::$test(crate::commands::harness::Board::served()) })+
         }
         mod on_worker {
-            $(#[test] fn $test() { super::$test(crate::harness::Board::on_engine()) })+
+            $(#[test] fn $test() { super::$test(crate::commands::harness::Board::on_engine()) })+
         }
     };
 }

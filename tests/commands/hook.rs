@@ -6,8 +6,8 @@ use std::{fs, thread};
 use insta::{allow_duplicates, assert_snapshot};
 use serde_json::{Value, json};
 
-use crate::harness::{Board, HOSTILE, run, steady, tree, with_each_owner};
-use crate::scripted::Scripted;
+use crate::commands::harness::{Board, HOSTILE, run, steady, tree, with_each_owner};
+use crate::commands::scripted::Scripted;
 use crate::support::Project;
 
 fn input(project: &Project, event: &str, extra: Value) -> Value {

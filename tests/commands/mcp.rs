@@ -5,10 +5,10 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Board, HOSTILE, run, with_each_owner};
+use crate::commands::harness::{Board, HOSTILE, run, with_each_owner};
+use crate::commands::workspace::Workspace;
 use crate::support::mcp_host::{Host, data, text};
 use crate::support::{Project, assert_mentions, eventually, pluck};
-use crate::workspace::Workspace;
 
 with_each_owner!(an_agent_plans_claims_proves_and_hands_in, it_outlives_a_restart_of_the_owner);
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::commands::workspace::Workspace;
 use crate::support::{assert_mentions, pluck};
-use crate::workspace::Workspace;
 
 const FILE: &str = "data/kanban/board.json";
 

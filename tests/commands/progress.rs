@@ -3,7 +3,7 @@ use std::{fs, io};
 use insta::{allow_duplicates, assert_snapshot};
 use serde_json::json;
 
-use crate::harness::{Board, HOSTILE, run, steady, with_each_owner};
+use crate::commands::harness::{Board, HOSTILE, run, steady, with_each_owner};
 use crate::support::Project;
 
 with_each_owner!(the_table_groups_workable_tickets, a_stopped_board_says_what_to_start);

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{run, tree};
+use crate::commands::harness::{run, tree};
+use crate::commands::workspace::Workspace;
 use crate::support::{Process, Serve, assert_mentions, boards};
-use crate::workspace::Workspace;
 
 fn with_uncommitted_writes() -> Workspace {
     let work = Workspace::with_repository(&["Committed"]);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::harness::{Board, Outcome, run, tree};
+use crate::commands::harness::{Board, Outcome, run, tree};
 use crate::support::Project;
 
 const SETTINGS: &str = ".claude/settings.json";

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::harness::{Board, tree, with_each_owner};
-use crate::setup::setup;
+use crate::commands::harness::{Board, tree, with_each_owner};
+use crate::commands::setup::setup;
 use crate::support::{Engine, ModernWorker, Project, Release, Worker, assert_mentions};
 
 const PROFILE: &str = "agents/tech-lead.md";

@@ -8,7 +8,7 @@ use std::process::Command;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::harness::{Board, Outcome, run, with_each_owner};
+use crate::commands::harness::{Board, Outcome, run, with_each_owner};
 
 struct Agent<'a> {
     board: &'a Board,

@@ -4,8 +4,8 @@ use std::time::Duration;
 use insta::{allow_duplicates, assert_snapshot};
 use serde_json::{Value, json};
 
-use crate::harness::{Board, HOSTILE, run, with_each_owner};
-use crate::scripted::Scripted;
+use crate::commands::harness::{Board, HOSTILE, run, with_each_owner};
+use crate::commands::scripted::Scripted;
 use crate::support::{Process, Project, until};
 
 with_each_owner!(

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::harness::{Outcome, run, tree};
+use crate::commands::harness::{Outcome, run, tree};
 use crate::support::{Project, pluck};
 
 /// Stops every background board below it when dropped. Folders are relative to its root.

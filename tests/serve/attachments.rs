@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::get;
+use crate::serve::get;
 use crate::support::{Project, Serve, assert_mentions, boards};
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::get;
+use crate::serve::get;
 use crate::support::{Project, Serve, boards};
 
 #[test]

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::create;
+use crate::serve::create;
 use crate::support::{Project, Serve, assert_mentions};
 
 fn call(project: &Project, arguments: &[&str]) -> Command {

@@ -7,9 +7,9 @@ use std::thread;
 
 use serde_json::json;
 
+use crate::serve::{comment, create, get, info};
 use crate::support::boards::{self, JOURNALED};
 use crate::support::{Project, Serve, eventually, until};
-use crate::{comment, create, get, info};
 
 const WRITERS: usize = 8;
 

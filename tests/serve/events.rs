@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::serve::{comment, create, info};
 use crate::support::{Project, Serve, assert_mentions, until};
-use crate::{comment, create, info};
 
 #[test]
 fn each_stream_has_its_bindings_events_in_order_up_to_a_clean_stop() {

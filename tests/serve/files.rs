@@ -5,10 +5,10 @@ use std::os::unix::process::CommandExt;
 
 use serde_json::{Value, json};
 
-use crate::crashes::with_pending_writes;
+use crate::serve::crashes::with_pending_writes;
+use crate::serve::{comment, create, get, info};
 use crate::support::boards::{self, JOURNALED};
 use crate::support::{Process, Project, Serve, assert_mentions, eventually, pluck, until};
-use crate::{comment, create, get, info};
 
 fn retitled(project: &Project, key: &str, title: &str) -> Value {
     let mut board = boards::read(project);

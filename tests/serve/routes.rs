@@ -4,7 +4,7 @@ use reqwest::Method;
 use reqwest::blocking::Response;
 use serde_json::{Value, json};
 
-use crate::create;
+use crate::serve::create;
 use crate::support::{Project, Serve, assert_mentions};
 
 const CREATE: &str = "/call/kanban::ticket::create";

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::serve::{create, info};
 use crate::support::{Process, Project, Serve, assert_mentions, until};
-use crate::{create, info};
 
 const FILE: &str = "kanban.yaml";
 

@@ -1,6 +1,6 @@
 //! Usage, and starts that are refused.
 
-use crate::create;
+use crate::serve::create;
 use crate::support::{Process, Project, Serve, assert_mentions};
 
 /// The exit code and the output.

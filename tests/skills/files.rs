@@ -6,8 +6,8 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::documents::{Document, examples, profiles, skills};
-use crate::schema::request_schema;
+use crate::skills::documents::{Document, examples, profiles, skills};
+use crate::skills::schema::request_schema;
 
 const PROMPT_BYTES: usize = 40_000;
 const ICONS: [&str; 9] =

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::documents::examples;
+use crate::skills::documents::examples;
 use crate::support::Project;
 
 pub fn request_schema(function: &str) -> Option<Value> {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::skills::team::{Agent, Team};
 use crate::support::{Project, Serve};
-use crate::team::{Agent, Team};
 
 const BOARD: &str = "tickets/kanban-tickets";
 const PLANNING: &str = "tickets/feature-planning";

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use reqwest::blocking::{Client, Response};
 use serde_json::Value;
 
-use crate::documents::{Example, examples};
+use crate::skills::documents::{Example, examples};
 use crate::support::{Failure, Serve};
 
 /// The placeholders that an agent fills from earlier replies.

@@ -5,7 +5,7 @@
 //! let _worker = Worker::start(&project, &engine);
 //! engine.client().call("kanban::ticket::create", json!({ "title": "Hello" }));
 //! ```
-#![allow(dead_code, reason = "each test binary uses its own part")]
+#![allow(dead_code, reason = "the benchmark uses only a part")]
 
 pub mod boards;
 mod client;
@@ -24,7 +24,7 @@ mod waiting;
 mod wire;
 mod worker;
 
-#[allow(unused_imports, reason = "each test binary uses its own part")]
+#[allow(unused_imports, reason = "the benchmark uses only a part")]
 pub use {
     client::{Client, Delivery, Pending, Subscription},
     engine::Engine,

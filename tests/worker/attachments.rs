@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::json;
 
-use crate::rig::Rig;
+use crate::worker::rig::Rig;
 
 #[test]
 fn the_largest_file_goes_in_and_out() {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::rig::Rig;
 use crate::support::{assert_mentions, pluck};
+use crate::worker::rig::Rig;
 
 #[test]
 fn a_batch_runs_only_what_agents_may_call() {

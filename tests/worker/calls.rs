@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{assert_mentions, boards, pluck};
+use crate::worker::rig::Rig;
 
 #[test]
 fn the_quickstart_takes_a_ticket_to_review() {

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{Engine, Project, Release, Serve, Worker, assert_mentions, pluck, until};
+use crate::worker::rig::Rig;
 
 fn seed(yaml: &str) -> impl FnOnce(&Project, &mut Command) {
     move |project, command| {

@@ -7,8 +7,8 @@ use serde_json::json;
 use tokio_tungstenite::tungstenite;
 use tokio_tungstenite::tungstenite::handshake::server::{Request, Response};
 
-use crate::rig::Rig;
 use crate::support::{Engine, Listener, Project, Relay, Worker, assert_mentions, boards, until};
+use crate::worker::rig::Rig;
 
 #[test]
 fn a_late_engine_is_waited_for_with_one_hint() {

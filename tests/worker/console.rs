@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{assert_mentions, eventually};
+use crate::worker::rig::Rig;
 
 const SCRIPT: &str = "kanban/page.js";
 const STYLES: &str = "kanban/styles.css";

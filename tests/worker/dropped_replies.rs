@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{Engine, Process, Project, Release, Worker, assert_mentions, pluck};
+use crate::worker::rig::Rig;
 
 #[test]
 fn a_command_asks_again_and_its_write_is_made_once() {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{Engine, Project, Serve, Worker, assert_mentions, boards};
+use crate::worker::rig::Rig;
 
 #[test]
 fn a_second_worker_exits_under_any_name_and_the_first_serves_on() {

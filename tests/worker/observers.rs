@@ -6,11 +6,11 @@ use std::sync::mpsc;
 use iii_sdk_observers::{CallRequest, Error, Observer, ObserverState, RegisterFunction, Source};
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{
     Engine, ModernWorker, Observation, PATIENCE, Project, Relay, Release, Worker, assert_mentions,
     until,
 };
+use crate::worker::rig::Rig;
 
 const CHANGE: &str = "kanban::on-change";
 const COMMENT: &str = "kanban::on-comment";

@@ -10,8 +10,8 @@ use std::{env, fs, thread};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{Client, Engine, Failure, boards, until};
+use crate::worker::rig::Rig;
 
 const CALLERS: usize = 32;
 const SUBSCRIBERS: usize = 4;

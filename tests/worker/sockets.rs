@@ -1,6 +1,6 @@
 //! The worker says which sockets it has tuned, since a stall must not be judged by time.
 
-use crate::rig::Rig;
+use crate::worker::rig::Rig;
 
 #[test]
 fn nagle_is_turned_off_on_each_connection() {

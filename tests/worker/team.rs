@@ -3,8 +3,8 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{Client, Subscription, pluck};
+use crate::worker::rig::Rig;
 
 struct Member {
     name: &'static str,

@@ -2,8 +2,8 @@
 
 use regex::Regex;
 
-use crate::rig::Rig;
 use crate::support::{Engine, Release, assert_mentions, until};
+use crate::worker::rig::Rig;
 
 const TITLE: &str = "Nobody else should read this";
 

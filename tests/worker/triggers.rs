@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::support::{Engine, Project, Subscription, Worker, assert_mentions, boards, until};
+use crate::worker::rig::Rig;
 
 const CHANGE: &str = "kanban:change";
 const COMMENT: &str = "kanban:comment";

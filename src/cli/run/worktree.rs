@@ -8,9 +8,9 @@ use anyhow::Context;
 use itertools::Itertools;
 
 use super::places::Places;
-use crate::cli::run_git::git;
-use crate::git::Checkout;
 use crate::project::Project;
+use crate::repo::Checkout;
+use crate::repo::git;
 
 const MOST_REPORTED_LINES: usize = 30;
 /// In the worktree's own git folder, so that it goes when the worktree does.

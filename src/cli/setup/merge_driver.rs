@@ -4,10 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::plan::{Action, Found, Step, refusal, unusable};
-use crate::cli::run_git::git;
 use crate::error::{Code, Error, Result};
-use crate::git::Checkout;
 use crate::project::Project;
+use crate::repo::Checkout;
+use crate::repo::git;
 use crate::settings::{self, Paths, Settings};
 
 const DRIVER: &str = "merge.kanban.driver";

@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Board, Outcome, with_each_owner};
+use crate::commands::harness::{Board, Outcome, with_each_owner};
 
 with_each_owner!(the_editor_overwrites_nobody);
 

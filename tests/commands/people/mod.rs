@@ -7,7 +7,7 @@ mod writing;
 
 use regex::Regex;
 
-use crate::harness::{Board, Outcome, run};
+use crate::commands::harness::{Board, Outcome, run};
 
 impl Board {
     /// Runs each line as a shell would split it. `NAME=VALUE` ahead of the command sets a variable.

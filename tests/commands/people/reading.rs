@@ -2,7 +2,7 @@ use insta::{allow_duplicates, assert_snapshot};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
-use crate::harness::{Board, HOSTILE, with_each_owner};
+use crate::commands::harness::{Board, HOSTILE, with_each_owner};
 use crate::support::{Project, assert_mentions, boards};
 
 with_each_owner!(
@@ -151,6 +151,7 @@ fn times_are_local_and_a_due_date_is_not() {
 #[test]
 fn completions_need_no_board() {
     let script =
-        crate::harness::run(Project::new().command(&["completions", "bash"]), "").success();
+        crate::commands::harness::run(Project::new().command(&["completions", "bash"]), "")
+            .success();
     assert!(script.contains("--blocked-by"), "{script}");
 }

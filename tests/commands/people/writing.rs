@@ -1,7 +1,7 @@
 use insta::{allow_duplicates, assert_snapshot};
 use serde_json::{Value, json};
 
-use crate::harness::{Board, with_each_owner};
+use crate::commands::harness::{Board, with_each_owner};
 use crate::support::{Project, boards, pluck, until};
 
 with_each_owner!(

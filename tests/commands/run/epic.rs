@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::Night;
-use crate::harness::Board;
+use crate::commands::harness::Board;
 use crate::support::until;
 
 /// Notes an overlap if the agent that last had the ticket is still alive.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Night;
-use crate::harness::Board;
+use crate::commands::harness::Board;
 
 #[test]
 fn a_failure_is_retried_with_its_log_and_then_goes_to_a_person() {

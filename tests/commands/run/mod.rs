@@ -11,7 +11,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Board, Outcome, run};
+use crate::commands::harness::{Board, Outcome, run};
 use crate::support::{Process, Project, until};
 
 /// Ahead of every agent. `$OUT` is a folder that outlasts it, and `$TRY` counts a ticket's starts.

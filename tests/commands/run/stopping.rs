@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Night, is_alive, new_board};
-use crate::harness::Board;
+use crate::commands::harness::Board;
 use crate::support::until;
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::{Night, new_board};
-use crate::harness::{Board, HOSTILE, with_each_owner};
+use crate::commands::harness::{Board, HOSTILE, with_each_owner};
 use crate::support::until;
 
 with_each_owner!(a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch);
@@ -152,7 +152,7 @@ fn commands_are_fenced_by_the_claim_in_the_environment() {
         let mut command = board.project.command(&words.split(' ').collect::<Vec<_>>());
         command.env("KANBAN_TICKET", "KAN-1").env("KANBAN_ACTOR", "run-1");
         command.env("KANBAN_CLAIM", claimed["ticket"]["claim"]["id"].as_str().unwrap());
-        crate::harness::run(command, "")
+        crate::commands::harness::run(command, "")
     };
     assert_eq!(as_agent("call comment::create body=Hello").json()["ticket"]["key"], "KAN-1");
     assert!(as_agent("show").success().contains("Hello"));

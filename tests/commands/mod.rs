@@ -25,8 +25,6 @@ mod setup;
 mod setup_iii;
 #[cfg(unix)]
 mod skill;
-#[path = "../support/mod.rs"]
-mod support;
 mod wait;
 #[cfg(unix)]
 mod workspace;

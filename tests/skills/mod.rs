@@ -4,6 +4,4 @@ mod documents;
 mod files;
 mod schema;
 mod story;
-#[path = "../support/mod.rs"]
-mod support;
 mod team;

@@ -1,8 +1,4 @@
 //! The real binary as a worker, on the stand-in or on the engine that `III_BIN` names.
-#![cfg(unix)]
-
-#[path = "../support/mod.rs"]
-mod support;
 
 mod attachments;
 mod batch;

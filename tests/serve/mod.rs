@@ -1,8 +1,4 @@
 //! The real binary with no engine: `kanban serve`, `kanban call`, and the board's files.
-#![cfg(unix)]
-
-#[path = "../support/mod.rs"]
-mod support;
 
 mod attachments;
 mod batch;
@@ -14,8 +10,8 @@ mod routes;
 mod settings;
 mod starting;
 
+use crate::support::Serve;
 use serde_json::{Value, json};
-use support::Serve;
 
 #[track_caller]
 fn create(serve: &Serve, title: &str) -> Value {

@@ -1,0 +1,7 @@
+//! All of git.
+
+mod checkout;
+mod command;
+
+pub use checkout::Checkout;
+pub use command::git;
