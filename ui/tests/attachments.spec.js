@@ -68,11 +68,11 @@ test('a file dropped or pasted on the page is attached, and in an editor it is n
   const comment = field(pane, 'Comment')
   await comment.fill('Before')
   await beforeNextCall(page, 'attachment::add', async () => {
-    await page.keyboard.type(' and after:')
+    await page.keyboard.type('and after:')
     await page.keyboard.press('ControlOrMeta+Enter')
   })
   await bring(comment, 'paste', 'a [b].png')
-  await expect(comment).toHaveValue(/^Before and after: !\[a \\\[b\\\]\.png\]\(attachment:[\w-]+\) $/)
+  await expect(comment).toHaveValue(/^Before !\[a \\\[b\\\]\.png\]\(attachment:[\w-]+\) and after:$/)
   await button(pane, 'Send').click()
   await pane.locator('.kb-comment').scrollIntoViewIfNeeded()
   await expectDrawn(pane.locator('.kb-comment').getByRole('img', { name: 'a [b].png' }))

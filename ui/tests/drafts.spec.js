@@ -78,6 +78,11 @@ test('someone else’s edit is shown beside the draft, and both can be kept', as
   await expect(pane.getByRole('alert')).toContainText(/ada changed the description.*Theirs/)
   await expect(button(pane, 'Save')).toBeDisabled()
   await button(pane, 'Combine both').click()
+  await expect(button(pane, 'Save')).toBeDisabled()
+  await button(pane, 'Back to mine').click()
+  await expect(field(pane, 'Description')).toHaveValue('Mine')
+  await button(pane, 'Combine both').click()
+  await field(pane, 'Description').fill('Theirs\n\nMine')
   await button(pane, 'Save').click()
   await expect.poll(async () => (await kanban.get('KAN-1')).description).toBe('Theirs\n\nMine')
 })
@@ -108,7 +113,7 @@ test('a conflict in a long text comes into view, and combining doubles nothing',
   const lines = Array.from({ length: 60 }, (_, at) => `Line ${at} is short.`).join('\n')
   await kanban.call('ticket::update', { id: 'KAN-1', description: lines })
   const mine = (text) => `${text.replace('3 is short.', '3 is tall.')}\nMy end`
-  const theirs = (text) => `${text.replace('Line 3 ', 'Row 3 ').replace('Line 40', 'Row 40')}\nTheir end`
+  const theirs = (text) => text.replace('Line 9 ', 'Row 9 ').replace('Line 40', 'Row 40')
   const pane = await editDescription(page, mine(lines))
   await kanban.call('ticket::update', { id: 'KAN-1', description: theirs(lines), actor: 'ada' })
   await expect(button(pane, 'Combine both')).toBeInViewport()

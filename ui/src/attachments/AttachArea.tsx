@@ -13,7 +13,13 @@ export function AttachArea({ ticket, query, children }: TicketProps & { children
   const [hovering, setHovering] = useState(false)
   const attach = ticket.deleted_at
     ? undefined
-    : (files: File[]) => uploadsOf(ticket.id).add(api, files).finally(query.reload)
+    : (files: File[]) =>
+        uploadsOf(ticket.id)
+          .add(
+            api,
+            files.map((file) => ({ file })),
+          )
+          .finally(query.reload)
   const latest = useLatest(attach)
 
   useEffect(() => {

@@ -1,54 +1,26 @@
 import { MessageSquarePlus, X } from 'lucide-react'
 import { useContext, useState } from 'react'
-import { Button, IconButton } from '../components/Button'
+import { IconButton } from '../components/Button'
 import { ConfirmDialog } from '../components/Dialog'
-import { Banner } from '../components/feedback'
 import { Section } from '../components/Section'
-import { useUnsaved } from '../console/pane'
 import type { Attachment } from '../data/model'
 import { useRuntime } from '../data/runtime'
-import { reveal } from '../lib/focus'
 import { useStore } from '../lib/store'
 import { keepAsComment } from '../ticket/comment-draft'
 import type { TicketProps } from '../ticket/ticket-query'
 import { FileCard } from './FileCard'
 import { attachmentsOf, markdownFor } from './files'
 import { PickButton } from './PickButton'
+import { UploadLines } from './UploadLines'
 import { AttachContext, uploadsOf } from './uploads'
-
-function UploadLines({ ticket, query }: TicketProps) {
-  const { api } = useRuntime()
-  const uploads = uploadsOf(ticket.id)
-  const pending = useStore(uploads)
-  useUnsaved(pending.some(({ error }) => !error))
-  return pending.map((upload) =>
-    upload.error ? (
-      <div key={upload.key} ref={reveal}>
-        <Banner
-          tone="alert"
-          actions={
-            <>
-              <Button onClick={() => uploads.send(api, upload).then(query.reload)}>Try again</Button>
-              <IconButton icon={X} label="Dismiss" onClick={() => uploads.forget(upload.key)} />
-            </>
-          }
-        >
-          {upload.error}
-        </Banner>
-      </div>
-    ) : (
-      <p key={upload.key} className="kb-entered" role="status">
-        Attaching {upload.file.name}…
-      </p>
-    ),
-  )
-}
 
 export function Attachments({ ticket, query, onMention }: TicketProps & { onMention(): void }) {
   const { api } = useRuntime()
   const attach = useContext(AttachContext)
   const [removing, setRemoving] = useState<Attachment>()
   const attachments = attachmentsOf(ticket)
+  // The others are shown at their fields.
+  const uploads = useStore(uploadsOf(ticket.id)).filter((one) => !one.placeholder || one.inDescription)
   if (!attach && attachments.length === 0) return null
   const actions = (attachment: Attachment) => (
     <>
@@ -76,7 +48,7 @@ export function Attachments({ ticket, query, onMention }: TicketProps & { onMent
           </li>
         ))}
       </ul>
-      <UploadLines ticket={ticket} query={query} />
+      <UploadLines ticketId={ticket.id} shown={uploads} />
       {removing && (
         <ConfirmDialog
           danger

@@ -2,7 +2,7 @@
 import type { Attachment, Ticket } from '../data/model'
 import { isRecord } from '../lib/shapes'
 
-export const MOST_BYTES = 10 * 1024 * 1024
+const MOST_BYTES = 10 * 1024 * 1024
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp']
 
@@ -21,6 +21,12 @@ export function sizeWords(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`
   const kibibytes = Math.round(bytes / 1024)
   return kibibytes < 1024 ? `${kibibytes} KiB` : `${(kibibytes / 1024).toFixed(1)} MiB`
+}
+
+/** Why the board would not take a file, if it would not. */
+export function faultOf({ size }: File): string | undefined {
+  if (size > MOST_BYTES) return `It is over the limit of ${sizeWords(MOST_BYTES)}.`
+  return size === 0 ? 'It is empty.' : undefined
 }
 
 export function markdownFor(attachment: Attachment): string {

@@ -1,17 +1,24 @@
 import { createContext } from 'react'
 import type { Api } from '../data/api'
 import { explainFor } from '../data/failures'
-import type { Attachment } from '../data/model'
+import { replaceInDrafts } from '../lib/drafts'
 import { Store } from '../lib/store'
 import { randomId } from '../lib/text'
-import { base64Of, MOST_BYTES, sizeWords } from './files'
+import { base64Of, faultOf, markdownFor } from './files'
 
 const LONGEST_NAME = 200
 
-interface Upload {
+export interface Incoming {
+  file: File
+  /** What stands for it in a text. */
+  placeholder?: string
+  /** That text is the ticket's saved description, and no draft. */
+  inDescription?: boolean
+}
+
+export interface Upload extends Incoming {
   /** The same for every try, so that a file is attached once. */
   key: string
-  file: File
   error?: string
 }
 
@@ -21,35 +28,49 @@ class Uploads extends Store<Upload[]> {
     super([])
   }
 
-  /** Resolves to those that were attached. */
-  async add(api: Api, files: File[]): Promise<Attachment[]> {
-    const added = files.map((file) => ({ key: randomId(), file }))
+  async add(api: Api, files: Incoming[]): Promise<void> {
+    const added = files.map((incoming) => ({ key: randomId(), ...incoming }))
     this.set([...this.get(), ...added])
-    const attached = []
-    for (const upload of added) attached.push(await this.send(api, upload))
-    return attached.filter((attachment) => attachment !== undefined)
+    for (const upload of added) await this.send(api, upload)
   }
 
-  async send(api: Api, { key, file }: Upload): Promise<Attachment | undefined> {
+  send(api: Api, upload: Upload): Promise<void> {
+    const { key, file } = upload
+    return this.settle(api, upload, async (name) => {
+      const fault = faultOf(file)
+      if (fault) throw new Error(fault)
+      const data = await base64Of(file)
+      return markdownFor(await api.attach({ ticket_id: this.ticketId, name, data, idempotency_key: key }))
+    })
+  }
+
+  giveUp(api: Api, upload: Upload): Promise<void> {
+    return this.settle(api, upload, async () => '')
+  }
+
+  /** Puts what `outcome` resolves to in the placeholder's place, which ends the upload. */
+  private async settle(api: Api, upload: Upload, outcome: (name: string) => Promise<string>): Promise<void> {
+    const { key, file, placeholder, inDescription } = upload
     const mark = (error?: string) =>
-      this.set(this.get().map((other) => (other.key === key ? { key, file, error } : other)))
+      this.set(this.get().map((other) => (other.key === key ? { ...upload, error } : other)))
     const name = [...file.name.trim()].slice(-LONGEST_NAME).join('') || 'file'
     mark()
     try {
-      if (file.size > MOST_BYTES) throw new Error(`It is over the limit of ${sizeWords(MOST_BYTES)}.`)
-      if (file.size === 0) throw new Error('It is empty.')
-      const data = await base64Of(file)
-      const attachment = await api.attach({ ticket_id: this.ticketId, name, data, idempotency_key: key })
-      this.forget(key)
-      return attachment
+      const reference = await outcome(name)
+      if (placeholder && inDescription) await this.replaceInDescription(api, placeholder, reference)
+      if (placeholder) replaceInDrafts(placeholder, reference)
+      this.set(this.get().filter((other) => other.key !== key))
     } catch (error) {
       mark(explainFor(`“${name}”`, 'attached', error))
-      return undefined
     }
   }
 
-  forget(key: string): void {
-    this.set(this.get().filter((other) => other.key !== key))
+  private async replaceInDescription(api: Api, placeholder: string, reference: string): Promise<void> {
+    const id = this.ticketId
+    const now = await api.read('ticket::get', { id, include_activity: false, last_comments: 1 })
+    const description = now.description.replaceAll(placeholder, () => reference)
+    if (description !== now.description)
+      await api.update(id, { description, if_unchanged_since: now.updated_at })
   }
 }
 
@@ -63,4 +84,4 @@ export function uploadsOf(ticketId: string): Uploads {
 }
 
 /** Attaches files to the ticket on whose screen a component is drawn. */
-export const AttachContext = createContext<((files: File[]) => Promise<Attachment[]>) | undefined>(undefined)
+export const AttachContext = createContext<((files: File[]) => void) | undefined>(undefined)

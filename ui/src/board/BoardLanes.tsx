@@ -6,7 +6,8 @@ import { explainFor } from '../data/failures'
 import { isCanceled, type Row } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { reveal } from '../lib/focus'
-import { useKeptScroll, useLatest } from '../lib/hooks'
+import { useLatest } from '../lib/hooks'
+import { useKeptScroll } from '../lib/scroll'
 import { useStore } from '../lib/store'
 import { useStored } from '../lib/stored'
 import { CascadeOffer, openChildren } from '../ticket/CascadeOffer'
@@ -179,6 +180,7 @@ export function BoardLanes(props: BoardLanesProps) {
         <MoveDialog
           row={moving}
           lanes={view.lanes}
+          filtered={isFiltered(view.filters)}
           onMove={(place) => move({ row: moving, place }, room > 1)}
           onClose={() => setMoving(undefined)}
         />

@@ -16,6 +16,7 @@ import { useByWidth, useDebounced } from '../lib/hooks'
 import { runPlainKey } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { counted } from '../lib/text'
+import { admits } from '../list/arrange'
 import { ListView } from '../list/ListView'
 import { BoardLanes } from './BoardLanes'
 import { BoardStore, type BoardView } from './board-store'
@@ -25,6 +26,7 @@ import { EmptyBoard } from './EmptyBoard'
 import { FilterBar } from './FilterBar'
 import { isFiltered, NO_FILTERS } from './filters'
 import { KeysDialog } from './KeysDialog'
+import type { Lane } from './lanes'
 import { NewTicketDialog } from './NewTicketDialog'
 import { type BoardPlace, NEW_TICKET } from './place'
 import { SearchField } from './SearchField'
@@ -37,11 +39,13 @@ const TYPING_PAUSE_MS = 120
 const lanesThatFit = (width: number): number =>
   width < NARROW_BELOW ? Math.max(1, Math.floor(width / LEAST_LANE_WIDTH)) : Number.POSITIVE_INFINITY
 
-const totalOf = (board: BoardView): number =>
-  board.lanes.reduce((sum, lane) => sum + lane.total + (lane.older ?? 0), 0)
+const totalOf = (lanes: Lane[]): number =>
+  lanes.reduce((sum, lane) => sum + lane.total + (lane.older ?? 0), 0)
 
-function summaryOf(board: BoardView, info: Info | undefined): string {
-  const tickets = counted(totalOf(board), isFiltered(board.filters) ? 'matching ticket' : 'ticket')
+/** `status` is the list's filter, while that is in view. */
+function summaryOf(board: BoardView, info: Info | undefined, status = ''): string {
+  const total = totalOf(board.lanes.filter(({ id }) => admits(status, id, info)))
+  const tickets = counted(total, status || isFiltered(board.filters) ? 'matching ticket' : 'ticket')
   return [tickets, info?.id_prefix, board.deletedCount > 0 && `${board.deletedCount} deleted`]
     .filter(Boolean)
     .join(' · ')
@@ -120,7 +124,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
   }
 
   const lanes = (data: BoardView) => {
-    if (totalOf(data) > 0) {
+    if (totalOf(data.lanes) > 0) {
       return (
         <BoardLanes
           store={store}
@@ -180,7 +184,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
       ref={page}
       icon={<SquareKanban size={16} aria-hidden />}
       title="Kanban"
-      description={board.data && summaryOf(board.data, info)}
+      description={board.data && summaryOf(board.data, info, view === 'list' ? place.options.status : '')}
       onKeyDown={onKeyDown}
       actions={
         <>

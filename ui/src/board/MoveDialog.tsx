@@ -10,13 +10,16 @@ import { type Lane, stepFrom } from './lanes'
 interface MoveDialogProps {
   row: Row
   lanes: Lane[]
+  filtered: boolean
   onMove(place: Place): void
   onClose(): void
 }
 
 /** Every move that dragging can make, as buttons. */
-export function MoveDialog({ row, lanes, onMove, onClose }: MoveDialogProps) {
+export function MoveDialog({ row, lanes, filtered, onMove, onClose }: MoveDialogProps) {
   const [up, down] = [stepFrom(lanes, row.id, 'up'), stepFrom(lanes, row.id, 'down')]
+  // The first card in view need not be the first of its column.
+  const hidesSome = filtered || !!lanes.find(({ id }) => id === row.status)?.older
   const others = lanes.filter((lane) => lane.id !== row.status && !lane.unconfigured)
   const go = (place: Place | undefined) => ({
     variant: 'ghost' as const,
@@ -47,7 +50,7 @@ export function MoveDialog({ row, lanes, onMove, onClose }: MoveDialogProps) {
           </Button>
         ))}
         <hr />
-        <Button icon={ArrowUpToLine} {...go(up && { status: row.status, index: 0 })}>
+        <Button icon={ArrowUpToLine} {...go(up || hidesSome ? { status: row.status, index: 0 } : undefined)}>
           To the top
         </Button>
         <Button icon={ArrowUp} {...go(up)}>
@@ -56,7 +59,7 @@ export function MoveDialog({ row, lanes, onMove, onClose }: MoveDialogProps) {
         <Button icon={ArrowDown} {...go(down)}>
           Down
         </Button>
-        <Button icon={ArrowDownToLine} {...go(down && { status: row.status })}>
+        <Button icon={ArrowDownToLine} {...go(down || hidesSome ? { status: row.status } : undefined)}>
           To the bottom
         </Button>
       </fieldset>

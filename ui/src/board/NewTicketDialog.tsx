@@ -1,4 +1,7 @@
 import { type FormEvent, useId, useState } from 'react'
+import { strayWords, usePlaceholders } from '../attachments/insertion'
+import { placeholdersIn } from '../attachments/placeholders'
+import { uploadsOf } from '../attachments/uploads'
 import { Button } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { Banner, ErrorText } from '../components/feedback'
@@ -12,7 +15,16 @@ import { isSubmit } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { splitList } from '../lib/text'
 import { noteWarnings } from '../ticket/Warnings'
-import { BLANK, changesSince, fieldsOf, hasText, type NewTicket, newTicketDraft } from './new-ticket-draft'
+import {
+  BLANK,
+  changesSince,
+  fieldsOf,
+  hasText,
+  heldFiles,
+  type NewTicket,
+  newTicketColumn,
+  newTicketDraft,
+} from './new-ticket-draft'
 
 interface NewTicketProps {
   info: Info
@@ -26,6 +38,7 @@ export function NewTicketDialog({ info, facets, onCreated, onClose }: NewTicketP
   const { api } = useRuntime()
   const store = newTicketDraft()
   const draft = useStore(store)
+  useStore(newTicketColumn)
   const fields = fieldsOf(draft, info)
   const { busy, error, run } = useAction(fields)
   // A ticket that was made of this draft before its last edits: the reply was lost, or slow.
@@ -34,24 +47,41 @@ export function NewTicketDialog({ info, facets, onCreated, onClose }: NewTicketP
 
   const edit = (field: keyof NewTicket) => (value: string) =>
     store.update((before) => {
-      const next = { ...before, [field]: value }
+      const next = { ...before, status: newTicketColumn.get(), [field]: value }
       // An emptied form begins another ticket.
       return hasText(next) ? next : { ...next, idempotency_key: '' }
     })
+  const chooseColumn = (status: string) => {
+    newTicketColumn.set(status)
+    edit('status')(status)
+  }
+  const files = usePlaceholders(draft.description, edit('description'), (placed) => {
+    for (const { placeholder, file } of placed) heldFiles.set(placeholder, file)
+  })
+  const placeholders = placeholdersIn(draft.description)
+  const stray = placeholders.find((placeholder) => !heldFiles.has(placeholder))
   const discard = () => {
     store.set(BLANK)
+    newTicketColumn.set('')
+    heldFiles.clear()
     onClose()
   }
   const finish = (ticket: Ticket) => {
     const now = store.get()
     const edited = hasText(now) && Object.keys(changesSince(ticket, fieldsOf(now, info))).length > 0
     if (edited) return setEarlier(ticket)
+    const named = [...heldFiles].filter(([placeholder]) => ticket.description.includes(placeholder))
+    uploadsOf(ticket.id).add(
+      api,
+      named.map(([placeholder, file]) => ({ file, placeholder, inDescription: true })),
+    )
     discard()
     noteWarnings(ticket.id, ticket)
     onCreated(ticket)
   }
   const create = (event: FormEvent) => {
     event.preventDefault()
+    if (stray) return
     run(async () => {
       if (!store.get().title.trim()) throw new Error('Give the ticket a title.')
       if (earlier) edit('idempotency_key')('')
@@ -73,12 +103,17 @@ export function NewTicketDialog({ info, facets, onCreated, onClose }: NewTicketP
   const submit = (event: FormEvent) => {
     if (!earlier) return create(event)
     event.preventDefault()
-    amend(earlier)
+    if (!stray) amend(earlier)
   }
 
   return (
     <Dialog title="New ticket" size="medium" onClose={onClose}>
-      <form aria-busy={busy} onSubmit={submit} onKeyDown={(event) => isSubmit(event) && submit(event)}>
+      <form
+        aria-busy={busy}
+        {...files.handlers}
+        onSubmit={submit}
+        onKeyDown={(event) => isSubmit(event) && submit(event)}
+      >
         <div className="kb-dialog-body kb-new-ticket">
           <input
             data-initial-focus
@@ -95,8 +130,11 @@ export function NewTicketDialog({ info, facets, onCreated, onClose }: NewTicketP
             value={draft.description}
             onChange={(event) => edit('description')(event.target.value)}
           />
+          {placeholders.length > 0 && !stray && (
+            <p className="kb-hint">Files are attached when you create the ticket.</p>
+          )}
           <div className="kb-actions">
-            <StatusSelect value={fields.status} onChange={edit('status')} />
+            <StatusSelect value={fields.status} onChange={chooseColumn} />
             <PrioritySelect value={fields.priority} onChange={edit('priority')} />
             <AssigneeSelect value={draft.assignee} known={facets?.assignees} onChange={edit('assignee')} />
             <LabelsField text={draft.labels ?? ''} known={facets?.labels ?? []} onChange={edit('labels')} />
@@ -106,13 +144,13 @@ export function NewTicketDialog({ info, facets, onCreated, onClose }: NewTicketP
               {earlier.key} <q>{earlier.title}</q> was already created, without your last edits.
             </Banner>
           )}
-          <ErrorText>{error}</ErrorText>
+          <ErrorText>{files.refusal ?? (stray ? strayWords(stray) : error)}</ErrorText>
         </div>
         <div className="kb-dialog-foot">
           <Button variant="ghost" onClick={discard}>
             {hasText(draft) ? 'Discard' : 'Cancel'}
           </Button>
-          <Button variant="primary" type="submit">
+          <Button variant="primary" type="submit" disabled={!!stray}>
             {earlier ? `Update ${earlier.key}` : 'Create ticket'}
           </Button>
         </div>

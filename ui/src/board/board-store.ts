@@ -36,6 +36,8 @@ export class BoardStore extends Store<Loaded<BoardView>> {
   private needsBoard = true
   private needsDeletedCount = false
   private fetching = false
+  /** A search puts the ticket that it names first. Once a card is moved, the lanes have to show their real order. */
+  private rearranged = false
   /** Grows when answers that are on their way would undo something newer. */
   private epoch = 0
 
@@ -67,6 +69,7 @@ export class BoardStore extends Store<Loaded<BoardView>> {
   setFilters(filters: Filters): void {
     if (isSame(filters, this.filters)) return
     this.filters = filters
+    this.rearranged = false
     this.startOver()
   }
 
@@ -90,6 +93,7 @@ export class BoardStore extends Store<Loaded<BoardView>> {
   /** Shows a move at once, and takes it back if it is refused. */
   async move(move: Move): Promise<Row> {
     this.moves = [...this.moves, move]
+    this.rearranged = true
     this.publish()
     try {
       const row = await this.runtime.api.move(move.row, move.place)
@@ -173,7 +177,11 @@ export class BoardStore extends Store<Loaded<BoardView>> {
       return
     }
     if (this.confirmed?.filters !== filters) this.onScreen.clear()
-    const lanes = board.columns.map(({ tickets, ...column }) => ({ ...column, offset: 0, rows: tickets }))
+    const lanes = board.columns.map(({ tickets, ...column }) => ({
+      ...column,
+      offset: 0,
+      rows: this.ordered(tickets),
+    }))
     // A lane that is scrolled down keeps its rows on screen until it has fetched them anew.
     const scrolled = lanes.filter(({ id }) => (this.onScreen.get(id)?.[1] ?? 0) > MARGIN)
     const windows = await Promise.all(scrolled.map((lane) => this.fetchLane(lane, filters)))
@@ -221,11 +229,15 @@ export class BoardStore extends Store<Loaded<BoardView>> {
     return {
       ...lane,
       offset,
-      rows: tickets,
+      rows: this.ordered(tickets),
       total,
       older,
       ticket_count: unfiltered?.total ?? lane.ticket_count,
     }
+  }
+
+  private ordered(rows: Row[]): Row[] {
+    return this.rearranged ? rows.toSorted((one, other) => one.order - other.order) : rows
   }
 
   private publish(): void {

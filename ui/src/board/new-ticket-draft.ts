@@ -1,10 +1,12 @@
 import type { Info, Ticket } from '../data/model'
 import { draftNamed } from '../lib/drafts'
+import { storedValue } from '../lib/stored'
 import { splitList } from '../lib/text'
 
 export interface NewTicket {
   title: string
   description: string
+  /** The column of the tab that last wrote in it. */
   status: string
   priority: string
   assignee: string
@@ -27,17 +29,25 @@ export const newTicketDraft = () => draftNamed('new', BLANK)
 export const hasText = ({ title, description, labels }: NewTicket): boolean =>
   !!(title || description || labels)
 
-/** Points the draft at a lane before the dialog opens. With none, a draft that was begun keeps its own. */
+/** Tabs share the draft, but each has the column at which it opened the dialog. */
+export const newTicketColumn = storedValue('kanban:new-ticket-column', '', 'tab')
+
+/** The pasted files by their placeholders. They wait here until there is a ticket to attach them to. */
+export const heldFiles = new Map<string, File>()
+
+/** Chooses the lane before the dialog opens. With none, a draft that was begun keeps its own. */
 export function aimNewTicket(status?: string): void {
-  newTicketDraft().update((draft) => ({ ...draft, status: status ?? (hasText(draft) ? draft.status : '') }))
+  const draft = newTicketDraft().get()
+  newTicketColumn.update((own) => status ?? (hasText(draft) ? own || draft.status : ''))
 }
 
 /** What the dialog shows, and sends. The settings may have changed since the draft was begun. */
 export function fieldsOf(draft: NewTicket, { columns, default_status, priorities }: Info) {
+  const status = newTicketColumn.get()
   return {
     title: draft.title.trim(),
     description: draft.description,
-    status: columns.some(({ id }) => id === draft.status) ? draft.status : default_status,
+    status: columns.some(({ id }) => id === status) ? status : default_status,
     priority: priorities.includes(draft.priority) ? draft.priority : (priorities[0] ?? ''),
     assignee: draft.assignee,
     labels: splitList(draft.labels ?? ''),

@@ -1,4 +1,5 @@
 import { type ReactNode, useId } from 'react'
+import { useFileInsertion } from '../attachments/insertion'
 import { useUnsaved } from '../console/pane'
 import { useAction } from '../data/action'
 import type { Decision } from '../data/model'
@@ -24,12 +25,13 @@ export function DecisionCard({ decision, ticketKey, heading, onAnswered }: Decis
   const { api } = useRuntime()
   const [text, editText] = useAnswerDraft(decision, ticketKey)
   const { busy, error, run } = useAction(text)
+  const files = useFileInsertion(decision.ticket_id, text, (typed) => editText(() => typed))
   const questionId = useId()
   const { choices } = decision
   useUnsaved(text !== '')
 
   const answer = (choice?: string) => {
-    if (choice === undefined && !text.trim()) return
+    if (files.incomplete || (choice === undefined && !text.trim())) return
     run(async () => {
       await api.answer(decision, choice, text.trim() || undefined)
       editText((typed) => leftAfter(typed, text))
@@ -49,7 +51,7 @@ export function DecisionCard({ decision, ticketKey, heading, onAnswered }: Decis
       {choices.length > 0 && (
         <div className="kb-choices">
           {choices.map(({ id, label }) => (
-            <RowButton key={id} onClick={() => answer(id)}>
+            <RowButton key={id} disabled={files.incomplete} onClick={() => answer(id)}>
               {label}
               {id === decision.recommended && <span className="kb-recommended">Recommended</span>}
             </RowButton>
@@ -63,6 +65,7 @@ export function DecisionCard({ decision, ticketKey, heading, onAnswered }: Decis
           aria-label="Your answer"
           placeholder={choices.length > 0 ? 'Or answer in words…' : 'Your answer…'}
           value={text}
+          {...files.handlers}
           onChange={({ target }) => editText(() => target.value)}
           onKeyDown={(event) => {
             if (keyOf(event) !== 'Enter' || event.shiftKey) return
@@ -70,10 +73,11 @@ export function DecisionCard({ decision, ticketKey, heading, onAnswered }: Decis
             answer()
           }}
         />
-        <Button aria-disabled={!text.trim()} onClick={() => answer()}>
+        <Button aria-disabled={!text.trim() || files.incomplete} onClick={() => answer()}>
           Answer
         </Button>
       </div>
+      {files.notices}
       <ErrorText>{error}</ErrorText>
     </article>
   )

@@ -6,6 +6,7 @@ import { Button } from './Button'
 import { Prose } from './Prose'
 
 interface EditorProps {
+  ticketId: string
   label: string
   placeholder: string
   value: string
@@ -22,38 +23,45 @@ export function Editor(props: EditorProps) {
   const { label, value, onChange, onSubmit, onEscape } = props
   const [preview, setPreview] = useState(false)
   const editor = useRef<HTMLFieldSetElement>(null)
-  const { attaching, insert, handlers } = useFileInsertion(editor, onChange)
+  const { incomplete, insert, handlers, notices } = useFileInsertion(props.ticketId, value, onChange)
+  const pick = (files: File[]) => {
+    const field = editor.current?.querySelector('textarea')
+    if (field) insert(field, files)
+  }
   if (preview && value === '') setPreview(false)
   return (
-    <fieldset
-      ref={editor}
-      className="kb-editor"
-      {...handlers}
-      onKeyDown={(event) => {
-        const action = isSubmit(event) ? onSubmit : keyOf(event) === 'Escape' && onEscape
-        if (!action || event.defaultPrevented) return
-        event.preventDefault()
-        if (!attaching || action !== onSubmit) action()
-      }}
-    >
-      {preview && <Prose>{value}</Prose>}
-      <textarea
-        ref={props.ref}
-        hidden={preview}
-        aria-label={label}
-        placeholder={props.placeholder}
-        rows={4}
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-      />
-      <div className="kb-editor-foot">
-        <Button variant="ghost" disabled={value === ''} onClick={() => setPreview(!preview)}>
-          {preview ? 'Write' : 'Preview'}
-        </Button>
-        {insert && <PickButton label="Insert a file" onPick={insert} />}
-        <span className="kb-hint">{attaching ? 'Attaching…' : `Markdown · ${MOD}+Enter`}</span>
-        <fieldset disabled={attaching}>{props.children}</fieldset>
-      </div>
-    </fieldset>
+    <>
+      <fieldset
+        ref={editor}
+        className="kb-editor"
+        {...handlers}
+        onKeyDown={(event) => {
+          const action = isSubmit(event) ? onSubmit : keyOf(event) === 'Escape' && onEscape
+          if (!action || event.defaultPrevented) return
+          event.preventDefault()
+          if (!incomplete || action !== onSubmit) action()
+        }}
+      >
+        {preview && <Prose>{value}</Prose>}
+        <textarea
+          ref={props.ref}
+          hidden={preview}
+          aria-label={label}
+          placeholder={props.placeholder}
+          rows={4}
+          value={value}
+          onChange={(event) => onChange(event.target.value)}
+        />
+        <div className="kb-editor-foot">
+          <Button variant="ghost" disabled={value === ''} onClick={() => setPreview(!preview)}>
+            {preview ? 'Write' : 'Preview'}
+          </Button>
+          <PickButton label="Insert a file" onPick={pick} />
+          <span className="kb-hint">Markdown · {MOD}+Enter</span>
+          <fieldset disabled={incomplete}>{props.children}</fieldset>
+        </div>
+      </fieldset>
+      {notices}
+    </>
   )
 }

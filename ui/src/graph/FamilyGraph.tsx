@@ -3,12 +3,12 @@ import { ErrorText } from '../components/feedback'
 import { StatusIcon } from '../components/marks'
 import { TicketLink } from '../components/Prose'
 import { Section } from '../components/Section'
-import { columnLabel, type Row } from '../data/model'
+import { columnLabel, type LinkedTicket, type Row } from '../data/model'
 import { useKeptQuery } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
 import type { TicketProps } from '../ticket/ticket-query'
-import { BlockersQuery } from './family'
-import { type Edge, layOut, NODE } from './layout'
+import { BlockersQuery, withParents } from './family'
+import { type Edge, layOut, linesFor, sizeFor } from './layout'
 
 type Member = Pick<Row, 'id' | 'key' | 'title' | 'status'>
 
@@ -23,39 +23,57 @@ function Node({ row, blockers = [], outside, place }: NodeProps) {
   const status = columnLabel(useInfo(), row.status)
   const after = blockers.length > 0 ? `, after ${blockers.map(({ key }) => key).join(' and ')}` : ''
   const words = `${status}${after}${outside ? ', not a child' : ''}`
+  const lines = linesFor(row.title)
   return (
-    <li style={{ ...NODE, ...place }} data-outside={outside || undefined} title={`${row.title} (${words})`}>
+    <li
+      style={{ ...sizeFor(lines), ...place }}
+      data-outside={outside || undefined}
+      title={`${row.title} (${words})`}
+    >
       <TicketLink to={row} className="kb-node">
         <StatusIcon status={row.status} />
-        <span className="kb-key">{row.key}</span> <span className="kb-line-title">{row.title}</span>
+        <span className="kb-key">{row.key}</span>{' '}
+        <span className="kb-node-title" style={{ WebkitLineClamp: lines }}>
+          {row.title}
+        </span>
         <span className="kb-spoken"> ({words})</span>
       </TicketLink>
     </li>
   )
 }
 
-function Dependencies({ family }: { family: Row[] }) {
+/** A wide graph has its first ticket anywhere along its top. */
+function showStart(graph: HTMLElement | null): void {
+  const first = graph?.querySelector('li')
+  if (first) graph?.scrollTo(first.offsetLeft + (first.offsetWidth - graph.clientWidth) / 2, 0)
+}
+
+function Dependencies({ family, parents }: { family: Row[]; parents: LinkedTicket[] }) {
   const runtime = useRuntime()
   const doneStatus = useInfo()?.done_status
   const arrowhead = useId()
   const ids = JSON.stringify(family.map(({ id }) => id).sort())
   const query = useMemo(() => new BlockersQuery(runtime, JSON.parse(ids)), [runtime, ids])
-  const { data: blockers, error } = useKeptQuery(query)
+  const { data: own, error } = useKeptQuery(query)
+  const blockers = own && withParents(own, parents)
 
   const outsiders = [...(blockers?.values() ?? [])].flat()
   const members = new Map<string, Member>([...outsiders, ...family].map((row) => [row.id, row]))
-  const structure = JSON.stringify(
-    family
-      .toSorted((one, other) => one.key.localeCompare(other.key, 'en', { numeric: true }))
-      .flatMap((child) => (blockers?.get(child.id) ?? []).map(({ id }): Edge => [id, child.id])),
-  )
-  const { size, places, arrows } = useMemo(() => layOut(JSON.parse(structure)), [structure])
+  const edges = family
+    .toSorted((one, other) => one.key.localeCompare(other.key, 'en', { numeric: true }))
+    .flatMap((child) => (blockers?.get(child.id) ?? []).map(({ id }): Edge => [id, child.id]))
+  const lines = Object.fromEntries(edges.flat().map((id) => [id, linesFor(members.get(id)?.title ?? '')]))
+  const structure = JSON.stringify({ edges, lines })
+  const { size, places, arrows } = useMemo(() => {
+    const { edges, lines } = JSON.parse(structure)
+    return layOut(edges, lines)
+  }, [structure])
   if (arrows.length === 0) return <ErrorText>{error}</ErrorText>
   const unlinked = family.filter(({ id }) => !places.some((place) => place.id === id))
 
   return (
     <Section title="Order of work" count="An arrow leads from a blocker">
-      <div className="kb-graph">
+      <div ref={showStart} className="kb-graph">
         <div className="kb-graph-canvas" style={size}>
           <svg {...size} aria-hidden="true">
             <marker id={arrowhead} markerWidth="6" markerHeight="6" refX="5" refY="3" orient="auto">
@@ -72,12 +90,18 @@ function Dependencies({ family }: { family: Row[] }) {
             ))}
           </svg>
           <ul>
-            {places.map(({ id, ...place }) => {
+            {places.map(({ id, left, top }) => {
               const row = members.get(id)
               const outside = !family.some((child) => child.id === id)
               return (
                 row && (
-                  <Node key={id} row={row} blockers={blockers?.get(id)} outside={outside} place={place} />
+                  <Node
+                    key={id}
+                    row={row}
+                    blockers={blockers?.get(id)}
+                    outside={outside}
+                    place={{ left, top }}
+                  />
                 )
               )
             })}
@@ -95,5 +119,5 @@ function Dependencies({ family }: { family: Row[] }) {
 }
 
 /** A parent's children and their blockers. While no child has one, the list of children says it all. */
-export const FamilyGraph = ({ ticket: { children } }: TicketProps) =>
-  children.length > 0 && <Dependencies family={children} />
+export const FamilyGraph = ({ ticket: { children, blocked_by_tickets = [] } }: TicketProps) =>
+  children.length > 0 && <Dependencies family={children} parents={blocked_by_tickets} />

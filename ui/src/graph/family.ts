@@ -13,6 +13,23 @@ async function blockersOf(api: Api, id: string): Promise<[string, LinkedTicket[]
   return [id, (ticket.blocked_by_tickets ?? []).filter(({ inherited, deleted }) => !inherited && !deleted)]
 }
 
+/**
+ * Each child with the blockers that are drawn above it.
+ *
+ * The parent's blockers hold every child, and lead to those that wait for no sibling.
+ */
+export function withParents(own: Blockers, parents: LinkedTicket[]): Blockers {
+  if ([...own.values()].every(({ length }) => length === 0)) return own
+  return new Map(
+    [...own].map(([child, blockers]) => {
+      const added = parents.filter(
+        ({ id, deleted }) => !deleted && !blockers.some((other) => other.id === id),
+      )
+      return [child, blockers.some(({ id }) => own.has(id)) ? blockers : [...blockers, ...added]]
+    }),
+  )
+}
+
 /** A row names only the blockers that are still open, so each child is read once, and again when its links change. */
 export class BlockersQuery extends Query<Blockers> {
   private readonly known: Map<string, Promise<[string, LinkedTicket[]]>>

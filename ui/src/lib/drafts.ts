@@ -1,9 +1,25 @@
-import { type Stored, storedValue } from './stored'
+import { rewriteStored, type Stored, storedValue } from './stored'
 import { randomId } from './text'
+
+const PREFIX = 'kanban:draft:'
 
 /** Unsent text. Every tab shows and edits the same draft, so none can overwrite or resend another's. */
 export const draftNamed = <T>(name: string, blank: T): Stored<T> =>
-  storedValue(`kanban:draft:${name}`, blank, 'shared')
+  storedValue(PREFIX + name, blank, 'shared')
+
+/** Replaces a text wherever a draft holds it. Someone who is typing there keeps their place. */
+export function replaceInDrafts(text: string, by: string): void {
+  const rewrite = (whole: string) => whole.replaceAll(text, () => by)
+  const field = document.activeElement
+  if (field instanceof HTMLTextAreaElement && field.value.includes(text)) {
+    const { value, selectionStart, selectionEnd } = field
+    const shifted = (at: number) => rewrite(value.slice(0, at)).length
+    // React moves the caret to the end, unless the field already holds its new value.
+    field.value = rewrite(value)
+    field.setSelectionRange(shifted(selectionStart), shifted(selectionEnd))
+  }
+  rewriteStored(PREFIX, rewrite)
+}
 
 /**
  * The draft as it is to be sent, under its key.

@@ -1,4 +1,4 @@
-import { type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { type RefObject, useEffect, useLayoutEffect, useRef, useState } from 'react'
 
 export function useDebounced<T>(value: T, delayMs: number): T {
   const [settled, setSettled] = useState(value)
@@ -22,22 +22,6 @@ export function useByWidth<T>(element: RefObject<HTMLElement | null>, derive: (w
     return () => observer.disconnect()
   }, [element, derive])
   return value
-}
-
-const scrollPositions = new Map<string, [left: number, top: number]>()
-
-export const keptScrollTop = (name: string): number => scrollPositions.get(name)?.[1] ?? 0
-
-/** The ref of a scroller that comes back where it was left, after a ticket or another view. */
-export function useKeptScroll(name: string): (scroller: HTMLElement | null) => (() => void) | undefined {
-  return useCallback(
-    (scroller) => {
-      if (!scroller) return undefined
-      scroller.scrollTo(...(scrollPositions.get(name) ?? [0, 0]))
-      return () => void scrollPositions.set(name, [scroller.scrollLeft, scroller.scrollTop])
-    },
-    [name],
-  )
 }
 
 /** The value of the last render, for callbacks that outlive it. */

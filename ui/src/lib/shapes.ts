@@ -9,3 +9,11 @@ export function without<T>(record: Record<string, T>, key: string): Record<strin
   const { [key]: _removed, ...rest } = record
   return rest
 }
+
+/** Plain data with each of its texts rewritten. */
+export function mapTexts<T>(value: T, rewrite: (text: string) => string): T {
+  if (typeof value === 'string') return rewrite(value) as T
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, rewrite)) as T
+  if (!isRecord(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, rewrite)])) as T
+}

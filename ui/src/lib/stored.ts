@@ -1,3 +1,4 @@
+import { isRecord, isSame, mapTexts } from './shapes'
 import { Store, useStore } from './store'
 
 /** Who has a value: one tab, each tab of the browser from when it opens, or all of them as it changes. */
@@ -24,6 +25,12 @@ export class Stored<T> extends Store<T> {
   readonly update = (change: (value: T) => T): void => {
     if (this.reach === 'shared') this.read()
     this.set(change(this.get()))
+  }
+
+  rewriteTexts(rewrite: (text: string) => string): void {
+    if (this.reach === 'shared') this.read()
+    const next = mapTexts(this.get(), rewrite)
+    if (!isSame(next, this.get())) this.set(next)
   }
 
   read(): void {
@@ -56,7 +63,7 @@ export class Stored<T> extends Store<T> {
   }
 }
 
-const values = new Map<string, Pick<Stored<unknown>, 'reach' | 'read'>>()
+const values = new Map<string, Pick<Stored<unknown>, 'reach' | 'read' | 'rewriteTexts'>>()
 
 addEventListener('storage', ({ key }) => {
   const value = values.get(key ?? '')
@@ -66,6 +73,30 @@ addEventListener('storage', ({ key }) => {
 export function storedValue<T>(key: string, initial: T, reach: Reach = 'browser'): Stored<T> {
   if (!values.has(key)) values.set(key, new Stored(key, initial, reach))
   return values.get(key) as Stored<T>
+}
+
+function decode(text: string): unknown {
+  try {
+    const value = JSON.parse(text)
+    return isRecord(value) ? value : text
+  } catch {
+    return text
+  }
+}
+
+/** Rewrites the texts of every value whose key starts with `prefix`, also of those that this tab has not opened. */
+export function rewriteStored(prefix: string, rewrite: (text: string) => string): void {
+  for (const [key, value] of values) if (key.startsWith(prefix)) value.rewriteTexts(rewrite)
+  try {
+    for (const key of Object.keys(localStorage)) {
+      if (!key.startsWith(prefix) || values.has(key)) continue
+      const value = decode(localStorage.getItem(key) ?? '')
+      const next = mapTexts(value, rewrite)
+      if (!isSame(next, value)) localStorage.setItem(key, encode(next))
+    }
+  } catch {
+    // Storage is switched off, and holds nothing.
+  }
 }
 
 export function useStored<T>(key: string, initial: T, reach?: Reach): [T, (value: T) => void] {

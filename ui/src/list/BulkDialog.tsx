@@ -1,16 +1,16 @@
 import { X } from 'lucide-react'
-import { type FormEvent, useState } from 'react'
+import { type FormEvent, useRef, useState } from 'react'
 import { Button, IconButton } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { Banner, ErrorText } from '../components/feedback'
+import { Property } from '../components/Property'
 import { type Option, Select } from '../components/Select'
 import { AssigneeSelect, usePriorityOptions } from '../components/ticket-selects'
 import { useAction } from '../data/action'
 import type { Facets, Info, Row } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { counted, randomId, splitList } from '../lib/text'
-import { Property } from '../ticket/Properties'
-import { TicketPicker } from '../ticket/TicketPicker'
+import { type PickerHandle, TicketPicker } from '../ticket/TicketPicker'
 import { type Applied, applyEdit, type BulkEdit, labelKey, planEdit, Refusal } from './bulk'
 
 const NO_PARENT = { id: '', name: 'No parent' }
@@ -36,7 +36,7 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
   const [keys] = useState(() => new Map<string, string>())
   const edit = { ...values, parent_id: parent?.id, add_labels: splitList(added), remove_labels: removed }
   const { busy, error, run } = useAction(edit)
-  const plan = planEdit(seen, edit)
+  const picker = useRef<PickerHandle<string>>(null)
   const labels = new Map(seen.flatMap((row) => row.labels).map((label) => [labelKey(label), label]))
   const evicted = seen.filter(
     ({ claim, status }) =>
@@ -50,11 +50,10 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
     silenced.length > 0 && `withdraws the questions on ${counted(silenced.length, 'ticket')}`,
   ].filter(Boolean)
 
-  const submit = (event: FormEvent<HTMLFormElement>) => {
+  const submit = (event: FormEvent) => {
     event.preventDefault()
-    const typedParent = event.currentTarget.querySelector<HTMLInputElement>('.kb-picker input')?.value
     run(async () => {
-      if (typedParent) throw new Error('Pick the parent from the list, or clear its field.')
+      const plan = planEdit(seen, { ...edit, parent_id: edit.parent_id ?? (await picker.current?.finish()) })
       if (plan.calls.length === 0) throw new Error('This would change none of them.')
       // The same edit keeps its key, so that trying again after a lost reply finds its result.
       const content = JSON.stringify(plan.calls)
@@ -91,6 +90,7 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
       last_comments: 1,
     })
     setParent({ id, name: `${key} ${title}` })
+    return id
   }
 
   return (
@@ -126,6 +126,7 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
                 ) : (
                   <>
                     <TicketPicker
+                      ref={picker}
                       label="Set a parent"
                       except={seen.map(({ id }) => id)}
                       onPick={pickParent}

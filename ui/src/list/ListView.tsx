@@ -10,7 +10,7 @@ import { useKeptQuery } from '../data/query'
 import { useRuntime } from '../data/runtime'
 import { useStore } from '../lib/store'
 import { counted } from '../lib/text'
-import { linesOf, OPEN, RELEVANCE, sorted, withStatus } from './arrange'
+import { admits, linesOf, OPEN, RELEVANCE, sorted } from './arrange'
 import { BulkDialog } from './BulkDialog'
 import { MOST_AT_ONCE } from './bulk'
 import { useListState } from './list-state'
@@ -43,7 +43,15 @@ function Listing({
   const { ids } = useStore(selection)
   const [editing, setEditing] = useState(false)
   const [edits, setEdits] = useState(0)
-  const rows = useMemo(() => sorted(withStatus(all, status, info), sort, info), [all, status, sort, info])
+  const rows = useMemo(
+    () =>
+      sorted(
+        all.filter((row) => admits(status, row.status, info)),
+        sort,
+        info,
+      ),
+    [all, status, sort, info],
+  )
   const lines = useMemo(() => linesOf(rows, grouped, all), [rows, grouped, all])
   const chosen = useMemo(() => rows.filter(({ id }) => ids.has(id)), [rows, ids])
 
@@ -79,7 +87,6 @@ function Listing({
       {rows.length > 0 ? (
         <TicketGrid
           name={JSON.stringify([filters, status, sort, grouped])}
-          rows={rows}
           lines={lines}
           sort={sort}
           onSort={(next) => go({ sort: next === usualSort ? '' : next })}

@@ -1,24 +1,24 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { type KeyboardEvent, type MouseEvent, useCallback, useId, useRef } from 'react'
+import { type KeyboardEvent, type MouseEvent, useCallback, useId, useMemo, useRef } from 'react'
 import { usePaneId } from '../console/pane'
-import { type Row, referenceTo } from '../data/model'
+import { referenceTo } from '../data/model'
 import { useInfo, useOpenTicket } from '../data/runtime'
-import { keptScrollTop, useByWidth, useKeptScroll } from '../lib/hooks'
+import { useByWidth } from '../lib/hooks'
+import { keptScrollTop, useKeptScroll } from '../lib/scroll'
 import { useStore } from '../lib/store'
 import type { Line } from './arrange'
 import { Cells, COLUMNS } from './cells'
 import { useListState } from './list-state'
 import { extended, isSelected, movedTo, toggled } from './selection'
+import { ROW_HEIGHT, useSteadyLines } from './steady-lines'
 
-const ROW_HEIGHT = 40
 const estimateSize = () => ROW_HEIGHT
 const columnsThatFit = (width: number): number => COLUMNS.filter(({ from }) => from <= width).length
 
 interface TicketGridProps {
   /** What it shows. It comes back where it was left under this name. */
   name: string
-  rows: Row[]
   lines: Line[]
   sort: string
   onSort(sort: string): void
@@ -26,7 +26,7 @@ interface TicketGridProps {
 }
 
 /** The table, of which only the rows on screen are drawn. The focus stays on it, and a cursor marks the row. */
-export function TicketGrid({ name, rows, lines, sort, onSort, onEdit }: TicketGridProps) {
+export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: TicketGridProps) {
   const info = useInfo()
   const open = useOpenTicket()
   const store = useListState().selection
@@ -34,6 +34,8 @@ export function TicketGrid({ name, rows, lines, sort, onSort, onEdit }: TicketGr
   const gridId = useId()
   const scroller = useRef<HTMLDivElement>(null)
   const grid = useRef<HTMLTableElement>(null)
+  const { lines, bodyProps } = useSteadyLines(liveLines, name, scroller)
+  const rows = useMemo(() => lines.flatMap(({ row }) => row ?? []), [lines])
   const columns = useByWidth(scroller, columnsThatFit)
   const scrollName = `${usePaneId()}:list:${name}`
   const keepScroll = useKeptScroll(scrollName)
@@ -145,7 +147,7 @@ export function TicketGrid({ name, rows, lines, sort, onSort, onEdit }: TicketGr
               })}
             </tr>
           </thead>
-          <tbody>
+          <tbody {...bodyProps}>
             <tr aria-hidden style={{ height: (items[0]?.index ?? 0) * ROW_HEIGHT }} />
             {items.map(({ index }) => {
               const line = lines[index]

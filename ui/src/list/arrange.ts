@@ -47,10 +47,9 @@ export function sorted(rows: Row[], sort: string, info: Info): Row[] {
 /** Column ids have no spaces, so this is none. */
 export const OPEN = 'any open'
 
-export function withStatus(rows: Row[], status: string, info: Info): Row[] {
-  if (status !== OPEN) return status ? rows.filter((row) => row.status === status) : rows
-  return rows.filter((row) => isOpen(info, row))
-}
+/** Whether the list's status filter lets a column's tickets through. */
+export const admits = (filter: string, status: string, info: Info | undefined): boolean =>
+  filter === OPEN ? isOpen(info, { status }) : filter === '' || filter === status
 
 /** A ticket, or the heading of a group of them. */
 export type Line = { id: string; rows: Row[] } & ({ row: Row } | { row?: undefined; heading: string })

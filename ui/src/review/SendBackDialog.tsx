@@ -1,4 +1,5 @@
 import { type FormEvent, useState } from 'react'
+import { useFileInsertion } from '../attachments/insertion'
 import { Button } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { ErrorText, Loading } from '../components/feedback'
@@ -41,6 +42,8 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
   const store = draftNamed(`${ticket.id}:send-back`, BLANK)
   const draft = useStore(store)
   const { busy, error, run } = useAction(draft)
+  const type = (reason: string) => store.update((before) => ({ ...before, reason }))
+  const files = useFileInsertion(ticket.id, draft.reason, type)
   useUnsaved(draft.reason !== '')
 
   // Work that nobody holds goes where it can be claimed.
@@ -55,7 +58,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
   }
   const submit = (event: FormEvent) => {
     event.preventDefault()
-    if (!current || hasLeft) return
+    if (!current || hasLeft || files.incomplete) return
     run(async () => {
       if (!draft.reason.trim()) throw new Error('Say what has to change.')
       const failed = (current.acceptance ?? []).filter(({ id }) => draft.failed.includes(id))
@@ -80,7 +83,12 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
 
   return (
     <Dialog title={`Send back ${ticket.key}`} size="medium" onClose={onClose}>
-      <form aria-busy={busy} onSubmit={submit} onKeyDown={(event) => isSubmit(event) && submit(event)}>
+      <form
+        aria-busy={busy}
+        {...files.handlers}
+        onSubmit={submit}
+        onKeyDown={(event) => isSubmit(event) && submit(event)}
+      >
         <div className="kb-dialog-body">
           <p className="kb-faint">
             “{ticket.title}” returns to {columnLabel(info, status)}
@@ -93,8 +101,9 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
             placeholder="What has to change?"
             rows={3}
             value={draft.reason}
-            onChange={({ target }) => store.update((before) => ({ ...before, reason: target.value }))}
+            onChange={({ target }) => type(target.value)}
           />
+          {files.notices}
           <Loading state={state} what="its conditions" onRetry={query.reload}>
             {({ acceptance = [] }) =>
               acceptance.length > 0 && (
@@ -127,7 +136,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
           {hasLeft && draft.reason ? (
             <Button onClick={() => close(draft.reason)}>Keep as an unsent comment</Button>
           ) : (
-            <Button variant="primary" type="submit" disabled={!current || hasLeft}>
+            <Button variant="primary" type="submit" disabled={!current || hasLeft || files.incomplete}>
               Send back
             </Button>
           )}

@@ -2,19 +2,57 @@ import { type ReactNode, useState } from 'react'
 import { CommentView } from '../components/CommentView'
 import { Dialog } from '../components/Dialog'
 import { Banner, Loading } from '../components/feedback'
+import { displayName } from '../components/marks'
 import { Outcome } from '../components/Outcome'
+import { Property } from '../components/Property'
 import { LinkedText, Prose } from '../components/Prose'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
-import type { Reply, Row } from '../data/model'
+import { columnLabel, type Reply, type Row } from '../data/model'
 import { Query } from '../data/query'
-import { useRuntime } from '../data/runtime'
+import { useInfo, useRuntime } from '../data/runtime'
+import { dueText, momentText } from '../lib/dates'
 import { useStore } from '../lib/store'
+import { capitalized } from '../lib/text'
 
 type Briefing = Reply<'ticket::brief'>
 
 const part = (title: string, content: ReactNode) => content && <Section title={title}>{content}</Section>
 const prose = (text?: string | null) => text?.trim() && <Prose>{text}</Prose>
+
+function Standing({ ticket }: Pick<Briefing, 'ticket'>) {
+  const { assignee, paused, on_hold, not_before, due } = ticket
+  const holds = [
+    paused && 'Paused',
+    not_before && `Not before ${momentText(not_before)}`,
+    on_hold && !paused && !not_before && `On hold with its parent ${ticket.parent_key}`,
+    ticket.waiting && 'Waiting for an answer',
+    ticket.stalled && 'Its claim has lapsed',
+    ticket.blockers && `Blocked by ${ticket.blockers.join(', ')}`,
+  ]
+  const facts = {
+    Status: columnLabel(useInfo(), ticket.status),
+    Hold: holds.filter(Boolean).join(' · '),
+    Priority: capitalized(ticket.priority),
+    Due: due && dueText(due) + (ticket.overdue ? ' (overdue)' : ''),
+    Assignee: assignee && displayName(assignee),
+    Labels: ticket.labels.join(', '),
+    'Same as': ticket.duplicate_of_key,
+    'Found in': ticket.discovered_from_key,
+  }
+  return (
+    <dl className="kb-facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <Property key={name} name={name}>
+              {value}
+            </Property>
+          ),
+      )}
+    </dl>
+  )
+}
 
 /** All that an agent is told about a ticket. Parts that are empty are left out. */
 function BriefView({ brief }: { brief: Briefing }) {
@@ -39,6 +77,7 @@ function BriefView({ brief }: { brief: Briefing }) {
       {!!truncated?.length && (
         <Banner tone="neutral">Cut to fit: {truncated.join(', ').replaceAll('_', ' ')}.</Banner>
       )}
+      <Standing ticket={ticket} />
       {part('Guidance', prose(guidance))}
       {part('Description', prose(ticket.description) || <p className="kb-faint">None.</p>)}
       {part('Conditions', conditions.length > 0 && <ul>{conditions}</ul>)}

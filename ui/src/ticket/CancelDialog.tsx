@@ -1,5 +1,6 @@
 import { X } from 'lucide-react'
-import { type FormEvent, useState } from 'react'
+import { type FormEvent, useRef, useState } from 'react'
+import { useFileInsertion } from '../attachments/insertion'
 import { Button, IconButton } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { ErrorText } from '../components/feedback'
@@ -13,7 +14,7 @@ import { useStore } from '../lib/store'
 import { randomId } from '../lib/text'
 import { childrenText, openChildren } from './CascadeOffer'
 import { keepAsComment } from './comment-draft'
-import { TicketPicker } from './TicketPicker'
+import { type PickerHandle, TicketPicker } from './TicketPicker'
 import type { TicketProps } from './ticket-query'
 
 /** Gives a ticket up, in one commit with the reason and with what becomes of its children. */
@@ -28,6 +29,8 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
   // The dialog hides the ticket, so a change behind it has not been seen until a refusal has named it.
   const [seenAt, setSeenAt] = useState(ticket.updated_at)
   const { busy, error, run } = useAction([reason, original?.id])
+  const picker = useRef<PickerHandle<Ticket>>(null)
+  const files = useFileInsertion(ticket.id, reason, store.set)
   useUnsaved(reason !== '')
 
   const status = info?.canceled_status ?? ''
@@ -40,9 +43,11 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
   }
   const submit = (event: FormEvent) => {
     event.preventDefault()
+    if (files.incomplete) return
     run(async () => {
+      const same = original ?? (await picker.current?.finish())
       const comment = reason.trim() ? `**Canceled:** ${reason.trim()}` : undefined
-      const how = original ? { duplicate_of: original.id } : { cascade: cascade && children > 0 }
+      const how = same ? { duplicate_of: same.id } : { cascade: cascade && children > 0 }
       try {
         await query.update({ status, comment, ...how, idempotency_key, if_unchanged_since: seenAt })
       } finally {
@@ -53,13 +58,17 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
       close(leftAfter(store.get(), posted ? reason : ''))
     })
   }
-  const pick = async (id: string) =>
-    setOriginal(await api.read('ticket::get', { id, include_activity: false, last_comments: 1 }))
+  const pick = async (id: string) => {
+    const picked = await api.read('ticket::get', { id, include_activity: false, last_comments: 1 })
+    setOriginal(picked)
+    return picked
+  }
 
   return (
     <Dialog title={`Cancel ${ticket.key}?`} size="medium" onClose={onClose}>
       <form
         aria-busy={busy}
+        {...files.handlers}
         onSubmit={submit}
         onKeyDown={(event) => isSubmit(event) && !event.defaultPrevented && submit(event)}
       >
@@ -81,7 +90,7 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
               <IconButton icon={X} label="Not a duplicate" onClick={() => setOriginal(undefined)} />
             </span>
           ) : (
-            <TicketPicker label="It is a duplicate of…" except={[ticket.id]} onPick={pick} />
+            <TicketPicker ref={picker} label="It is a duplicate of…" except={[ticket.id]} onPick={pick} />
           )}
           <textarea
             data-initial-focus
@@ -92,6 +101,7 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
             value={reason}
             onChange={({ target }) => store.set(target.value)}
           />
+          {files.notices}
           {children > 0 && !original && (
             <label className="kb-tick">
               <input
@@ -108,7 +118,7 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
           <Button variant="ghost" onClick={() => close('')}>
             Keep it
           </Button>
-          <Button variant="danger" type="submit">
+          <Button variant="danger" type="submit" disabled={files.incomplete}>
             Cancel {ticket.key}
           </Button>
         </div>

@@ -57,6 +57,7 @@ export function Composer({ ticket, query, parentId, ref, onLeave }: ComposerProp
     <div className="kb-composer" aria-busy={busy}>
       <Editor
         ref={ref}
+        ticketId={ticket.id}
         label={parentId ? 'Reply' : 'Comment'}
         placeholder={parentId ? 'Write a reply…' : 'Write a comment…'}
         value={draft.body}

@@ -1,5 +1,6 @@
 import type { Ref } from 'react'
 import { Button } from '../components/Button'
+import { Banner } from '../components/feedback'
 import { displayName } from '../components/marks'
 import type { Ticket } from '../data/model'
 import { savedText, type TextField } from './text-draft'
@@ -34,6 +35,25 @@ export function EditConflict({ ref, ticket, field, onMine, onTheirs, onBoth }: E
           Discard mine
         </Button>
       </div>
+    </div>
+  )
+}
+
+interface CombinedProps {
+  ref: Ref<HTMLDivElement>
+  clashing: boolean
+  onBack(): void
+}
+
+/** What is left to do after two edits were combined, and the way back. */
+export function Combined({ ref, clashing, onBack }: CombinedProps) {
+  return (
+    <div ref={ref}>
+      <Banner tone={clashing ? 'warn' : 'neutral'} actions={<Button onClick={onBack}>Back to mine</Button>}>
+        {clashing
+          ? 'You both changed the same lines. Keep what is right, and remove the three marks around them.'
+          : 'Both edits are combined, and not saved yet.'}
+      </Banner>
     </div>
   )
 }

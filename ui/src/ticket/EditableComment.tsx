@@ -11,11 +11,11 @@ import { useUnsaved } from '../console/pane'
 import { useAction } from '../data/action'
 import type { Comment, Decision } from '../data/model'
 import { useRuntime } from '../data/runtime'
-import { draftNamed } from '../lib/drafts'
 import { focusAtEnd } from '../lib/focus'
 import { useStore } from '../lib/store'
+import { editDraft } from './comment-draft'
 import { unheardOf } from './News'
-import { rebased, type TextDraft } from './text-draft'
+import { rebased } from './text-draft'
 import type { TicketProps } from './ticket-query'
 
 /** A question, its withdrawal and its answer cannot be edited: the decision rests on them. */
@@ -36,7 +36,7 @@ interface EditableCommentProps extends TicketProps {
 export function EditableComment({ comment, action, ticket, query }: EditableCommentProps) {
   const { api } = useRuntime()
   const { id, body, redacted_at: redacted } = comment
-  const store = draftNamed<TextDraft | null>(`${ticket.id}:edit:${id}`, null)
+  const store = editDraft(ticket.id, id)
   const draft = rebased(useStore(store), body)
   const { busy, error, run } = useAction(draft?.text)
   const [redacting, setRedacting] = useState(false)
@@ -98,6 +98,7 @@ export function EditableComment({ comment, action, ticket, query }: EditableComm
           <div className="kb-editable" aria-busy={busy}>
             <Editor
               ref={input}
+              ticketId={ticket.id}
               label="Text of the comment"
               placeholder=""
               value={draft.text}

@@ -11,9 +11,9 @@ import { useAction } from '../data/action'
 import { codeOf } from '../data/failures'
 import { focusAtEnd, reveal } from '../lib/focus'
 import { keyOf } from '../lib/keys'
-import { mergeTexts } from '../lib/merge'
+import { firstClash, hasClash, mergeTexts } from '../lib/merge'
 import { useStore } from '../lib/store'
-import { EditConflict } from './EditConflict'
+import { Combined, EditConflict } from './EditConflict'
 import {
   draftOf,
   editorToFocus,
@@ -48,6 +48,7 @@ export function EditableText({ ticket, query, field, children }: EditableTextPro
   const warning = useRef<HTMLDivElement>(null)
   const changed = draft !== null && draft.text !== draft.base && draft.text !== saved
   const conflict = changed && saved !== draft.base && !busy
+  const clashing = !!draft?.uncombined && hasClash(draft.text)
   useUnsaved(changed)
 
   useEffect(() => {
@@ -85,13 +86,20 @@ export function EditableText({ ticket, query, field, children }: EditableTextPro
       if (now && now.text !== draft.text) store.set({ text: now.text, base: sent, open: now.open })
       else close(null)
     })
-  const save = () => (conflict ? reveal(warning.current) : overwrite())
+  const save = () => (conflict || clashing ? reveal(warning.current) : overwrite())
+  const fitted = (text: string) => (field === 'title' ? text.replace(/\s*\n\s*/g, ' ') : text)
+  const combine = ({ text, base }: TextDraft) => {
+    const merged = fitted(mergeTexts(saved, base, text))
+    flushSync(() => store.set({ open: true, base: saved, text: merged, uncombined: { text, base } }))
+    const caret = hasClash(merged) ? firstClash(merged) : merged.length
+    input.current?.setSelectionRange(caret, caret)
+    input.current?.focus()
+  }
 
   const editing = draft?.open &&
     !ticket.deleted_at && {
       value: draft.text,
-      onChange: (text: string) =>
-        store.set({ ...draft, text: field === 'title' ? text.replace(/\s*\n\s*/g, ' ') : text }),
+      onChange: (text: string) => store.set({ ...draft, text: fitted(text) }),
     }
   const edit = !ticket.deleted_at && (
     <IconButton
@@ -106,7 +114,7 @@ export function EditableText({ ticket, query, field, children }: EditableTextPro
       <Button variant="ghost" onClick={() => close(null)}>
         {changed ? 'Discard' : 'Cancel'}
       </Button>
-      <Button variant="primary" disabled={conflict} onClick={save}>
+      <Button variant="primary" disabled={conflict || clashing} onClick={save}>
         Save
       </Button>
     </>
@@ -136,12 +144,15 @@ export function EditableText({ ticket, query, field, children }: EditableTextPro
           field={field}
           onMine={overwrite}
           onTheirs={() => close(null)}
-          onBoth={() => {
-            store.set({
-              open: true,
-              base: saved,
-              text: mergeTexts(saved, draft.base, draft.text, field === 'title' ? ' ' : '\n\n'),
-            })
+          onBoth={() => combine(draft)}
+        />
+      )}
+      {editing && !conflict && draft.uncombined && (
+        <Combined
+          ref={warning}
+          clashing={clashing}
+          onBack={() => {
+            store.set({ ...draft, ...draft.uncombined, uncombined: undefined })
             editorToFocus.set(store)
           }}
         />
@@ -155,7 +166,14 @@ export function EditableText({ ticket, query, field, children }: EditableTextPro
       <Section title={PROSE[field].label} action={!editing && edit}>
         <div className="kb-editable" aria-busy={busy}>
           {editing ? (
-            <Editor ref={input} {...PROSE[field]} onSubmit={save} onEscape={putAside} {...editing}>
+            <Editor
+              ref={input}
+              ticketId={ticket.id}
+              {...PROSE[field]}
+              onSubmit={save}
+              onEscape={putAside}
+              {...editing}
+            >
               {buttons}
             </Editor>
           ) : saved.trim() ? (

@@ -1,9 +1,10 @@
 import { X } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { useState } from 'react'
 import { IconButton, RowButton, RowIconButton } from '../components/Button'
 import { Chip } from '../components/Chip'
 import { ErrorText } from '../components/feedback'
 import { displayName } from '../components/marks'
+import { Property } from '../components/Property'
 import { TicketLink } from '../components/Prose'
 import { DueChip, OnHoldChip } from '../components/plan-chips'
 import { Time } from '../components/Time'
@@ -21,15 +22,6 @@ import { usePending } from './pending'
 import { Steering } from './Steering'
 import { TicketPicker } from './TicketPicker'
 import type { TicketProps } from './ticket-query'
-
-export function Property({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </div>
-  )
-}
 
 function Link({ name, id, ticketKey: key }: { name: string; id?: string | null; ticketKey?: string | null }) {
   if (!id || !key) return null

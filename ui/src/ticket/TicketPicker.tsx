@@ -1,5 +1,5 @@
 import { Plus } from 'lucide-react'
-import { useEffect, useId, useState } from 'react'
+import { type RefObject, useEffect, useId, useLayoutEffect, useRef, useState } from 'react'
 import { ErrorText } from '../components/feedback'
 import { Options } from '../components/Options'
 import { useFailure } from '../data/action'
@@ -8,15 +8,22 @@ import { useRuntime } from '../data/runtime'
 import { keyOf, stepOption } from '../lib/keys'
 import { isReference } from '../lib/ticket-links'
 
-interface TicketPickerProps {
+/** What a form asks of its picker before it is sent, so that nothing typed there is passed over. */
+export interface PickerHandle<Picked> {
+  /** Waits for a pick that is under way, or picks the key that is typed. Rejects if words are typed. */
+  finish(): Promise<Picked | undefined>
+}
+
+interface TicketPickerProps<Picked> {
+  ref?: RefObject<PickerHandle<Picked> | null>
   label: string
   /** The uuids of tickets not to offer. */
   except: string[]
-  onPick(reference: string): Promise<unknown>
+  onPick(reference: string): Promise<Picked>
 }
 
 /** Finds a ticket by its key or by words of its title. */
-export function TicketPicker({ label, except, onPick }: TicketPickerProps) {
+export function TicketPicker<Picked>({ ref, label, except, onPick }: TicketPickerProps<Picked>) {
   const { api } = useRuntime()
   const [text, setText] = useState('')
   const [open, setOpen] = useState(false)
@@ -24,6 +31,7 @@ export function TicketPicker({ label, except, onPick }: TicketPickerProps) {
   const [chosen, choose] = useState<string>()
   const { error, fail, clear } = useFailure()
   const listId = useId()
+  const picking = useRef<Promise<Picked>>(undefined)
   const offered = (hits: SearchHit[]) => hits.filter(({ id }) => !except.includes(id))
   const hits = open ? offered(found?.hits ?? []) : []
   // Enter takes the marked row. A typed key means that ticket, so no row is marked for it unasked.
@@ -51,11 +59,30 @@ export function TicketPicker({ label, except, onPick }: TicketPickerProps) {
   const pick = (reference: string) => {
     setOpen(false)
     type('')
-    onPick(reference).catch((failure) => {
-      setText((typed) => typed || text)
-      fail(failure)
-    })
+    picking.current = onPick(reference)
+    picking.current
+      .catch((failure) => {
+        setText((typed) => typed || text)
+        fail(failure)
+      })
+      .finally(() => {
+        picking.current = undefined
+      })
   }
+  const finish = async () => {
+    clear()
+    if (!text.trim()) return picking.current
+    if (isReference(text)) return onPick(text.trim())
+    throw new Error(`Pick a ticket for “${text.trim()}” from the list, or clear that field.`)
+  }
+  // The console's React has no `useImperativeHandle`.
+  useLayoutEffect(() => {
+    if (!ref) return
+    ref.current = { finish }
+    return () => {
+      ref.current = null
+    }
+  })
   /** Enter, with no row marked: words pick a ticket only if they fit no other. */
   const pickTyped = async () => {
     if (isReference(text)) return pick(text.trim())
@@ -104,6 +131,9 @@ export function TicketPicker({ label, except, onPick }: TicketPickerProps) {
         active={active}
         onPick={(at) => hits[at] && pick(hits[at].id)}
       />
+      {!ref && !open && !error && text.trim() && (
+        <span className="kb-hint kb-step-hint">Enter to confirm</span>
+      )}
       <ErrorText>{error}</ErrorText>
     </div>
   )

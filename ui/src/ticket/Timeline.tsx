@@ -1,8 +1,9 @@
-import { Reply } from 'lucide-react'
-import { useRef, useState } from 'react'
+import { PencilLine, Reply } from 'lucide-react'
+import { useEffect, useRef, useState } from 'react'
 import { isMerge } from '../components/activity-words'
 import { Button, IconButton } from '../components/Button'
 import { EventLine } from '../components/EventLine'
+import { Banner } from '../components/feedback'
 import { Avatar, displayName } from '../components/marks'
 import { Section } from '../components/Section'
 import { Time } from '../components/Time'
@@ -10,30 +11,37 @@ import type { Activity, Comment } from '../data/model'
 import { focusAtEnd, reveal } from '../lib/focus'
 import { useStore } from '../lib/store'
 import { Composer } from './Composer'
-import { commentDraft } from './comment-draft'
+import { commentDraft, editDraft } from './comment-draft'
 import { EditableComment } from './EditableComment'
 import type { TicketProps } from './ticket-query'
-import { itemsOf, type Thread } from './timeline-items'
+import { drawnOf, itemsOf, type Thread } from './timeline-items'
 
 const PAGE = 60
+
+// How much of each ticket's timeline was folded when it was left, so that Back finds the same entries.
+const foldedOf = new Map<string, number>()
 
 export function Timeline({ ticket, query }: TicketProps) {
   const items = itemsOf(ticket)
   // Fixed when the ticket opens, so that new entries never push out what is being read.
-  const [folded, setFolded] = useState(Math.max(0, items.length - PAGE))
+  const [folded, setFolded] = useState(foldedOf.get(ticket.id) ?? Math.max(0, items.length - PAGE))
+  useEffect(() => void foldedOf.set(ticket.id, folded), [ticket.id, folded])
+  // The comments that had an unsent reply or edit when the ticket opened.
+  const [drafted] = useState(() =>
+    ticket.comments.filter(
+      ({ id }) => commentDraft(ticket.id, id).get().body || editDraft(ticket.id, id).get(),
+    ),
+  )
   const list = useRef<HTMLOListElement>(null)
-  const recent = items.slice(folded)
-  const lively = new Set(recent.map((item) => 'thread' in item && item.thread))
-  // An old thread with a recent reply stays unfolded, and the reply points to it from its own time.
-  const revived = items
-    .slice(0, folded)
-    .filter((item) => 'thread' in item && !item.reply && lively.has(item.thread))
-  const oldThreads = new Set(revived.map(({ id }) => id))
-  const hidden = items
-    .slice(0, folded)
-    .filter((item) => !('thread' in item && lively.has(item.thread))).length
-  const show = (id: string) =>
-    reveal(list.current?.querySelector(`[data-comment="${CSS.escape(id)}"]`) ?? null)
+  const { drawn, hidden } = drawnOf(items, folded, ({ root }) =>
+    drafted.some(({ id, parent_id }) => id === root.id || parent_id === root.id),
+  )
+  const find = (id: string) => list.current?.querySelector<HTMLElement>(`[data-place="${CSS.escape(id)}"]`)
+  const show = (id: string) => {
+    find(id)?.scrollIntoView({ block: 'start' })
+    find(id)?.focus({ preventScroll: true })
+  }
+  const resume = (id: string) => focusAtEnd(find(id)?.querySelector('textarea') ?? null)
 
   return (
     <Section title="Activity">
@@ -48,21 +56,47 @@ export function Timeline({ ticket, query }: TicketProps) {
         </div>
       )}
       <ol ref={list} className="kb-timeline">
-        {[...revived, ...recent].map((item) => {
+        {drawn.map((item) => {
           if ('entry' in item) {
             return (
-              <li key={item.id}>
+              <li key={item.id} data-place={item.id}>
                 <Change entry={item.entry} />
               </li>
             )
           }
           const { id, thread, reply } = item
           if (!reply) return <ThreadView key={id} {...thread} ticket={ticket} query={query} />
-          const isLatest = oldThreads.has(thread.root.id) && reply === thread.replies.at(-1)
-          return isLatest && <ReplyPointer key={id} reply={reply} onFollow={() => show(id)} />
+          return <ReplyPointer key={id} reply={reply} onFollow={() => show(id)} />
         })}
       </ol>
+      {drafted.map((comment) => (
+        <UnsentPointer
+          key={comment.id}
+          ticketId={ticket.id}
+          comment={comment}
+          onFollow={() => resume(comment.id)}
+        />
+      ))}
     </Section>
+  )
+}
+
+function UnsentPointer({
+  ticketId,
+  comment,
+  onFollow,
+}: {
+  ticketId: string
+  comment: Comment
+  onFollow(): void
+}) {
+  const isReply = useStore(commentDraft(ticketId, comment.id)).body !== ''
+  const edit = useStore(editDraft(ticketId, comment.id))
+  if (!isReply && edit?.text === edit?.base) return null
+  return (
+    <Banner tone="neutral" icon={PencilLine} actions={<Button onClick={onFollow}>Go to it</Button>}>
+      You have an {isReply ? 'unsent reply to' : 'unsaved edit of'} a comment above.
+    </Banner>
   )
 }
 
@@ -117,12 +151,12 @@ function ThreadView({ root, replies, ticket, query }: TicketProps & Thread) {
     <IconButton ref={button} icon={Reply} label="Reply" onClick={() => setReplying(true)} />
   )
   return (
-    <li className="kb-thread">
+    <li className="kb-thread" data-place={root.id}>
       <EditableComment comment={root} action={reply} ticket={ticket} query={query} />
       {replies.length > 0 && (
         <ol className="kb-replies" aria-label="Replies">
           {replies.map((comment) => (
-            <li key={comment.id} data-comment={comment.id}>
+            <li key={comment.id} data-place={comment.id} tabIndex={-1}>
               <EditableComment comment={comment} ticket={ticket} query={query} />
             </li>
           ))}

@@ -17,6 +17,8 @@ export interface TextDraft {
   open: boolean
   /** The text last sent. If the ticket has it, that is no one else's change, though the reply was lost. */
   sent?: string
+  /** The draft as it was before it was combined with someone else's edit. */
+  uncombined?: Pick<TextDraft, 'text' | 'base'>
 }
 
 export const draftOf = (ticket: Ticket, field: TextField): Stored<TextDraft | null> =>
@@ -25,7 +27,7 @@ export const draftOf = (ticket: Ticket, field: TextField): Stored<TextDraft | nu
 /** A draft in the light of the ticket's text. One that has not been typed in follows the ticket. */
 export function rebased(draft: TextDraft | null, saved: string): TextDraft | null {
   if (draft?.sent === saved) return { ...draft, base: saved }
-  return draft && draft.text === draft.base && draft.sent === undefined
+  return draft && draft.text === draft.base && draft.sent === undefined && !draft.uncombined
     ? { ...draft, text: saved, base: saved }
     : draft
 }

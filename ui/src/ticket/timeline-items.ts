@@ -30,3 +30,28 @@ export function itemsOf({ activity, comments }: Ticket): Item[] {
   // The entries of one commit share their time.
   return [...changes, ...said].sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.seq - b.seq)
 }
+
+/**
+ * The items to draw while the first `folded` are folded away, and how many are hidden.
+ *
+ * A folded thread stays if it has a later reply or is `wanted`. A reply stays as a pointer to itself if it is
+ * the last of its thread, and something else is drawn between the two.
+ */
+export function drawnOf(items: Item[], folded: number, wanted: (thread: Thread) => boolean) {
+  const lively = new Set(items.slice(folded).map((item) => 'thread' in item && item.thread))
+  const unfolded = items.filter(
+    (item, at) => at >= folded || ('thread' in item && (lively.has(item.thread) || wanted(item.thread))),
+  )
+  const drawn: Item[] = []
+  for (const item of unfolded) {
+    const last = drawn.at(-1)
+    const isAtHand = (thread: Thread) => !!last && 'thread' in last && last.thread === thread
+    if (
+      'entry' in item ||
+      !item.reply ||
+      (item.reply === item.thread.replies.at(-1) && !isAtHand(item.thread))
+    )
+      drawn.push(item)
+  }
+  return { drawn, hidden: items.length - unfolded.length }
+}
