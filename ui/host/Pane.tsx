@@ -1,10 +1,10 @@
 import { createContext, useEffect, useMemo, useRef, useState } from 'react'
 import { ConfirmDialog } from '../src/components/Dialog'
 import { Scope } from '../src/console/Scope'
-import type { Command, Page, PageProps } from '../src/console/types'
+import type { Command, Page } from '../src/console/types'
 import { useStore } from '../src/lib/store'
 import { Crash } from './Crash'
-import { MINIMAL, slots } from './registry'
+import { OBSERVERS, slots } from './registry'
 import { commandFor, withAllowedKeys } from './shortcuts'
 import { setParams, workspace } from './workspace'
 
@@ -49,15 +49,6 @@ export function Pane({ page, side, onOpenSettings, onClose }: PaneProps) {
     return () => removeEventListener('beforeunload', ask)
   }, [dirty])
 
-  const optional: Partial<PageProps> = {
-    paneId: id,
-    onRequestClose: onClose && (() => (dirty ? setConfirming(true) : onClose())),
-    panelContext: contexts[id],
-    setDirty,
-    commands,
-    address: { params: route.params, go: setParams },
-  }
-
   return (
     <section
       ref={pane}
@@ -82,7 +73,17 @@ export function Pane({ page, side, onOpenSettings, onClose }: PaneProps) {
         <OpenSettingsContext value={page.configurationId ? onOpenSettings : undefined}>
           <Scope>
             <Crash>
-              <Render panelSide={side} tabId="local" {...(MINIMAL ? {} : optional)} />
+              <Render
+                panelSide={side}
+                tabId="local"
+                paneId={id}
+                onRequestClose={onClose && (() => (dirty ? setConfirming(true) : onClose()))}
+                panelContext={contexts[id]}
+                setDirty={setDirty}
+                commands={commands}
+                // A console keeps its address for itself.
+                address={OBSERVERS ? undefined : { params: route.params, go: setParams }}
+              />
             </Crash>
           </Scope>
         </OpenSettingsContext>

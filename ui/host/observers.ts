@@ -20,11 +20,11 @@ export function withObservers({ iii, functionTriggers, triggerRenderers, ...rest
       browserId: iii.browserId,
       call: (...call) => iii.trigger(...call),
       on: (id, handler) => iii.on(id, handler),
-      observe: (source, target) => iii.registerTrigger?.(bindingOf(source, target)) ?? (() => {}),
+      observe: (source, target) => iii.registerTrigger(bindingOf(source, target)),
       addConnectionStateListener: (listener) => iii.addConnectionStateListener(listener),
     },
     functionCalls: functionTriggers,
     // This page has no chat to draw them in.
-    observerRenderers: triggerRenderers && { register: () => () => {} },
+    observerRenderers: { register: () => () => {} },
   }
 }

@@ -39,8 +39,5 @@ export const slots = {
   mentions: new Slot<MentionRenderer>(),
 }
 
-/** With `?minimal` in the address, the page plays an old console, which lacks every optional member. */
-export const MINIMAL = new URLSearchParams(location.search).has('minimal')
-
-/** With `?observers`, it plays the console of iii 0.26. */
+/** With `?observers`, the page plays the console of iii 0.26. */
 export const OBSERVERS = new URLSearchParams(location.search).has('observers')

@@ -3,7 +3,7 @@ import { explain } from '../src/data/failures'
 import { Store } from '../src/lib/store'
 import { showQuestions } from './attention'
 import { withObservers } from './observers'
-import { client, MINIMAL, OBSERVERS, slots } from './registry'
+import { client, OBSERVERS, slots } from './registry'
 import { openPage } from './workspace'
 
 const SCRIPT = '/ui/kanban/page.js'
@@ -22,15 +22,11 @@ function createHost(removers: Dispose[]): Host {
   }
   // This page has no chat to draw results in.
   const noChat = { register: () => () => {} }
-  const required: Host = {
+  return {
     iii: client,
     pages: { register: (page) => track(slots.pages.add(page)) },
     configForms: { register: (id, Form) => track(slots.forms.add({ id, Form })) },
     functionTriggers: noChat,
-  }
-  if (MINIMAL) return required
-  return {
-    ...required,
     panels: { open: ({ pageId, context }) => openPage(pageId, context) },
     commands: {
       register: (pageId, commands) => track(slots.commands.add({ pageId, commands, mounted: false })),

@@ -43,32 +43,29 @@ export default function setup(offered: Host | ObserverHost): Dispose {
     tryRenderDisplay: (message) => provide(renderResult(runtime, message, true)),
     metadata: { display: true },
   })
-  host.triggerRenderers?.register({
+  host.triggerRenderers.register({
     id: 'kanban/page.js#trigger-activity',
     isMatch: (triggerType) => triggerType === 'kanban:change' || triggerType === 'kanban:comment',
     tryRender: (activity) => provide(renderTrigger(runtime, activity)),
     tryRenderDisplay: renderTriggerLine,
   })
-  host.mentions?.registerRenderer({
+  host.mentions.registerRenderer({
     provider: 'kanban',
     Preview: bound(MentionPreview),
   })
-  if (openPane) {
-    host.palette?.registerSource({
-      id: 'kanban-tickets',
-      title: 'Tickets',
-      kind: 'item',
-      search: async (query) =>
-        (await api.list({ query, sort: 'relevance', limit: PALETTE_ROWS })).tickets.map((row) => ({
-          id: row.id,
-          title: row.title,
-          detail:
-            foundIn(row) ?? [columnLabel(runtime.info.get().data, row.status), row.priority].join(' · '),
-          meta: row.key,
-          run: () => openPane(referenceTo(runtime.info.get().data, row)),
-        })),
-    })
-  }
+  host.palette.registerSource({
+    id: 'kanban-tickets',
+    title: 'Tickets',
+    kind: 'item',
+    search: async (query) =>
+      (await api.list({ query, sort: 'relevance', limit: PALETTE_ROWS })).tickets.map((row) => ({
+        id: row.id,
+        title: row.title,
+        detail: foundIn(row) ?? [columnLabel(runtime.info.get().data, row.status), row.priority].join(' · '),
+        meta: row.key,
+        run: () => openPane(referenceTo(runtime.info.get().data, row)),
+      })),
+  })
   const stopOffering = offerWhileClosed(runtime)
   const stopReporting = reportQuestions(runtime)
 

@@ -69,13 +69,13 @@ test('on a phone, Back from a ticket returns to the same place in a list', async
   await expect(link).toBeInViewport()
 })
 
-test('a host with no address keeps the view and the search in its tab', async ({ page }) => {
-  await page.goto('/?minimal')
+test('a console, which gives no address, keeps the view and the search in its tab', async ({ page }) => {
+  await page.goto('/?observers')
   await page.getByRole('searchbox').fill('sugar')
   await viewTab(page, 'Activity').click()
   await page.reload()
   await expect(region(page, 'Earlier')).toBeVisible()
   await viewTab(page, 'Board').click()
   await expectLane(page, 'Backlog', ['KAN-3'])
-  await expect(page).toHaveURL(/minimal$/)
+  await expect(page).toHaveURL(/observers$/)
 })

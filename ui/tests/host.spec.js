@@ -85,16 +85,16 @@ test('the theme follows the system until one is chosen', async ({ page }) => {
 test('the page loads nothing from any other host', async ({ page, kanban }) => {
   const origins = new Set()
   page.on('request', (request) => origins.add(new URL(request.url()).origin))
-  await openTicket(page, 'KAN-1')
+  await expect(field(await openTicket(page, 'KAN-1'), 'Comment')).toBeVisible()
+  await expect(card(page, 'KAN-2')).toBeVisible()
   expect([...origins]).toEqual([kanban.url])
 })
 
-test('with every optional member of the host absent, tickets open in place', async ({ page, kanban }) => {
-  await page.goto('/?minimal')
-  await expect(card(page, 'KAN-1')).toBeVisible()
-  await expect(button(page, 'Open in this tab')).toHaveCount(0)
-  await card(page, 'KAN-1').click()
-  await expect(button(page, 'Open in its own pane')).toBeHidden()
+test('a ticket in the board’s place is edited, and its links open in that place too', async ({
+  page,
+  kanban,
+}) => {
+  await page.goto('/#/?open=KAN-1')
   await select(page, 'Status').selectOption('Done')
   await field(page, 'Comment').fill('See KAN-2')
   await button(page, 'Send').click()
@@ -116,7 +116,7 @@ test('on the console of iii 0.26 the pages write, and follow the board and its s
   await kanban.create('Gamma')
   await expectLane(page, 'Backlog', ['KAN-2', 'KAN-3'])
   const columns = [{ id: 'backlog', label: 'Ideas' }, 'done']
-  await page.request.post('/call/configuration::set', { data: { id: 'kanban', value: { columns } } })
+  await kanban.call('configuration::set', { id: 'kanban', value: { columns } })
   await expectLane(page, 'Ideas', ['KAN-2', 'KAN-3'])
 })
 

@@ -35,10 +35,9 @@ export function BoardPage() {
       </OpenTicketContext>
     )
   }
-  const open = openPane ?? openInline
   return (
-    <OpenTicketContext value={open}>
-      <BoardScreen place={place} returningFrom={lastInline} onAct={act} onOpen={open} />
+    <OpenTicketContext value={openPane}>
+      <BoardScreen place={place} returningFrom={lastInline} onAct={act} onOpen={openPane} />
     </OpenTicketContext>
   )
 }

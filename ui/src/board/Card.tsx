@@ -6,7 +6,7 @@ import { Chips } from '../components/Chips'
 import { FoundIn } from '../components/FoundIn'
 import { Person } from '../components/marks'
 import { isCanceled, type Row } from '../data/model'
-import { useInfo, useRuntime } from '../data/runtime'
+import { useInfo } from '../data/runtime'
 import { runPlainKey } from '../lib/keys'
 import { useBoardActions } from './board-actions'
 import type { Direction } from './lanes'
@@ -42,7 +42,6 @@ interface CardProps {
 
 export const Card = memo(function Card({ row, tabbable, selected }: CardProps) {
   const actions = useBoardActions()
-  const { openPane } = useRuntime()
   const { setNodeRef, listeners, isDragging } = useDraggable({ id: row.id })
   const detailsId = useId()
   const tabIndex = tabbable ? 0 : -1
@@ -92,14 +91,12 @@ export const Card = memo(function Card({ row, tabbable, selected }: CardProps) {
           tabIndex={tabIndex}
           onClick={() => actions.chooseMove(row)}
         />
-        {openPane && (
-          <IconButton
-            icon={Maximize2}
-            label="Open in this tab"
-            tabIndex={tabIndex}
-            onClick={() => actions.openInline(row)}
-          />
-        )}
+        <IconButton
+          icon={Maximize2}
+          label="Open in this tab"
+          tabIndex={tabIndex}
+          onClick={() => actions.openInline(row)}
+        />
       </span>
     </article>
   )

@@ -7,7 +7,7 @@ import { useInfo } from '../data/runtime'
 interface TicketCardProps {
   row: Brief
   verb?: string
-  onOpen?(): void
+  onOpen(): void
   children?: ReactNode
 }
 
@@ -29,13 +29,9 @@ export function TicketCard({ row, verb, onOpen, children }: TicketCardProps) {
   )
   return (
     <div className="kb-root kb-chat">
-      {onOpen ? (
-        <button type="button" className="kb-chat-face" onClick={onOpen}>
-          {face}
-        </button>
-      ) : (
-        <div className="kb-chat-face">{face}</div>
-      )}
+      <button type="button" className="kb-chat-face" onClick={onOpen}>
+        {face}
+      </button>
       {children && <div className="kb-chat-more">{children}</div>}
     </div>
   )

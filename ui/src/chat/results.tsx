@@ -165,7 +165,7 @@ export function renderResult({ openPane }: Runtime, message: FunctionMessage, co
   const row = [result, result.ticket].find(isBrief)
   if (row && VERBS[name]) {
     return (
-      <TicketCard row={row} verb={VERBS[name]} onOpen={openPane && (() => openPane(row.key))}>
+      <TicketCard row={row} verb={VERBS[name]} onOpen={() => openPane(row.key)}>
         {detailOf(name, result)}
       </TicketCard>
     )

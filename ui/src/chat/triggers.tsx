@@ -53,7 +53,7 @@ export function renderTrigger({ openPane }: Runtime, activity: TriggerActivity):
         ))}
       </div>
       {isBrief(ticket) && (
-        <TicketCard row={ticket} onOpen={openPane && (() => openPane(ticket.key))}>
+        <TicketCard row={ticket} onOpen={() => openPane(ticket.key)}>
           {isComment(comment) ? (
             <CommentView comment={comment} />
           ) : (

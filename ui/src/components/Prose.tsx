@@ -13,7 +13,7 @@ function useFollowLink(): (event: MouseEvent) => void {
   return (event) => {
     const link = event.target instanceof Element ? event.target.closest('a') : null
     const key = link && keyOfUrl(link.href)
-    if (!key || !open || event.metaKey || event.ctrlKey || event.shiftKey) return
+    if (!key || event.metaKey || event.ctrlKey || event.shiftKey) return
     event.preventDefault()
     event.stopPropagation()
     open(key)
@@ -58,7 +58,6 @@ interface TicketLinkProps {
 export function TicketLink({ to, className = 'kb-link', tabIndex, children = to.key }: TicketLinkProps) {
   const follow = useFollowLink()
   const reference = referenceTo(useInfo(), to)
-  if (!useOpenTicket()) return <span className={className}>{children}</span>
   return (
     <a className={className} href={ticketUrl(reference)} tabIndex={tabIndex} onClick={follow}>
       {children}

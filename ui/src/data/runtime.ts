@@ -30,14 +30,13 @@ export interface Runtime {
   /** The card that a board should bring into view. Its lane does so, and clears this. */
   wantedCard: Store<WantedCard | undefined>
   mountedBoards: Store<number>
-  /** Opens a ticket in its own pane. Absent when the console has no panels. */
-  openPane?(id: string): void
+  /** Opens a ticket in its own pane. */
+  openPane(id: string): void
 }
 
 export function createRuntime(host: Host): Runtime {
   const live = new Live(host.iii)
   const api = createApi(host.iii, live)
-  const { panels } = host
   return {
     host,
     api,
@@ -47,7 +46,7 @@ export function createRuntime(host: Host): Runtime {
     wantedCard: new Store<WantedCard | undefined>(undefined),
     shownTicket: new Store<Shown>(undefined),
     mountedBoards: new Store(0),
-    openPane: panels && ((id) => panels.open({ pageId: TICKET_PAGE, context: { id } })),
+    openPane: (id) => host.panels.open({ pageId: TICKET_PAGE, context: { id } }),
   }
 }
 
@@ -64,7 +63,7 @@ export const useInfo = (): Info | undefined => useStore(useRuntime().info).data
 /** Opens a ticket the way that fits the place where its link is drawn. */
 export const OpenTicketContext = createContext<((id: string) => void) | undefined>(undefined)
 
-export function useOpenTicket(): ((id: string) => void) | undefined {
+export function useOpenTicket(): (id: string) => void {
   const { openPane } = useRuntime()
   return useContext(OpenTicketContext) ?? openPane
 }

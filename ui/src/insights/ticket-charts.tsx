@@ -48,7 +48,7 @@ function Points({ points, cycle, x, y }: Scales & { points: Point[]; cycle: Metr
           cx={x(at)}
           cy={y(seconds)}
           r={4}
-          onClick={() => open?.(referenceTo(info, ticket))}
+          onClick={() => open(referenceTo(info, ticket))}
         >
           <title>{`${ticket.key} ${ticket.title}: ${duration(seconds)}`}</title>
         </circle>

@@ -89,7 +89,7 @@ export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: Tic
             ' ': toggle,
             x: toggle,
             e: onEdit,
-            Enter: () => line?.row && open?.(referenceTo(info, line.row)),
+            Enter: () => line?.row && open(referenceTo(info, line.row)),
             Escape: () => selectAll(false),
           }
     if (!keys[event.key]) return

@@ -14,10 +14,7 @@ export function TicketPage() {
   usePanelContext(host.iii.browserId, (context) => typeof context.id === 'string' && setId(context.id))
 
   if (!id) {
-    const { panels } = host
-    const action = panels && (
-      <Button onClick={() => panels.open({ pageId: BOARD_PAGE })}>Open the board</Button>
-    )
+    const action = <Button onClick={() => host.panels.open({ pageId: BOARD_PAGE })}>Open the board</Button>
     return (
       <Frame icon={<TicketIcon size={16} aria-hidden />} title="Ticket">
         <Empty icon={TicketIcon} title="No ticket is open" actions={action}>
@@ -27,7 +24,7 @@ export function TicketPage() {
     )
   }
   return (
-    <OpenTicketContext value={openPane ?? setId}>
+    <OpenTicketContext value={openPane}>
       <TicketScreen key={id} id={id} />
     </OpenTicketContext>
   )

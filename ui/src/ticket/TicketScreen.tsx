@@ -84,7 +84,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
 
   const moveToPane = () => {
     onBack?.()
-    openPane?.(ticket ? referenceTo(info, ticket) : id)
+    openPane(ticket ? referenceTo(info, ticket) : id)
   }
   const actions = (
     <>
@@ -93,7 +93,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
           <span className="kb-wide-only">Back to the board</span>
         </Button>
       )}
-      {onBack && openPane && (
+      {onBack && (
         <span className="kb-if-room">
           <IconButton icon={PanelRight} label="Open in its own pane" onClick={moveToPane} />
         </span>

@@ -21,13 +21,15 @@ export async function drawInChat(page, items, { observers = false } = {}) {
           [observers ? 'call' : 'trigger']: async (id, payload) =>
             (await fetch(`/call/${id}`, { ...post, body: JSON.stringify(payload) })).json(),
           on: () => () => {},
-          ...(observers && { observe: () => () => {} }),
+          [observers ? 'observe' : 'registerTrigger']: () => () => {},
           addConnectionStateListener: () => () => {},
         },
         pages: { register: keep('page') },
         configForms: { register: (_id, Form) => keep('Form')(Form) },
         [observers ? 'functionCalls' : 'functionTriggers']: { register: keep('results') },
         [observers ? 'observerRenderers' : 'triggerRenderers']: { register: keep('triggers') },
+        commands: { register: () => () => {} },
+        palette: { registerSource: keep('source') },
         mentions: { registerRenderer: keep('mention') },
         panels: { open: (request) => window.opened.push(request) },
       })
