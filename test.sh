@@ -1,9 +1,23 @@
 #!/usr/bin/env bash
-# Runs every test. The browser tests need Chromium; REQUIRE_BROWSER=1 makes its absence a failure.
+# Runs the tests; with --all, the long browser tours too.
+# The browser tests need Chromium; REQUIRE_BROWSER=1 makes its absence a failure.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-cargo test --locked
+case "$*" in
+  '') browser_tests=test:quick ;;
+  --all) browser_tests=test ;;
+  *)
+    echo "usage: ./test.sh [--all]" >&2
+    exit 2
+    ;;
+esac
+
+if cargo nextest --version >/dev/null 2>&1; then
+  cargo nextest run --locked
+else
+  cargo test --locked
+fi
 
 KANBAN_BIN=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)/debug/kanban
 export KANBAN_BIN
@@ -11,11 +25,10 @@ cd ui
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --include=dev --no-audit --no-fund
 npm run types -- --check
 
-browser=${CHROMIUM:-$(type -P chromium chromium-browser google-chrome | head -n 1 || true)}
-if [ -z "$browser" ]; then
+if [ -z "${CHROMIUM:-}$(type -P chromium-headless-shell chromium chromium-browser google-chrome)" ]; then
   echo "The browser tests did NOT run: no Chromium on PATH. Install it, or name it in CHROMIUM." >&2
   [ "${REQUIRE_BROWSER:-}" != 1 ]
   exit
 fi
 
-CHROMIUM=$browser npm test
+npm run "$browser_tests"

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { defineConfig } from '@playwright/test'
 
-const onPath = ['chromium', 'chromium-browser']
+// The headless shell does the same work in half the time.
+const onPath = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
   .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync)
 const executablePath = process.env.CHROMIUM || onPath
@@ -11,7 +13,8 @@ if (!executablePath) throw new Error('Chromium was not found. Install it, or set
 export default defineConfig({
   testDir: 'tests',
   fullyParallel: true,
-  workers: 2,
+  // A test spends part of its time waiting: for a frame, a lease, or the next look at the page.
+  workers: Math.min(availableParallelism() + 2, 8),
   forbidOnly: true,
   reporter: 'list',
   timeout: 60_000,
@@ -19,6 +22,10 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     reducedMotion: 'reduce',
-    launchOptions: { executablePath, args: ['--disable-gpu', '--disable-quic'] },
+    launchOptions: {
+      executablePath,
+      // No page lives long enough to gain from V8's optimizing compilers.
+      args: ['--disable-gpu', '--disable-quic', '--js-flags=--no-maglev --no-turbofan'],
+    },
   },
 })

@@ -1,7 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeNextCall, button, expect, field, openTicket, region, test } from './support/fixtures.js'
-import { FaultyProxy } from './support/proxy.js'
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=='
 const SVG = '<svg xmlns="http://www.w3.org/2000/svg"><text>Logo</text></svg>'
@@ -121,22 +120,20 @@ test('a missing file says so, and shows again once it is attached anew', async (
 test('a file that is too large is refused, and one whose reply is lost is attached once', async ({
   page,
   kanban,
+  relay,
 }) => {
-  const proxy = new FaultyProxy()
-  await proxy.start(kanban.url)
-  await page.goto(`${proxy.url}/#/ticket/KAN-1`)
+  await page.goto(`${relay.url}/#/ticket/KAN-1`)
   const files = region(page, 'Attachments')
   await pick(page, { ...shot, name: 'huge.bin', buffer: Buffer.alloc(10 * 1024 * 1024 + 1) })
   await expect(files).toContainText('“huge.bin” was not attached. It is over the limit of 10.0 MiB.')
   await button(files, 'Dismiss').click()
 
-  proxy.drop('attachment::add')
+  relay.drop('attachment::add')
   await pick(page, shot)
   await expect(files).toContainText('may or may not have been attached')
-  proxy.mend()
+  relay.mend()
   await button(files, 'Try again').click()
   await expect(files.getByRole('status')).toHaveCount(0)
   await expect(files.getByRole('alert')).toHaveCount(0)
   expect(await names(kanban)).toEqual(['shot.png'])
-  proxy.stop()
 })

@@ -1,5 +1,5 @@
 import { seriousFindings } from './support/axe.js'
-import { expect, region, select, test, ticketPane, viewTab } from './support/fixtures.js'
+import { expect, region, select, TOUR, test, ticketPane, viewTab } from './support/fixtures.js'
 import { seedHistory } from './support/history.js'
 
 const TICKETS = [
@@ -56,21 +56,22 @@ for (const [colorScheme, width] of [
   ['light', 1440],
   ['dark', 360],
 ]) {
-  test(`axe passes the insights and the list in the ${colorScheme} theme at ${width} px`, async ({
-    page,
-    kanban,
-  }) => {
-    await seedHistory(kanban, TICKETS)
-    await page.emulateMedia({ colorScheme })
-    await page.setViewportSize({ width, height: 1400 })
-    await page.goto('/#/?view=insights&group=parent')
-    await expect(await rowsOf(page, 'Cycle time')).toHaveCount(3)
-    expect(await seriousFindings(page)).toEqual([])
-    await viewTab(page, 'List').click()
-    await page.getByRole('checkbox', { name: 'Select KAN-1' }).click()
-    expect(await seriousFindings(page)).toEqual([])
-    await page.keyboard.press('e')
-    await expect(page.getByRole('dialog')).toBeVisible()
-    expect(await seriousFindings(page)).toEqual([])
-  })
+  test(
+    `axe passes the insights and the list in the ${colorScheme} theme at ${width} px`,
+    TOUR,
+    async ({ page, kanban }) => {
+      await seedHistory(kanban, TICKETS)
+      await page.emulateMedia({ colorScheme })
+      await page.setViewportSize({ width, height: 1400 })
+      await page.goto('/#/?view=insights&group=parent')
+      await expect(await rowsOf(page, 'Cycle time')).toHaveCount(3)
+      expect(await seriousFindings(page)).toEqual([])
+      await viewTab(page, 'List').click()
+      await page.getByRole('checkbox', { name: 'Select KAN-1' }).click()
+      expect(await seriousFindings(page)).toEqual([])
+      await page.keyboard.press('e')
+      await expect(page.getByRole('dialog')).toBeVisible()
+      expect(await seriousFindings(page)).toEqual([])
+    },
+  )
 }

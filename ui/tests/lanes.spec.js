@@ -62,9 +62,10 @@ test('cards show holds, dates and setbacks as they change', async ({ page, kanba
   await kanban.call('ticket::update', { id: 'KAN-1', paused: true })
   await expect(card(page, 'KAN-1')).toContainText('Paused')
   await expect(card(page, 'KAN-2')).toContainText('On hold')
-  await kanban.call('ticket::update', { id: 'KAN-3', status: 'todo', not_before: '4s' })
+  await kanban.call('ticket::update', { id: 'KAN-3', status: 'todo', not_before: '1h' })
   await expect(card(page, 'KAN-3')).toContainText('Not before')
   await expect(card(page, 'KAN-3')).toContainText('Sent back ×1')
+  await kanban.call('ticket::update', { id: 'KAN-3', not_before: '1s' })
   await expect(card(page, 'KAN-3')).not.toContainText('Not before')
 })
 

@@ -8,6 +8,7 @@ import {
   field,
   recordCalls,
   region,
+  TOUR,
   test,
 } from './support/fixtures.js'
 
@@ -69,7 +70,7 @@ test('only the tickets near the screen are fetched and drawn, wherever it is scr
   expect(Math.max(...reads.map(({ payload }) => payload.limit))).toBeLessThan(150)
 })
 
-test('the arrow keys walk past the first fetch', async ({ page }) => {
+test('the arrow keys walk past the first fetch', TOUR, async ({ page }) => {
   await page.goto('/')
   await cardButton(page, 'KAN-1').focus()
   for (let number = 2; number <= 60; number++) {
@@ -84,53 +85,58 @@ test('the arrow keys walk past the first fetch', async ({ page }) => {
   await expect(card(page, 'KAN-58')).toBeInViewport()
 })
 
-test('quick moves by keyboard keep to one card, along a long lane and into it', async ({ page, kanban }) => {
-  await page.goto('/')
-  const calls = recordCalls(page)
-  await cardButton(page, 'KAN-1').focus()
-  for (let step = 0; step < 30; step++) await page.keyboard.press('Shift+ArrowDown')
-  await expect.poll(async () => (await kanban.get('KAN-1')).order).toBe(31)
-  await expect(cardButton(page, 'KAN-1')).toBeFocused()
+test(
+  'quick moves by keyboard keep to one card, along a long lane and into it',
+  TOUR,
+  async ({ page, kanban }) => {
+    await page.goto('/')
+    const calls = recordCalls(page)
+    await cardButton(page, 'KAN-1').focus()
+    for (let step = 0; step < 30; step++) await page.keyboard.press('Shift+ArrowDown')
+    await expect.poll(async () => (await kanban.get('KAN-1')).order).toBe(31)
+    await expect(cardButton(page, 'KAN-1')).toBeFocused()
 
-  await page.keyboard.press('Shift+ArrowRight')
-  await expectLane(page, 'To do', ['KAN-1'])
-  await region(page, 'Backlog')
-    .locator('.kb-lane-scroller')
-    .evaluate((element) => element.scrollTo(0, element.scrollHeight / 2))
-  await expect(region(page, 'Backlog').getByRole('article').first()).toContainText(/KAN-\d{4}/)
-  await page.keyboard.press('Shift+ArrowLeft')
-  await expect(cardButton(region(page, 'Backlog'), 'KAN-1')).toBeFocused()
-  await page.keyboard.press('m')
-  await button(page, 'To the bottom').click()
-  await expect(card(page, 'KAN-10000')).toBeInViewport()
-  await expect(cardButton(page, 'KAN-1')).toBeFocused()
-  const moved = calls.filter(({ name }) => name === 'ticket::move').map(({ payload }) => payload.id)
-  expect(new Set(moved).size).toBe(1)
-})
+    await page.keyboard.press('Shift+ArrowRight')
+    await expectLane(page, 'To do', ['KAN-1'])
+    await region(page, 'Backlog')
+      .locator('.kb-lane-scroller')
+      .evaluate((element) => element.scrollTo(0, element.scrollHeight / 2))
+    await expect(region(page, 'Backlog').getByRole('article').first()).toContainText(/KAN-\d{4}/)
+    await page.keyboard.press('Shift+ArrowLeft')
+    await expect(cardButton(region(page, 'Backlog'), 'KAN-1')).toBeFocused()
+    await page.keyboard.press('m')
+    await button(page, 'To the bottom').click()
+    await expect(card(page, 'KAN-10000')).toBeInViewport()
+    await expect(cardButton(page, 'KAN-1')).toBeFocused()
+    const moved = calls.filter(({ name }) => name === 'ticket::move').map(({ payload }) => payload.id)
+    expect(new Set(moved).size).toBe(1)
+  },
+)
 
-test('a new card is scrolled to', async ({ page }) => {
+test('a new card is scrolled to', TOUR, async ({ page }) => {
   await page.goto('/')
   await button(page, 'New ticket').click()
   await field(page, 'Title').pressSequentially('Newest\n')
   await expect(card(page, 'KAN-10001')).toBeInViewport()
 })
 
-test('the list draws only the rows in view, and after its first read asks only for changes', async ({
-  page,
-  kanban,
-}) => {
-  await page.goto('/#/?view=list')
-  const grid = page.getByRole('grid')
-  await expect(grid).toHaveAttribute('aria-rowcount', String(SIZE + 1))
-  await grid.press('End')
-  await expect(grid.getByText('KAN-1', { exact: true })).toBeInViewport()
-  expect(await grid.getByRole('row').count()).toBeLessThan(50)
-  await grid.press('ControlOrMeta+a')
-  await expect(button(page, 'Edit…')).toBeDisabled()
+test(
+  'the list draws only the rows in view, and after its first read asks only for changes',
+  TOUR,
+  async ({ page, kanban }) => {
+    await page.goto('/#/?view=list')
+    const grid = page.getByRole('grid')
+    await expect(grid).toHaveAttribute('aria-rowcount', String(SIZE + 1))
+    await grid.press('End')
+    await expect(grid.getByText('KAN-1', { exact: true })).toBeInViewport()
+    expect(await grid.getByRole('row').count()).toBeLessThan(50)
+    await grid.press('ControlOrMeta+a')
+    await expect(button(page, 'Edit…')).toBeDisabled()
 
-  const calls = recordCalls(page)
-  await kanban.call('ticket::update', { id: 'KAN-1', title: 'Renamed' })
-  await expect(grid.getByRole('link', { name: 'Renamed' })).toBeInViewport()
-  const unbounded = ({ name, payload }) => name === 'board::get' && !payload.updated_since && !payload.limit
-  expect(calls.filter(unbounded)).toEqual([])
-})
+    const calls = recordCalls(page)
+    await kanban.call('ticket::update', { id: 'KAN-1', title: 'Renamed' })
+    await expect(grid.getByRole('link', { name: 'Renamed' })).toBeInViewport()
+    const unbounded = ({ name, payload }) => name === 'board::get' && !payload.updated_since && !payload.limit
+    expect(calls.filter(unbounded)).toEqual([])
+  },
+)

@@ -1,5 +1,4 @@
 import { button, expect, field, recordCalls, select, test, ticketPane } from './support/fixtures.js'
-import { FaultyProxy } from './support/proxy.js'
 
 const LIST = '/#/?view=list&sort=key'
 const grid = (page) => page.getByRole('grid', { name: 'Tickets' })
@@ -136,21 +135,18 @@ test('neither an edit nor its Undo overwrites what someone changed meanwhile', a
   expect((await kanban.get('KAN-2')).priority).toBe('high')
 })
 
-test('an edit whose reply is lost can be tried again, and then undone', async ({ page, kanban }) => {
+test('an edit whose reply is lost can be tried again, and then undone', async ({ page, kanban, relay }) => {
   const before = await fieldsOf(kanban)
-  const proxy = new FaultyProxy()
-  await proxy.start(kanban.url)
-  await page.goto(proxy.url + LIST)
+  await page.goto(relay.url + LIST)
   const dialog = await edit(page, 'KAN-2', 'KAN-4')
   await select(dialog, 'Status').selectOption('in_progress')
-  proxy.drop('batch')
+  relay.drop('batch')
   await button(dialog, 'Apply').click()
   await expect(dialog.getByRole('alert')).toContainText('No reply came')
-  proxy.mend()
+  relay.mend()
   await button(dialog, 'Apply').click()
   await button(page, 'Undo').click()
   await expect.poll(() => fieldsOf(kanban)).toEqual(before)
-  proxy.stop()
 })
 
 test('the dialog warns before it ends a claim, and Undo returns the ticket to its assignee', async ({

@@ -11,6 +11,7 @@ import {
   openTicket,
   recordCalls,
   region,
+  TOUR,
   test,
 } from './support/fixtures.js'
 
@@ -26,19 +27,23 @@ test('two tabs stay in step', async ({ page, context }) => {
   await expectLane(page, 'Backlog', ['KAN-2', 'KAN-1'])
 })
 
-test('eight tabs share one stream, which passes on when its tab closes', async ({ context, kanban }) => {
-  const tabs = []
-  while (tabs.length < 8) {
-    const tab = await context.newPage()
-    await tab.goto('/')
-    await expect(card(tab, 'KAN-1')).toBeVisible()
-    tabs.push(tab)
-  }
-  expect((await kanban.call('config::info')).subscribers.change).toBe(1)
-  await tabs.shift().close()
-  await kanban.call('ticket::move', { id: 'KAN-1', status: 'done' })
-  for (const tab of tabs) await expectLane(tab, 'Done', ['KAN-1'])
-})
+test(
+  'eight tabs share one stream, which passes on when its tab closes',
+  TOUR,
+  async ({ context, kanban }) => {
+    const tabs = []
+    while (tabs.length < 8) {
+      const tab = await context.newPage()
+      await tab.goto('/')
+      await expect(card(tab, 'KAN-1')).toBeVisible()
+      tabs.push(tab)
+    }
+    expect((await kanban.call('config::info')).subscribers.change).toBe(1)
+    await tabs.shift().close()
+    await kanban.call('ticket::move', { id: 'KAN-1', status: 'done' })
+    for (const tab of tabs) await expectLane(tab, 'Done', ['KAN-1'])
+  },
+)
 
 test('an event fetches no more than the lanes that it changes', async ({ page, kanban }) => {
   await page.goto('/')
@@ -137,7 +142,7 @@ test('new settings redraw the board, and tickets of a removed column stay in vie
   await expect.poll(() => kanban.keysIn('now')).toEqual(['KAN-1'])
 })
 
-test('after a burst of writes of every kind, the lanes are the worker’s', async ({ page, kanban }) => {
+test('after a burst of writes of every kind, the lanes are the worker’s', TOUR, async ({ page, kanban }) => {
   await kanban.create('Three', 'Four', 'Five', 'Six')
   await page.goto('/')
   await expect(card(page, 'KAN-6')).toBeVisible()

@@ -41,7 +41,7 @@ test('a card is dragged between lanes and inside one, behind a placeholder', asy
   })
 })
 
-test('Escape, or a drop outside the lanes, moves nothing', async ({ page }) => {
+test('Escape, or a drop outside the lanes, moves nothing', async ({ page, kanban }) => {
   await page.goto('/')
   const calls = recordCalls(page)
   await dragTo(page, 'KAN-1', await pointOf(region(page, 'Done')))
@@ -50,7 +50,10 @@ test('Escape, or a drop outside the lanes, moves nothing', async ({ page }) => {
   await dragTo(page, 'KAN-2', { x: 600, y: 20 })
   await page.mouse.up()
   await expectLane(page, 'Backlog', ['KAN-1', 'KAN-2', 'KAN-3'])
-  expect(calls.filter(({ name }) => name === 'ticket::move')).toEqual([])
+  // Writes go out in order, so any stray one has arrived when this one has.
+  await cardButton(page, 'KAN-4').press('Shift+ArrowRight')
+  await expectStored(kanban, 'in_progress', ['KAN-4'])
+  expect(calls.filter(({ name }) => name === 'ticket::move')).toHaveLength(1)
 })
 
 test('a move shows at once; refused, it is taken back with the reason', async ({ page, kanban }) => {

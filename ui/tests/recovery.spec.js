@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import {
   button,
@@ -11,14 +10,7 @@ import {
   test,
 } from './support/fixtures.js'
 import { BOARD_FILE, readBoardFile } from './support/plans.js'
-import { binary, Server } from './support/server.js'
-
-const run = (kanban, ...args) =>
-  execFileSync(binary, args, {
-    cwd: kanban.root,
-    stdio: 'pipe',
-    env: { ...process.env, KANBAN_AUTOSTART: '1' },
-  })
+import { Server } from './support/server.js'
 
 async function fileWith(kanban, text) {
   await expect.poll(() => readBoardFile(kanban)).toContain(text)
@@ -89,7 +81,7 @@ test('the timeline says what a merge decided', async ({ page, kanban }) => {
     kanban.write(side === 'ours' ? BOARD_FILE : 'theirs.json', readBoardFile(clone))
     await clone.remove()
   }
-  run(kanban, 'merge', 'base.json', join(kanban.root, BOARD_FILE), 'theirs.json')
+  kanban.run('merge', 'base.json', join(kanban.root, BOARD_FILE), 'theirs.json')
   await kanban.start()
 
   const activity = region(await openTicket(page, 'KAN-1'), 'Activity')
@@ -110,7 +102,7 @@ test('an open page follows its board from owner to owner', async ({ page, kanban
   try {
     await kanban.stop('SIGTERM')
     await expect(pane.getByRole('alert')).toContainText('Connection lost')
-    run(kanban, 'call', 'ticket::create', 'title=By a background owner')
+    kanban.run('call', 'ticket::create', 'title=By a background owner')
     await expect(cardButton(page, 'KAN-2')).toBeVisible()
 
     // On another port of its own, it takes over that of the background owner too.
@@ -126,6 +118,6 @@ test('an open page follows its board from owner to owner', async ({ page, kanban
       .poll(async () => (await kanban.get('KAN-1')).comments)
       .toMatchObject([{ body: 'Typed before' }])
   } finally {
-    run(kanban, 'stop')
+    kanban.run('stop')
   }
 })

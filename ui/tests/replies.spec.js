@@ -10,16 +10,9 @@ import {
   region,
   viewTab,
 } from './support/fixtures.js'
-import { FaultyProxy } from './support/proxy.js'
 import { stall } from './support/team.js'
 
 const test = base.extend({
-  relay: async ({ kanban }, use) => {
-    const relay = new FaultyProxy()
-    await relay.start(kanban.url)
-    await use(relay)
-    relay.stop()
-  },
   baseURL: ({ relay }, use) => use(relay.url),
 })
 

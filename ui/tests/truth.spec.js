@@ -19,6 +19,7 @@ test('a long ticket shows a new reply in an old thread, and scrolls by button an
   await commentMany(kanban, 130)
   const pane = await openTicket(page, 'KAN-1')
   const title = pane.getByRole('heading', { name: 'One' })
+  await expect(title).toBeVisible()
   await expect(pane.getByText('Old question')).toBeHidden()
   await page.keyboard.press('End')
   await expect(field(pane, 'Comment')).toBeInViewport()
@@ -97,9 +98,9 @@ test('a deleted ticket takes no edits', async ({ page, kanban }) => {
   await kanban.call('ticket::update', { id: 'KAN-1', labels: ['a'], acceptance: ['Builds'] })
   await kanban.call('ticket::delete', { id: 'KAN-1' })
   const pane = await openTicket(page, 'KAN-1')
+  await expect(pane.getByRole('checkbox')).toBeDisabled()
   await page.keyboard.press('t')
   await page.keyboard.press('e')
-  await expect(pane.getByRole('checkbox')).toBeDisabled()
   await expect(pane.locator('.kb-ticket :is(input, textarea, select, button):enabled')).toHaveCount(0)
 })
 

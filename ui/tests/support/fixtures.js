@@ -1,4 +1,5 @@
 import { test as base, expect } from '@playwright/test'
+import { FaultyProxy } from './proxy.js'
 import { Server } from './server.js'
 
 export { expect }
@@ -11,6 +12,13 @@ export const test = base.extend({
     await use(server)
     await server.remove()
   },
+  /** Another address of the board, at which replies can be held back or cut off. */
+  relay: async ({ kanban }, use) => {
+    const relay = new FaultyProxy()
+    await relay.start(kanban.url)
+    await use(relay)
+    relay.stop()
+  },
   baseURL: ({ kanban }, use) => use(kanban.url),
   context: async ({ context }, use) => {
     const problems = []
@@ -22,6 +30,9 @@ export const test = base.extend({
     expect(problems).toEqual([])
   },
 })
+
+/** The details of a long test, which only `./test.sh --all` runs. */
+export const TOUR = { tag: '@tour' }
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true })
 export const field = (scope, name) => scope.getByRole('textbox', { name, exact: true })

@@ -9,15 +9,30 @@ export const binary = resolve(
   process.env.KANBAN_BIN || fileURLToPath(new URL('../../../target/debug/kanban', import.meta.url)),
 )
 
-/** `kanban serve` in a project folder of its own. */
+/** What could lead a command to a real board or a real folder, or have it sign as an agent. */
+const FOREIGN = /^(KANBAN_|CLAUDE|CODEX_|XDG_|GIT_|III_(?!KANBAN_UI_WATCH$))/
+
+const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !FOREIGN.test(name)))
+
+/** `kanban serve` with a project folder and a home folder of its own. */
 export class Server {
-  root = mkdtempSync(join(tmpdir(), 'kanban-ui-'))
+  #folder = mkdtempSync(join(tmpdir(), 'kanban-ui-'))
+  root = join(this.#folder, 'project')
+  env = {
+    ...inherited,
+    HOME: join(this.#folder, 'home'),
+    XDG_STATE_HOME: join(this.#folder, 'state'),
+    III_COMPOSE_DIR: this.root,
+  }
+
+  constructor() {
+    for (const folder of [this.root, this.env.HOME]) mkdirSync(folder)
+  }
 
   /** Starts on a free port, and on that same port ever after. */
   async start() {
     const port = this.url ? new URL(this.url).port : '0'
-    const env = { ...process.env, III_COMPOSE_DIR: this.root }
-    const child = spawn(binary, ['serve', '--port', port], { cwd: this.root, env })
+    const child = spawn(binary, ['serve', '--port', port], { cwd: this.root, env: this.env })
     let log = ''
     child.stderr.on('data', (text) => {
       log += text
@@ -42,7 +57,7 @@ export class Server {
 
   async remove() {
     await this.stop()
-    rmSync(this.root, { recursive: true, force: true })
+    rmSync(this.#folder, { recursive: true, force: true })
   }
 
   write(path, text) {
@@ -50,9 +65,9 @@ export class Server {
     writeFileSync(join(this.root, path), text)
   }
 
-  /** Runs a command on this board. */
+  /** Runs a command in the project, and returns what it printed. */
   run(...words) {
-    return execFileSync(binary, ['--url', this.url, ...words], { cwd: this.root, encoding: 'utf8' })
+    return execFileSync(binary, words, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' })
   }
 
   /** Calls a function; `kanban::` may be left out. */
