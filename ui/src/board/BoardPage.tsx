@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
 import { usePanelContext } from '../console/pane'
 import { OpenTicketContext, useRuntime } from '../data/runtime'
+import { splitOf } from '../feed/visits'
 import { TicketScreen } from '../ticket/TicketScreen'
 import { BoardScreen } from './BoardScreen'
 import { aimNewTicket } from './new-ticket-draft'
@@ -8,7 +9,7 @@ import { NEW_TICKET, useBoardPlace } from './place'
 
 /** The board pane: the board, or a ticket that was opened in its place. */
 export function BoardPage() {
-  const { host, openPane, mountedBoards } = useRuntime()
+  const { host, openPane, mountedBoards, info } = useRuntime()
   const place = useBoardPlace()
   const { open: inline, go } = place
   const [lastInline, setLastInline] = useState(inline)
@@ -21,6 +22,7 @@ export function BoardPage() {
   }, [inline, mountedBoards])
 
   const act = (action: string, status?: string) => {
+    if (action === 'feed') splitOf(info.get().data).set(null)
     if (action !== NEW_TICKET) return go({ open: '', view: action })
     aimNewTicket(status)
     go({ open: '', dialog: NEW_TICKET })

@@ -121,9 +121,8 @@ export class BoardStore extends Store<Loaded<BoardView>> {
       this.syncSoon()
       return
     }
-    const doneStatus = this.runtime.info.get().data?.done_status
-    for (const id of lanesAffected(view.lanes, event, isFiltered(this.filters), doneStatus))
-      this.stale.add(id)
+    const info = this.runtime.info.get().data
+    for (const id of lanesAffected(view.lanes, event, isFiltered(this.filters), info)) this.stale.add(id)
     if (staysInPlace(event)) this.patch(view, ticket)
     if (this.fetching) this.stale.add(ticket.status)
     if (event.event === 'ticket.deleted' || event.event === 'ticket.restored' || !event.activity) {

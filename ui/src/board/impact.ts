@@ -1,4 +1,4 @@
-import { type ChangeEvent, changeOf, changesStanding, type Row } from '../data/model'
+import { type ChangeEvent, changeOf, changesStanding, type Info, isFinished, type Row } from '../data/model'
 import { type Lane, locate } from './lanes'
 
 /** Whether the event's row can replace the one on screen, with no effect on any lane's order. */
@@ -10,13 +10,13 @@ export function lanesAffected(
   lanes: Lane[],
   event: ChangeEvent,
   filtered: boolean,
-  doneStatus?: string | null,
+  info: Info | undefined,
 ): string[] {
   const { ticket } = event
   const shown = locate(lanes, ticket.id)
   const from = changeOf(event, 'status')?.from
   // Rows do not list finished blockers, so any of them may be blocked again.
-  const reopened = (from !== undefined && from === doneStatus) || event.event === 'ticket.restored'
+  const reopened = isFinished(info, from) || event.event === 'ticket.restored'
   const editedOnDisk =
     !event.activity && !(shown?.lane.id === ticket.status && event.event === 'ticket.moved')
   if (reopened || editedOnDisk) return lanes.map(({ id }) => id)

@@ -1,4 +1,5 @@
 import { Button } from '../components/Button'
+import { isFinished } from '../data/model'
 import { useInfo } from '../data/runtime'
 import { useStore } from '../lib/store'
 import { storedValue } from '../lib/stored'
@@ -13,10 +14,10 @@ export const showsOlder = storedValue('kanban:older-work', false, 'tab')
 export const doneSince = ({ query }: Filters): string | undefined =>
   showsOlder.get() || query.trim() ? undefined : `${RECENT_DAYS}d`
 
-/** The foot of the done lane. */
+/** The foot of a finished lane. */
 export function OlderWork({ lane: { id, older } }: { lane: Lane }) {
   const shown = useStore(showsOlder)
-  if (id !== useInfo()?.done_status || !(shown || older)) return null
+  if (!isFinished(useInfo(), id) || !(shown || older)) return null
   return (
     <div className="kb-lane-foot">
       {/* Its label changes under the second half of a double click. */}

@@ -57,7 +57,7 @@ export function Empty({ icon: Icon, title, actions, children }: EmptyProps) {
   )
 }
 
-function Skeleton() {
+export function Skeleton() {
   return (
     <div className="kb-skeleton" role="status" aria-label="Loading">
       <div />

@@ -1,10 +1,10 @@
 import { CircleDashed } from 'lucide-react'
 import { PERSON } from '../data/api'
-import type { Info } from '../data/model'
+import { type Info, isFinished } from '../data/model'
 import { useInfo } from '../data/runtime'
 
 export function stageOf(info: Info | undefined, status: string): string {
-  if (status === info?.done_status) return 'done'
+  if (isFinished(info, status)) return 'done'
   if (status === info?.canceled_status) return 'canceled'
   if (status === info?.review_status) return 'review'
   if (status === info?.active_status) return 'active'

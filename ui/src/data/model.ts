@@ -58,9 +58,16 @@ export const columnLabel = (info: Info | undefined, status: string): string =>
 export const isCanceled = (info: Info | undefined, { status }: Pick<Brief, 'status'>): boolean =>
   status === info?.canceled_status
 
-/** Neither done, canceled nor deleted. */
+/** The done column, and those after it but for the canceled one. */
+export function isFinished(info: Info | undefined, status: unknown): boolean {
+  if (!info || status === info.canceled_status) return false
+  const placeOf = (column: unknown) => info.columns.findIndex(({ id }) => id === column)
+  return placeOf(status) >= placeOf(info.done_status)
+}
+
+/** Neither finished, canceled nor deleted. */
 export const isOpen = (info: Info | undefined, row: Pick<Brief, 'status' | 'deleted_at'>): boolean =>
-  !row.deleted_at && row.status !== info?.done_status && !isCanceled(info, row)
+  !row.deleted_at && !isFinished(info, row.status) && !isCanceled(info, row)
 
 /** Where work goes that agents should take. */
 export const readyStatus = (info: Info | undefined): string =>

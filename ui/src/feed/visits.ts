@@ -3,33 +3,43 @@ import { PERSON } from '../data/api'
 import type { Info } from '../data/model'
 import { Query } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
-import { type Store, useStore } from '../lib/store'
+import { useStore } from '../lib/store'
 import { storedValue } from '../lib/stored'
+import { lateSince, readSeen, type Seen } from './unseen'
 
 const MOST_COUNTED = 999
 
-/** The time of the newest entry that was seen in this board's feed; empty before the first visit. */
-export const lastSeen = (info: Info | undefined): Store<string> =>
-  storedValue(`kanban:seen:${info?.board_file}`, '', 'shared')
+/** What has been seen of this board's feed; nothing before the first visit. */
+export const lastSeen = (info: Info | undefined) =>
+  storedValue<Seen | null>(`kanban:seen-entries:${info?.board_file}`, null, 'shared')
+
+/** Where this tab's feed is split. It stays through Back and a reload, until the view is chosen again. */
+export const splitOf = (info: Info | undefined) =>
+  storedValue<Seen | null>(`kanban:feed-split:${info?.board_file}`, null, 'tab')
 
 /** How many entries by others have come since then. */
 export function useUnseenCount(): number | string {
   const { api, live } = useRuntime()
   const info = useInfo()
-  const known = info !== undefined
+  const boardFile = info?.board_file
   const seen = lastSeen(info)
-  const since = useStore(seen)
+  const visit = useStore(seen)
 
   const query = useMemo(() => {
     const count = async (): Promise<number> => {
-      if (!known) return 0
-      if (since) {
-        const request = { since, exclude_actor: PERSON, limit: 1, include_total: true }
-        return (await api.read('activity::feed', request)).total ?? 0
+      if (!boardFile) return 0
+      if (visit) {
+        const request = { since: visit.at, exclude_actor: PERSON, limit: 1, include_total: true }
+        const [{ total }, late] = await Promise.all([
+          api.read('activity::feed', request),
+          lateSince(api, visit),
+        ])
+        // A late entry by `user` was made in another copy of the board.
+        return (total ?? 0) + late.length
       }
-      // Whatever happened before the first visit is not news.
-      const { activity } = await api.read('activity::feed', { latest: true, limit: 1 })
-      seen.set(activity[0]?.at ?? new Date(0).toISOString())
+      // Whatever happened before the first visit is not news. Earlier releases kept only that visit's time.
+      const first = await readSeen(api, storedValue(`kanban:seen:${boardFile}`, '').get() || undefined)
+      seen.update((other) => other ?? first)
       return 0
     }
     return new Query(
@@ -37,7 +47,7 @@ export function useUnseenCount(): number | string {
       count,
       ({ activity }, total) => activity?.actor !== PERSON && total <= MOST_COUNTED,
     )
-  }, [api, live, known, seen, since])
+  }, [api, live, boardFile, seen, visit])
 
   const count = useStore(query).data ?? 0
   return count > MOST_COUNTED ? `${MOST_COUNTED}+` : count

@@ -3,7 +3,7 @@ import { ErrorText } from '../components/feedback'
 import { StatusIcon } from '../components/marks'
 import { TicketLink } from '../components/Prose'
 import { Section } from '../components/Section'
-import { columnLabel, type LinkedTicket, type Row } from '../data/model'
+import { columnLabel, isFinished, type LinkedTicket, type Row } from '../data/model'
 import { useKeptQuery } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
 import type { TicketProps } from '../ticket/ticket-query'
@@ -50,7 +50,7 @@ function showStart(graph: HTMLElement | null): void {
 
 function Dependencies({ family, parents }: { family: Row[]; parents: LinkedTicket[] }) {
   const runtime = useRuntime()
-  const doneStatus = useInfo()?.done_status
+  const info = useInfo()
   const arrowhead = useId()
   const ids = JSON.stringify(family.map(({ id }) => id).sort())
   const query = useMemo(() => new BlockersQuery(runtime, JSON.parse(ids)), [runtime, ids])
@@ -84,7 +84,7 @@ function Dependencies({ family, parents }: { family: Row[]; parents: LinkedTicke
                 key={from + to}
                 className="kb-arrow"
                 d={path}
-                data-met={members.get(from)?.status === doneStatus}
+                data-met={isFinished(info, members.get(from)?.status)}
                 markerEnd={`url(#${arrowhead})`}
               />
             ))}

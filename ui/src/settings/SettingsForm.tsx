@@ -7,6 +7,7 @@ import { useInfo } from '../data/runtime'
 import { splitList } from '../lib/text'
 import { ColumnsEditor } from './ColumnsEditor'
 import {
+  columnFor,
   columnsOf,
   countOf,
   DEFAULT_PRIORITIES,
@@ -14,7 +15,6 @@ import {
   ROLES,
   textOf,
   toDraft,
-  usualOf,
   withKey,
 } from './draft'
 import { findLostRoles, findProblems } from './problems'
@@ -105,11 +105,8 @@ export function SettingsForm({
   const columns = columnsOf(draft)
     .map(({ id, label }) => ({ value: textOf(id), label: textOf(label) || textOf(id) }))
     .filter((column) => column.value !== '')
-  const roleOptions = ({ key, usual }: (typeof ROLES)[number]): Option[] => {
-    const canceled = draft.canceled_status || usualOf(draft, 'canceled')
-    const fallback =
-      columns.find((column) => column.value === usualOf(draft, usual)) ??
-      (key === 'done_status' ? columns.findLast((column) => column.value !== canceled) : undefined)
+  const roleOptions = ({ key }: (typeof ROLES)[number]): Option[] => {
+    const fallback = columns.find(({ value }) => value === columnFor(withKey(draft, key, undefined), key))
     return [{ value: '', label: `Default (${fallback?.label ?? 'none'})` }, ...columns]
   }
 
@@ -134,8 +131,8 @@ export function SettingsForm({
       ))}
       <Section title="Columns">
         <p className="kb-faint">
-          From left to right. If you remove a column or change its id, its tickets stay in a lane of their own
-          until you move them. Agents cannot add to a column that has reached its limit; you can.
+          From left to right. Columns after Done count as finished, except Canceled. Agents cannot add to a
+          column that has reached its limit; you can.
         </p>
         <ColumnsEditor draft={draft} errors={errors} onChange={onChange} />
         {findLostRoles(draft).map((warning) => (

@@ -39,7 +39,7 @@ export const ROLES = [
     key: 'done_status',
     label: 'Done',
     usual: 'done',
-    hint: 'A ticket here no longer blocks others.',
+    hint: 'A ticket here, or in a later column, is finished and no longer blocks others.',
     loss: 'the last column counts as done',
   },
   {
@@ -60,8 +60,17 @@ export const columnsOf = (draft: Draft): Draft[] =>
     : []
 
 /** The id of the column that a role takes while it is not set. */
-export const usualOf = (draft: Draft, usual?: string): string | undefined =>
+const usualOf = (draft: Draft, usual?: string): string | undefined =>
   usual === 'canceled' && !columnsOf(draft).some(({ id }) => id === usual) ? 'cancelled' : usual
+
+/** The column that a role has in a draft: the one that is set, or the one that the worker would take. */
+export function columnFor(draft: Draft, key: string): string | undefined {
+  const ids = columnsOf(draft).map(({ id }) => textOf(id).trim())
+  const usual = usualOf(draft, ROLES.find((role) => role.key === key)?.usual)
+  const chosen = textOf(draft[key]).trim() || ids.find((id) => id === usual)
+  if (chosen || key !== 'done_status') return chosen
+  return ids.findLast((id) => id !== columnFor(draft, 'canceled_status'))
+}
 
 /** A count as it is typed: a number once it is one, and nothing while the field is empty. */
 export const countOf = (text: string): number | string | undefined =>

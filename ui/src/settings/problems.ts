@@ -1,9 +1,11 @@
-import { columnsOf, type Draft, ROLES, textOf } from './draft'
+import { columnFor, columnsOf, type Draft, ROLES, textOf } from './draft'
 
 /** A `${VAR:default}` template can be judged only once it is filled in. */
-const isTemplate = (text: string): boolean => /\$\{.+\}/.test(text)
+export const isTemplate = (text: string): boolean => /\$\{.+\}/.test(text)
 
-const isCount = (text: string): boolean => /^0*[1-9]\d*$/.test(text)
+const isCount = (text: string): boolean => /^0*[1-9]\d*$/.test(text) && Number.isSafeInteger(Number(text))
+
+const LONGEST_CLAIM_SECONDS = 365 * 24 * 3600
 
 /**
  * What the worker would silently repair in a draft, by JSON pointer.
@@ -39,11 +41,24 @@ export function findProblems(draft: Draft): Map<string, string> {
   )
   check('/data_path', draft.data_path, (text) => text !== '', 'Name a folder.')
   check('/claim_seconds', draft.claim_seconds ?? 1, isCount, 'Use a whole number above 0.')
+  check(
+    '/claim_seconds',
+    draft.claim_seconds,
+    (text) => Number(text) <= LONGEST_CLAIM_SECONDS,
+    `A claim lasts a year at most, which is ${LONGEST_CLAIM_SECONDS} seconds.`,
+  )
   for (const key of ['default_status', ...ROLES.map((role) => role.key)]) {
     check(`/${key}`, draft[key], (id) => id === '' || isColumn(id), 'This is not one of the columns.')
   }
-  const done = textOf(draft.done_status).trim() || 'done'
-  check('/canceled_status', draft.canceled_status, (id) => id !== done, 'This is already the Done column.')
+  for (const [at, one] of ROLES.entries()) {
+    const column = columnFor(draft, one.key)
+    const other = column && ROLES.slice(at + 1).find(({ key }) => columnFor(draft, key) === column)
+    if (!other) continue
+    // The mark goes to a role that was chosen. Two defaults meet only when Done falls to the last column.
+    const [marked, first] = draft[one.key] && !draft[other.key] ? [one, other] : [other, one]
+    const subject = draft[marked.key] ? 'This' : 'The last column counts as done, and'
+    check(`/${marked.key}`, column, () => false, `${subject} is already the ${first.label} column.`)
+  }
   return problems
 }
 
@@ -52,6 +67,6 @@ export function findLostRoles(draft: Draft): string[] {
   const ids = columnsOf(draft).map(({ id }) => textOf(id).trim())
   return ROLES.filter(
     ({ key, usual, loss }) =>
-      loss && !ids.includes(textOf(draft[key] ?? usual)) && !draft[key] && !ids.some(isTemplate),
+      loss && !draft[key] && !ids.includes(textOf(draft[key] ?? usual)) && !ids.some(isTemplate),
   ).map(({ label, loss }) => `No ${label} column is set, so ${loss}. Choose one under Teamwork.`)
 }

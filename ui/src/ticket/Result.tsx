@@ -3,6 +3,7 @@ import { useState } from 'react'
 import { RowIconButton } from '../components/Button'
 import { ErrorText } from '../components/feedback'
 import { RefText, refsOf, resultOf } from '../components/Outcome'
+import { isFinished } from '../data/model'
 import { useInfo } from '../data/runtime'
 import { useStore } from '../lib/store'
 import { AddField } from './AddField'
@@ -17,7 +18,7 @@ export function Result({ ticket, query }: TicketProps) {
   const { error, save } = usePending(ticket.updated_at)
   const refs = refsOf(ticket)
   const drafted = useStore(draftOf(ticket, 'result')) !== null
-  const isHandedIn = ticket.status === info?.review_status || ticket.status === info?.done_status
+  const isHandedIn = ticket.status === info?.review_status || isFinished(info, ticket.status)
   // It stays while the ticket is open on the screen, so that no field goes from under the person's hands.
   const [shown, setShown] = useState(false)
   if (!shown && (isHandedIn || drafted || resultOf(ticket) !== '' || refs.length > 0)) setShown(true)

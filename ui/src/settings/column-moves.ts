@@ -1,0 +1,41 @@
+import { type Info, isFinished } from '../data/model'
+import { columnFor, columnsOf, type Draft, textOf } from './draft'
+
+export interface ColumnMove {
+  from: string
+  /** The name that `from` had. */
+  label: string
+  to: string
+}
+
+export interface MovePlan {
+  boardFile: string
+  columns: string[]
+  moves: ColumnMove[]
+}
+
+export const idsOf = (draft: Draft): string[] => columnsOf(draft).map(({ id }) => textOf(id).trim())
+
+/** For each column that the draft no longer has, where its tickets go. `chosen` is the person's word, by column. */
+export function movesFor(draft: Draft, info: Info, chosen: Record<string, string>): ColumnMove[] {
+  const ids = idsOf(draft)
+  const labels = columnsOf(draft).map(({ id, label }) => textOf(label).trim() || textOf(id).trim())
+  const isNew = (id?: string) => !info.columns.some((column) => column.id === id)
+  return info.columns.flatMap(({ id: from, label }, at) => {
+    if (ids.includes(from)) return []
+    const candidates = [
+      chosen[from],
+      ids[labels.indexOf(label)],
+      // It is the same row under a new name and id, unless that row is another column's.
+      isNew(ids[at]) && !info.columns.some((column) => column.label === labels[at]) ? ids[at] : undefined,
+      isFinished(info, from) ? columnFor(draft, 'done_status') : textOf(draft.default_status),
+      ...ids,
+    ]
+    const to = candidates.find((id) => id && ids.includes(id))
+    return to ? [{ from, label, to }] : []
+  })
+}
+
+/** Whether the settings in force are those that a plan was made for. */
+export const isDue = ({ boardFile, columns }: MovePlan, info: Info): boolean =>
+  boardFile === info.board_file && columns.join('\n') === info.columns.map(({ id }) => id).join('\n')

@@ -1,0 +1,38 @@
+// No work is stranded or goes unnoticed.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { card, expect, field, openTicket, region, test, viewTab } from './support/fixtures.js'
+
+test('a child of a ready parent starts ready', async ({ page, kanban }) => {
+  await kanban.create({ title: 'Epic', status: 'todo' })
+  await field(await openTicket(page, 'KAN-1'), 'Add a child').fill('Part')
+  await page.keyboard.press('Enter')
+  await expect.poll(() => kanban.keysIn('todo')).toEqual(['KAN-1', 'KAN-2'])
+})
+
+test('Activity shows an old entry that the file has gained, and keeps its line on Back', async ({
+  page,
+  kanban,
+}) => {
+  await kanban.create('One', 'Two')
+  await page.goto('/#/?view=feed')
+  await expect(region(page, 'Earlier')).toBeVisible()
+  await viewTab(page, 'Board').click()
+  const file = 'data/kanban/board.json'
+  const board = JSON.parse(readFileSync(join(kanban.root, file), 'utf8'))
+  const [{ activity }] = Object.values(board.tickets)
+  activity.push({ ...activity[0], id: 'pulled', seq: 2, type: 'ticket.updated', actor: 'ada', changes: [] })
+  kanban.write(file, JSON.stringify(board))
+  await expect(viewTab(page, 'Activity')).toHaveText('Activity 1')
+
+  await viewTab(page, 'Activity').click()
+  const news = region(page, 'Since your last visit')
+  await expect(news.locator('.kb-event')).toHaveText([/ada updated/])
+  await expect(viewTab(page, 'Activity')).toHaveText('Activity')
+  await viewTab(page, 'Board').click()
+  await expect(card(page, 'KAN-1')).toBeVisible()
+  await page.goBack()
+  await expect(news.locator('.kb-event')).toHaveText([/ada updated/])
+  await viewTab(page, 'Activity').click()
+  await expect(news).toContainText('You are up to date.')
+})
