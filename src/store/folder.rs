@@ -7,8 +7,8 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::disk::{Disk, Input, unless_missing};
-use crate::git::Checkout;
 use crate::owner::WORK_FOLDER;
+use crate::repo::Checkout;
 
 /// How the names of the files start that are set aside for a person to look at.
 pub const OVERRIDDEN_EDIT: &str = "board.edited-";
