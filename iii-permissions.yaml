@@ -5,6 +5,7 @@ rules:
   - '!kanban::board::export'
   - '!kanban::board::import'
   - '!kanban::board::recover'
+  - '!kanban::column::move'
   - '!kanban::comment::redact'
   - '!kanban::configuration-id'
   - '!kanban::decision::answer'
@@ -22,8 +23,10 @@ rules:
   - kanban::attachment::remove
   - kanban::batch
   - kanban::board::get
+  - kanban::board::inbox
   - kanban::board::metrics
   - kanban::board::progress
+  - kanban::board::readiness
   - kanban::comment::create
   - kanban::comment::list
   - kanban::comment::update
@@ -31,11 +34,13 @@ rules:
   - kanban::decision::ask
   - kanban::decision::list
   - kanban::decision::withdraw
+  - kanban::ticket::accept
   - kanban::ticket::brief
   - kanban::ticket::claim
   - kanban::ticket::create
   - kanban::ticket::get
   - kanban::ticket::list
   - kanban::ticket::move
+  - kanban::ticket::reject
   - kanban::ticket::unclaim
   - kanban::ticket::update

@@ -18,6 +18,7 @@ use crate::owner::Owner;
 use crate::settings::Settings;
 use crate::store::{Clock, Store};
 use crate::text::printable;
+use crate::tokens::Tokens;
 
 /// The wall clock can jump, as when a laptop wakes, so no sleep towards an alarm is longer.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
@@ -37,7 +38,10 @@ pub fn system_clock() -> Clock {
 
 /// Returns once the board is owned and read, so that no function answers from defaults.
 pub async fn open(site: Site, stored_settings: &Value) -> Result<Arc<Service>> {
-    let Site { root, owner, front_end, clock } = site;
+    let Site { root, mut owner, front_end, clock } = site;
+    // A path that is no text cannot be recorded.
+    owner.state_folder =
+        Some(Tokens::of_this_account().folder).filter(|path| path.to_str().is_some());
     let (settings, _) = Settings::repair(stored_settings);
     let hub = Arc::new(Hub::default());
     let publisher = hub.clone();

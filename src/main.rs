@@ -2,11 +2,13 @@
 //!
 //! `docs/architecture.md` explains the modules and which may use which.
 
+mod agent;
 mod api;
 mod app;
 mod assets;
 mod board;
 mod cli;
+mod client;
 mod engine;
 mod error;
 mod events;
@@ -15,10 +17,14 @@ mod files;
 mod owner;
 mod project;
 mod repo;
+#[cfg(unix)]
+mod runner;
 mod serve;
 mod settings;
+mod setup;
 mod store;
 mod text;
+mod tokens;
 mod watch;
 mod yaml;
 

@@ -40,6 +40,11 @@ fn a_module_uses_only_those_below_it() {
             "{} names the SDK",
             file.display()
         );
+        assert!(
+            module == "repo" || !code.contains(r#"Command::new("git")"#),
+            "{} runs git",
+            file.display()
+        );
         let is_plain = module != "board"
             || !["tokio", "std::fs", "Utc::now"].iter().any(|name| code.contains(name));
         assert!(is_plain, "{} reaches for the runtime, files or the clock", file.display());

@@ -53,30 +53,30 @@ pub fn list(snapshot: &Snapshot, request: List) -> Result<ListReply> {
     Ok(ListReply { count: activity.len(), total, activity })
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Feed {
     /// The cursor of an earlier reply, or of kanban::board::progress.
-    after: Option<String>,
+    pub after: Option<String>,
     /// Only entries after this: a timestamp, a UTC date, or an age such as 12h.
-    since: Option<String>,
+    pub since: Option<String>,
     /// Only this ticket.
-    ticket_id: Option<String>,
+    pub ticket_id: Option<String>,
     /// Only these types, such as ticket.moved or comment.created.
-    types: Option<Vec<String>>,
+    pub types: Option<Vec<String>>,
     /// Not what this actor did: pass your own id.
-    exclude_actor: Option<String>,
+    pub exclude_actor: Option<String>,
     /// Only what calls this actor back: others' comments on its tickets, and their being sent back.
-    for_assignee: Option<String>,
+    pub for_assignee: Option<String>,
     /// At most this many entries. Default 100; 0 for all.
-    limit: Option<usize>,
+    pub limit: Option<usize>,
     /// Return the newest entries that match, not the oldest.
     #[serde(default)]
-    latest: bool,
+    pub latest: bool,
     /// Also count all matches, as total.
     #[serde(default)]
-    include_total: bool,
+    pub include_total: bool,
     /// If nothing matches, wait this long for something that does. At most 25000.
-    wait_ms: Option<u64>,
+    pub wait_ms: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Service;
-use super::function::NoArguments;
 use crate::error::{Error, Result};
 use crate::{text, yaml};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {}
 
 #[derive(Serialize, JsonSchema)]
 struct AgentProfile {
@@ -35,7 +37,7 @@ pub struct Agents {
     error: Option<String>,
 }
 
-pub async fn list(service: Arc<Service>, _: NoArguments) -> Result<Agents> {
+pub async fn list(service: Arc<Service>, _: List) -> Result<Agents> {
     let (answer, error) = match service.front_end.directory().await.transpose() {
         Ok(answer) => (answer.unwrap_or_default(), None),
         Err(error) => (Value::Null, Some(error)),

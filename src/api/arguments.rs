@@ -117,7 +117,7 @@ impl Signature {
         if let Some(Parameter { name, description, .. }) = missing {
             let hints =
                 [format!("missing field `{name}`"), description.trim_end_matches('.').into()];
-            return Err(Error::invalid(hints.iter().chain(&strangers).join("; ")));
+            return Err(Error::invalid(hints.iter().chain(&strangers).join("; ")).of_argument(name));
         }
         Ok(Arguments { values, strangers })
     }
@@ -205,6 +205,7 @@ impl Parameter {
                 self.kind,
                 quote(&value)
             ))
+            .of_argument(&self.name)
         })
     }
 

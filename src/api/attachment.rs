@@ -5,11 +5,11 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Service;
 use super::function::Write;
 use super::ticket::written;
 use crate::board::attachment::{Attachment, LARGEST_FILE, media_type};
 use crate::board::reads::view::{TicketDetail, TicketPayload};
+use crate::board::rules::Caller;
 use crate::board::rules::attachments::{Detach, NewAttachment};
 use crate::board::{Draft, Id};
 use crate::error::{Code, Error, Result};
@@ -28,13 +28,15 @@ pub struct Upload {
 
 /// Makes the file durable before its record, unless the record would be refused.
 pub fn upload(
-    _: &Service,
+    caller: &Caller,
     snapshot: &Snapshot,
     mut request: Write<NewAttachment>,
 ) -> Result<Upload> {
     let content = Content::new(decode(&std::mem::take(&mut request.change.data))?);
     let upload = Upload { request, content };
-    let rehearsed = add(&mut Draft::new(snapshot.reader(), snapshot.now, Id::random), &upload)?;
+    let mut rehearsal = Draft::new(snapshot.reader(), snapshot.now, Id::random);
+    rehearsal.caller = caller.clone();
+    let rehearsed = add(&mut rehearsal, &upload)?;
     if rehearsed.attachment.sha256 == upload.content.sha256() {
         snapshot.state.keep_file(&upload.content)?;
     }
@@ -51,17 +53,17 @@ pub fn remove(draft: &mut Draft<'_>, request: &Detach, detail: TicketDetail) -> 
     Ok(Attached { attachment, ticket: written(draft, slot, detail) })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Get {
     /// The attachment's id, from its ticket's attachments.
-    id: String,
+    pub id: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Download {
-    attachment: Attachment,
+    pub attachment: Attachment,
     /// The file in base64.
-    data: String,
+    pub data: String,
 }
 
 pub fn get(snapshot: &Snapshot, request: Get) -> Result<Download> {

@@ -20,23 +20,23 @@ use crate::settings::Role;
 use crate::store::Snapshot;
 use crate::text::{self, given};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Get {
     /// Only these columns. Default: all.
-    statuses: Option<Vec<String>>,
+    pub statuses: Option<Vec<String>>,
     #[serde(flatten)]
-    filters: Filters,
+    pub filters: Filters,
     /// Rows of key, title, status, priority, assignee and comment_count.
     #[serde(default)]
-    compact: bool,
+    pub compact: bool,
     /// At most this many tickets in each column. Default: all.
-    limit: Option<usize>,
+    pub limit: Option<usize>,
     /// In the done column, only what became done after this: a timestamp, a UTC date, or an age
     /// such as 14d.
-    done_since: Option<String>,
+    pub done_since: Option<String>,
     /// Also list the labels and assignees in use.
     #[serde(default)]
-    facets: bool,
+    pub facets: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -55,7 +55,7 @@ pub struct BoardView {
     #[serde(skip_serializing_if = "Option::is_none")]
     facets: Option<Facets>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -94,7 +94,7 @@ pub fn get(snapshot: &Snapshot, request: Get) -> Result<BoardView> {
         statuses.filter(|status| wanted.is_empty() || wanted.contains(status)).map(|status| {
             let mut lane = selection.in_status(status);
             let matches = lane.total();
-            let since = done_since.filter(|_| status == reader.settings.done_status);
+            let since = done_since.filter(|_| reader.settings.is_finished(status));
             since.inspect(|since| lane.keep_done_since(*since));
             BoardColumnView {
                 id: status.into(),
@@ -126,20 +126,20 @@ pub fn get(snapshot: &Snapshot, request: Get) -> Result<BoardView> {
     })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Progress {
     /// Whose tickets come first: your agent profile id.
-    actor: Option<String>,
+    pub actor: Option<String>,
     /// Also list the tickets that wait on a decision.
     #[serde(default)]
-    include_pending: bool,
+    pub include_pending: bool,
     /// Also list this many of the tickets done last.
-    include_done: Option<usize>,
+    pub include_done: Option<usize>,
     /// false: leave stuck out.
-    include_stuck: Option<bool>,
+    pub include_stuck: Option<bool>,
     /// At most this many rows in the groups (default 100), and as many in pending (default all).
     /// 0 for all.
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

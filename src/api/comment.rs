@@ -16,10 +16,10 @@ use crate::error::Result;
 use crate::store::Snapshot;
 use crate::text::given;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Commented {
     comment: Arc<Comment>,
-    ticket: TicketPayload,
+    pub ticket: TicketPayload,
 }
 
 pub fn create(draft: &mut Draft<'_>, new: &NewComment, detail: TicketDetail) -> Result<Commented> {

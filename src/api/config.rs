@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Service;
-use super::function::NoArguments;
 use crate::board::merge::loss::Missing;
 use crate::error::{Error, Result};
 use crate::events::SubscriberCounts;
 use crate::settings::Settings;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct GetInfo {}
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Info {
@@ -38,7 +40,7 @@ pub struct Info {
     pub version: String,
 }
 
-pub async fn info(service: Arc<Service>, _: NoArguments) -> Result<Info> {
+pub async fn info(service: Arc<Service>, _: GetInfo) -> Result<Info> {
     let snapshot = service.store.inspect().await;
     let state = snapshot.state.clone();
     let is_slow = snapshot.is_odd();
@@ -67,12 +69,15 @@ pub async fn info(service: Arc<Service>, _: NoArguments) -> Result<Info> {
     })
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct GetId {}
+
 #[derive(Serialize, JsonSchema)]
 pub struct ConfigurationId {
     id: String,
 }
 
-pub async fn id(service: Arc<Service>, _: NoArguments) -> Result<ConfigurationId> {
+pub async fn id(service: Arc<Service>, _: GetId) -> Result<ConfigurationId> {
     Ok(ConfigurationId { id: service.front_end.configuration_id().into() })
 }
 

@@ -53,19 +53,20 @@ pub fn withdraw(
     draft.withdraw(request).map(|made| decided(draft, made, detail))
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct List {
     /// Only this ticket's. Default: those of all live tickets.
-    ticket_id: Option<String>,
+    pub ticket_id: Option<String>,
     /// true: only open ones. false: only answered and withdrawn ones. Default: all.
-    open: Option<bool>,
+    pub open: Option<bool>,
     /// Skip this many matches.
-    offset: Option<usize>,
+    pub offset: Option<usize>,
     /// Return at most this many. Default: all.
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "DecisionList")]
 pub struct ListReply {
     pub decisions: Vec<DecisionView>,
     pub count: usize,

@@ -3,30 +3,30 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Service;
 use super::ticket::Wanted;
 use crate::board::Draft;
+use crate::board::rules::Caller;
 use crate::board::rules::import::{Backlog, Report};
 use crate::error::Result;
 use crate::exchange::packed_backlog;
 use crate::exchange::writers::{self, Format};
 use crate::store::Snapshot;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Import {
     /// The backlog, as the command `kanban import` packs it.
-    data: String,
+    pub data: String,
     /// Columns for their statuses, each as "Their status=our column".
     #[serde(default)]
-    map: Vec<String>,
+    pub map: Vec<String>,
     /// true: give the report, and write nothing.
     #[serde(default)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Who imports. Default "user".
-    actor: Option<String>,
+    pub actor: Option<String>,
 }
 
-pub fn unpack(_: &Service, _: &Snapshot, mut request: Import) -> Result<(Import, Backlog)> {
+pub fn unpack(_: &Caller, _: &Snapshot, mut request: Import) -> Result<(Import, Backlog)> {
     let backlog = packed_backlog::unpack(&std::mem::take(&mut request.data))?;
     Ok((request, backlog))
 }
@@ -36,13 +36,13 @@ pub fn import(draft: &mut Draft<'_>, (request, backlog): &(Import, Backlog)) -> 
     if request.dry_run { draft.rehearse(run) } else { run(draft) }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Export {
     /// jsonl, which has all that is stored; csv; or markdown. Default jsonl.
     #[serde(default)]
-    format: Format,
+    pub format: Format,
     #[serde(flatten)]
-    wanted: Wanted,
+    pub wanted: Wanted,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

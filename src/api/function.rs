@@ -1,5 +1,6 @@
 //! One row of the table. Where its handler runs, and who may call it, follow from the row.
 
+use std::marker::PhantomData;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use futures_util::future::{BoxFuture, FutureExt};
@@ -9,11 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Service;
-use super::arguments::{Signature, parse};
+use super::arguments::{Arguments, Signature, parse};
 use crate::board::Draft;
 use crate::board::reads::news::NewsItem;
 use crate::board::reads::view::TicketDetail;
-use crate::error::Result;
+use crate::board::rules::callers::{Caller, Permit};
+use crate::error::{Error, Result};
 use crate::store::Snapshot;
 use crate::text;
 
@@ -43,7 +45,7 @@ pub(super) enum Kind {
 /// Arguments that a signature has read.
 pub(super) type Values = Map<String, Value>;
 pub(super) type MakeRule = Box<dyn Fn(Values) -> Result<Rule> + Send + Sync>;
-type Stage = Box<dyn Fn(&Service, &Snapshot, Values) -> Result<Rule> + Send + Sync>;
+type Stage = Box<dyn Fn(&Caller, &Snapshot, Values) -> Result<Rule> + Send + Sync>;
 type Query = Box<dyn Fn(&Snapshot, Values) -> Result<Value> + Send + Sync>;
 type Task = Box<dyn Fn(Arc<Service>, Values) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
 pub(super) type Rule = Box<dyn Fn(&mut Draft<'_>) -> Result<LazyReply> + Send>;
@@ -55,6 +57,19 @@ impl<T: DeserializeOwned + JsonSchema + Send + Sync + 'static> Request for T {}
 
 pub trait Reply: Serialize + JsonSchema + Send + 'static {}
 impl<T: Serialize + JsonSchema + Send + 'static> Reply for T {}
+
+/// A request, with what its row of the table says of it. Clients call by this.
+pub trait Call {
+    const FUNCTION: &'static str;
+    type Reply;
+}
+
+/// The start of a row, which holds its handler to these types.
+pub struct Row<Q, A> {
+    id: &'static str,
+    audience: Audience,
+    types: PhantomData<fn(Q) -> A>,
+}
 
 pub struct Function {
     pub id: &'static str,
@@ -70,7 +85,7 @@ pub struct Function {
 }
 
 /// A write's own arguments, and those that all writes share.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Write<T> {
     #[serde(flatten)]
     pub change: T,
@@ -81,6 +96,10 @@ pub struct Write<T> {
 }
 
 impl<T> Write<T> {
+    pub fn of(change: T) -> Self {
+        Self { change, ticket: None, compact: None }
+    }
+
     pub fn detail(&self) -> TicketDetail {
         let compact = (self.compact == Some(true)).then_some(TicketDetail::Summary);
         self.ticket.or(compact).unwrap_or_default()
@@ -88,74 +107,64 @@ impl<T> Write<T> {
 }
 
 /// A write's own reply, and what all writes add to it.
-#[derive(Serialize, JsonSchema)]
-struct Written<T> {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Written<T> {
     #[serde(flatten)]
-    reply: T,
+    pub reply: T,
     /// For the holder of the claim: what others did on the ticket since your last write.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    news: Vec<NewsItem>,
+    pub news: Vec<NewsItem>,
+    /// Added once the reply is JSON, since its own part may have some too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub warnings: Vec<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct NoArguments {}
-
-impl Function {
-    pub fn read<Q: Request, A: Reply>(
-        id: &'static str,
-        audience: Audience,
-        handler: fn(&Snapshot, Q) -> Result<A>,
-    ) -> Self {
-        Self::new::<Q, A>(id, audience, Kind::Read(query(handler)))
+impl<Q: Request, A: Reply> Row<Q, A> {
+    pub fn new(id: &'static str, audience: Audience) -> Self {
+        Self { id, audience, types: PhantomData }
     }
 
-    pub fn scan<Q: Request, A: Reply>(
-        id: &'static str,
-        audience: Audience,
-        handler: fn(&Snapshot, Q) -> Result<A>,
-    ) -> Self {
-        Self::new::<Q, A>(id, audience, Kind::Scan(query(handler)))
+    pub fn read(self, handler: fn(&Snapshot, Q) -> Result<A>) -> Function {
+        Function::new::<Q, A>(self.id, self.audience, Kind::Read(query(handler)))
     }
 
-    pub fn write<Q: Request, A: Reply>(
-        id: &'static str,
-        audience: Audience,
-        handler: fn(&mut Draft<'_>, &Q, TicketDetail) -> Result<A>,
-    ) -> Self {
+    pub fn scan(self, handler: fn(&Snapshot, Q) -> Result<A>) -> Function {
+        Function::new::<Q, A>(self.id, self.audience, Kind::Scan(query(handler)))
+    }
+
+    pub fn write(self, handler: fn(&mut Draft<'_>, &Q, TicketDetail) -> Result<A>) -> Function {
         let make = move |values| -> Result<Rule> {
             let request: Write<Q> = parse(values)?;
             Ok(rule(move |draft| handler(draft, &request.change, request.detail())))
         };
-        Self::new::<Write<Q>, Written<A>>(id, audience, Kind::Write(Box::new(make)))
+        Function::new::<Write<Q>, Written<A>>(self.id, self.audience, Kind::Write(Box::new(make)))
     }
 
-    pub fn staged<Q: Request, P: Send + 'static, A: Reply>(
-        id: &'static str,
-        audience: Audience,
-        prepare: fn(&Service, &Snapshot, Q) -> Result<P>,
+    pub fn staged<P: Send + 'static>(
+        self,
+        prepare: fn(&Caller, &Snapshot, Q) -> Result<P>,
         handler: fn(&mut Draft<'_>, &P) -> Result<A>,
-    ) -> Self {
-        let stage: Stage = Box::new(move |service, snapshot, values| {
-            let prepared = prepare(service, snapshot, parse(values)?)?;
+    ) -> Function {
+        let stage: Stage = Box::new(move |caller, snapshot, values| {
+            let prepared = prepare(caller, snapshot, parse(values)?)?;
             Ok(rule(move |draft| handler(draft, &prepared)))
         });
-        Self::new::<Q, Written<A>>(id, audience, Kind::Staged(stage))
+        Function::new::<Q, Written<A>>(self.id, self.audience, Kind::Staged(stage))
     }
 
-    pub fn asynchronous<Q: Request, A: Reply, F>(
-        id: &'static str,
-        audience: Audience,
-        handler: fn(Arc<Service>, Q) -> F,
-    ) -> Self
+    pub fn asynchronous<F>(self, handler: fn(Arc<Service>, Q) -> F) -> Function
     where
         F: Future<Output = Result<A>> + Send + 'static,
     {
         let run = move |service, values| {
             async move { Ok(json!(handler(service, parse(values)?).await?)) }.boxed()
         };
-        Self::new::<Q, A>(id, audience, Kind::Async(Box::new(run)))
+        Function::new::<Q, A>(self.id, self.audience, Kind::Async(Box::new(run)))
     }
+}
 
+impl Function {
     fn new<Q: JsonSchema, A: JsonSchema>(id: &'static str, audience: Audience, kind: Kind) -> Self {
         Self {
             id,
@@ -241,25 +250,47 @@ impl Function {
         })
     }
 
+    /// Reads the arguments, unless the caller may not send them.
+    pub(super) fn admit(&self, caller: &Caller, mut payload: Value) -> Result<Arguments> {
+        let Some(Permit { actor, .. }) = caller.permit() else {
+            return self.signature().read(payload);
+        };
+        if self.audience != Audience::Agents {
+            caller.expect_no_attempt(&format!("call {}, which is for people", self.id))?;
+        }
+        if let Some(sent) = payload.as_object_mut() {
+            self.sign(sent, Some(actor));
+        }
+        let arguments = self.signature().read(payload)?;
+        let signer = self.signature().parameter("actor").filter(|_| self.is_signed());
+        let named = signer.map(|signer| arguments.values.get(&signer.name).and_then(Value::as_str));
+        if named.is_some_and(|named| named.map(str::trim) != Some(actor)) {
+            let problem =
+                format!("an agent under `kanban run` acts only under its own name, {actor}");
+            return Err(Error::forbidden(problem).advising("; leave actor and author out"));
+        }
+        Ok(arguments)
+    }
+
     pub(super) async fn call(
         &'static self,
         service: Arc<Service>,
+        caller: Caller,
         payload: Value,
     ) -> Result<Value> {
-        let arguments = self.signature().read(payload)?;
-        let values = arguments.values;
+        let Arguments { values, strangers } = self.admit(&caller, payload)?;
         let reply = match &self.kind {
             Kind::Read(query) => query(&service.store.read().await?, values)?,
             Kind::Scan(query) => service.scan(move |snapshot| query(snapshot, values)).await?,
-            Kind::Write(rule) => service.store.write(rule(values)?).await?(),
+            Kind::Write(rule) => service.write(caller, rule(values)?).await?,
             Kind::Staged(stage) => {
-                let held = service.clone();
-                let rule = service.scan(move |snapshot| stage(&held, snapshot, values)).await?;
-                service.store.write(rule).await?()
+                let stager = caller.clone();
+                let rule = service.scan(move |snapshot| stage(&stager, snapshot, values)).await?;
+                service.write(caller, rule).await?
             }
             Kind::Async(run) => run(service, values).await?,
         };
-        Ok(with_warnings(reply, arguments.strangers))
+        Ok(with_warnings(reply, strangers))
     }
 }
 
@@ -269,7 +300,8 @@ fn query<Q: Request, A: Reply>(handler: fn(&Snapshot, Q) -> Result<A>) -> Query 
 
 fn rule<A: Reply>(handler: impl Fn(&mut Draft<'_>) -> Result<A> + Send + 'static) -> Rule {
     Box::new(move |draft| {
-        let reply = Written { reply: handler(draft)?, news: std::mem::take(&mut draft.news) };
+        let (reply, news) = (handler(draft)?, std::mem::take(&mut draft.news));
+        let reply = Written { reply, news, warnings: Vec::new() };
         let warnings = std::mem::take(&mut draft.warnings);
         Ok(Box::new(move || with_warnings(json!(reply), warnings)))
     })

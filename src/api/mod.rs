@@ -4,13 +4,16 @@ pub mod activity;
 mod agent;
 pub mod arguments;
 pub mod attachment;
+mod attempts;
 pub mod batch;
 pub mod board;
-mod comment;
+mod column;
+pub mod comment;
 pub mod config;
 pub mod decision;
 pub mod exchange;
 mod function;
+pub mod inbox;
 mod mention;
 pub mod recovery;
 pub mod size;
@@ -29,9 +32,10 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use function::{Audience, Function};
+pub use function::{Audience, Call, Function, Write, Written};
 pub use table::{find, functions, schemas};
 
+use crate::board::rules::{Caller, ToldNews};
 use crate::error::{Error, Result};
 use crate::events::Hub;
 use crate::store::{Snapshot, Store};
@@ -42,8 +46,6 @@ use crate::text;
 pub trait FrontEnd: Send + Sync {
     /// The name under which the settings are stored.
     fn configuration_id(&self) -> &str;
-    /// Whether calls come through an engine, which keeps agents from the functions for people.
-    fn is_engine(&self) -> bool;
     /// The settings as they are stored now, unrepaired.
     async fn stored_settings(&self) -> Result<Value, String>;
     /// The answer of `directory::agents::list`; `None` where there can be no directory.
@@ -61,6 +63,7 @@ pub struct Service {
     /// Held during a reload, so that an older value cannot overtake a newer one.
     reloading: tokio::sync::Mutex<()>,
     settings_problems: Mutex<Vec<String>>,
+    told: Mutex<ToldNews>,
 }
 
 impl Service {
@@ -73,12 +76,14 @@ impl Service {
             calls: TaskTracker::new(),
             reloading: tokio::sync::Mutex::default(),
             settings_problems: Mutex::default(),
+            told: Mutex::default(),
         }
     }
 
     /// Runs a function as a task of its own, which finishes even if the caller leaves.
     pub fn call(
         self: &Arc<Self>,
+        caller: Caller,
         function: &'static Function,
         payload: Value,
     ) -> impl Future<Output = Result<Value>> + use<> {
@@ -87,9 +92,19 @@ impl Service {
             if service.stopping.is_cancelled() {
                 return Err(Error::stopping());
             }
-            function.call(service, payload).await
+            function.call(service, caller, payload).await
         });
         async { task.await.map_err(Error::internal)? }
+    }
+
+    async fn write(&self, caller: Caller, rule: function::Rule) -> Result<Value> {
+        let told = || self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        let told_so_far = told().clone();
+        let written = self.store.write(move |draft| {
+            (draft.caller, draft.told) = (caller.clone(), told_so_far.clone());
+            rule(draft)
+        });
+        Ok(written.await.inspect_err(|refusal| told().note(refusal))?())
     }
 
     /// Runs a read that may pass over the whole board, on a thread that holds no other call up.

@@ -10,11 +10,11 @@ use crate::board::merge::loss::Missing;
 use crate::error::Result;
 use crate::store::Recovery;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Request {
     /// Forget the missing writes instead. This cannot be undone.
     #[serde(default)]
-    discard: bool,
+    pub discard: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -5,10 +5,26 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::Audience::{Agents, Internal, People};
+use super::function::{Call, Row, Write, Written};
 use super::{
-    Function, activity, agent, attachment, batch, board, comment, config, decision, exchange,
-    mention, recovery, ticket, triggers, ui,
+    Function, activity, agent, attachment, batch, board, column, comment, config, decision,
+    exchange, inbox, mention, recovery, ticket, triggers, ui,
 };
+use crate::board::reads::briefing::Briefing;
+use crate::board::reads::held_back::Readiness;
+use crate::board::reads::metrics::{Metrics, Survey};
+use crate::board::reads::view::TicketPayload;
+use crate::board::rules::attachments::{Detach, NewAttachment};
+use crate::board::rules::claims::{NewClaim, Unclaim};
+use crate::board::rules::columns::ColumnMove;
+use crate::board::rules::comments::NewComment;
+use crate::board::rules::corrections::{Correction, Redaction};
+use crate::board::rules::create::NewTicket;
+use crate::board::rules::decisions::{NewAnswer, Question, Withdrawal};
+use crate::board::rules::import::Report;
+use crate::board::rules::moves::Move;
+use crate::board::rules::update::Update;
+use crate::board::rules::verdicts::{Accept, Reject};
 use crate::error::{Code, Error, Result};
 use crate::events::filter::Trigger;
 use crate::text;
@@ -45,152 +61,225 @@ pub fn schemas() -> Value {
     json!({ "functions": Value::from_iter(functions), "triggers": Value::from_iter(triggers) })
 }
 
-fn table() -> Vec<Function> {
-    vec![
-        Function::scan("kanban::board::get", Agents, board::get).described(
+/// Each row is `audience "id": request => reply = kind(handlers).options;`. It gives the server
+/// its function, and the clients the reply that goes with the request.
+macro_rules! table {
+    ($($audience:ident $id:literal: $request:ty => $reply:ty =
+        $kind:ident $handlers:tt $(.$option:ident $values:tt)*;)*) => {
+        fn table() -> Vec<Function> {
+            vec![$(Row::<$request, $reply>::new($id, $audience).$kind $handlers $(.$option $values)*),*]
+        }
+
+        $(impl Call for $request {
+            const FUNCTION: &'static str = $id;
+            type Reply = reply!($kind, $reply);
+        })*
+    };
+}
+
+macro_rules! reply {
+    (write, $reply:ty) => { Written<$reply> };
+    (staged, $reply:ty) => { Written<$reply> };
+    ($read:ident, $reply:ty) => { $reply };
+}
+
+table! {
+    Agents "kanban::board::get": board::Get => board::BoardView =
+        scan(board::get).described(
             "The columns, left to right, with their tickets' rows. Keep it small with statuses, \
              limit and compact. To read only what changed, pass the last reply's updated_at as \
              updated_since.",
-        ),
-        Function::scan("kanban::board::progress", Agents, board::progress).described(
+        );
+    Agents "kanban::board::progress": board::Progress => board::ProgressTable =
+        scan(board::progress).described(
             "What there is to work on: the tickets of the active and ready columns, grouped by \
              parent, your own first, without bodies or history. stuck names what holds work \
              up that no agent will take. Pass its cursor to \
              kanban::activity::feed to follow what happens next.",
-        ),
-        Function::scan("kanban::board::metrics", Agents, board::metrics).described(
+        );
+    Agents "kanban::board::inbox": inbox::GetInbox => inbox::Inbox =
+        scan(inbox::inbox).described(
+            "All that waits for a person: open questions, work in review, what is stuck or \
+             stalled, proposals and overdue tickets. A ticket is in one of the lists at most.",
+        );
+    Agents "kanban::board::readiness": inbox::GetReadiness => Readiness =
+        scan(inbox::readiness).described(
+            "How many tickets can be claimed now, and what holds back the rest of the ready \
+             column. Ask it when a claim finds nothing.",
+        );
+    Agents "kanban::board::metrics": Survey => Metrics =
+        scan(board::metrics).described(
             "How work has flowed, by default in the last 30 days: what was finished and how long \
              it took, the columns day by day, the age of what is in progress, and each actor's \
              share. Times are in seconds.",
-),
-        Function::asynchronous("kanban::board::recover", People, recovery::recover).described(
+        );
+    People "kanban::board::recover": recovery::Request => recovery::Recovered =
+        asynchronous(recovery::recover).described(
             "Merge back the answered writes that board.json lost when it was replaced, as by git \
              reset. kanban::config::info counts them under missing. Later writes stay.",
-        ),
-        Function::staged("kanban::board::import", People, exchange::unpack, exchange::import).described(
+        );
+    People "kanban::board::import": exchange::Import => Report =
+        staged(exchange::unpack, exchange::import).described(
             "Add another tool's backlog, or another board's tickets, in one commit, and report what \
              was mapped to what. The command `kanban import` reads the files and makes this call.",
-        ),
-        Function::scan("kanban::board::export", People, exchange::export).described(
+        );
+    People "kanban::board::export": exchange::Export => exchange::Exported =
+        scan(exchange::export).described(
             "The tickets that match kanban::ticket::list's filters, as the text of one file. It can \
              be as large as the board, so this is for people and the command `kanban export`.",
-        ),
-        Function::write("kanban::ticket::create", Agents, ticket::create).described(
+        );
+    People "kanban::column::move": ColumnMove => column::ColumnMoved =
+        staged(|_, _, request| Ok(request), column::move_all).described(
+            "Give the tickets of a column that was renamed or removed to another, in their order \
+             and with their claims. Their timelines get the new id, so none counts as moved today.",
+        );
+    Agents "kanban::ticket::create": NewTicket => TicketPayload =
+        write(ticket::create).described(
             "Create a ticket and return it with its key. Agents take work only from the ready \
              column (todo), so a draft belongs in the backlog. Put what must be true at the end \
              in acceptance, not in the description.",
-        ),
-        Function::read("kanban::ticket::get", Agents, ticket::get).described(
+        );
+    Agents "kanban::ticket::get": ticket::Get => ticket::GetReply =
+        read(ticket::get).described(
             "One ticket with its description, conditions, decisions, comments and activity. On a \
              long thread, pass include_activity: false and last_comments.",
-        ),
-        Function::scan("kanban::ticket::brief", Agents, ticket::brief).described(
+        );
+    Agents "kanban::ticket::brief": ticket::Brief => Briefing =
+        scan(ticket::brief).described(
             "All that you need to start on a ticket, in under 40 KB: the project's guidance, the \
              ticket, why it was last sent back, what people and then agents said, its parent, the \
              answers given under that parent, and its blockers' results. Read it after you claim.",
-        ),
-        Function::scan("kanban::ticket::list", Agents, ticket::list).described(
+        );
+    Agents "kanban::ticket::list": ticket::List => ticket::ListReply =
+        scan(ticket::list).described(
             "Ticket rows that match every filter, by their order in their column. total counts \
              the matches before offset and limit. ready: true lists what can be claimed now.",
-        ),
-        Function::write("kanban::ticket::update", Agents, ticket::update).described(
+        );
+    Agents "kanban::ticket::update": Update => TicketPayload =
+        write(ticket::update).described(
             "Change the fields that you send and no others. With status and comment it hands a \
              ticket off, or sends it back, in one call. Only \"user\" can make a ticket done while \
              a condition is unchecked, or a decision or child is open (ACCEPTANCE_UNMET).",
-        ),
-        Function::write("kanban::ticket::move", Agents, ticket::move_to).described(
+        );
+    Agents "kanban::ticket::move": Move => TicketPayload =
+        write(ticket::move_to).described(
             "Move a ticket to a column and a place in it, with an optional comment in the same \
              commit. Leaving the active column ends a claim. Only \"user\" can make a ticket done \
              while a condition is unchecked, or a decision or child is open (ACCEPTANCE_UNMET).",
-        ),
-        Function::write("kanban::ticket::claim", Agents, ticket::claim).described(
+        );
+    Agents "kanban::ticket::claim": NewClaim => ticket::ClaimReply =
+        write(ticket::claim).described(
             "Take a ticket: it is assigned to you and moves to the active column. Of callers that \
              race, one wins; the others get ALREADY_CLAIMED. Without id it takes the next ready \
              ticket, or returns ticket: null. Each write of yours renews the claim; pass \
              ticket.claim.id as claim_id on them to learn if it was taken over (CLAIM_LOST). \
              Their replies carry news: what others said or changed meanwhile.",
-        ),
-        Function::write("kanban::ticket::unclaim", Agents, ticket::unclaim).described(
+        );
+    Agents "kanban::ticket::unclaim": Unclaim => ticket::ClaimReply =
+        write(ticket::unclaim).described(
             "Give back a ticket that you will not finish: it becomes unassigned and returns to \
              the ready column. Say in comment how far you got.",
-        ),
-        Function::write("kanban::ticket::delete", People, ticket::delete).described(
+        );
+    Agents "kanban::ticket::accept": Accept => TicketPayload =
+        write(ticket::accept).described(
+            "Make work in review done, or a proposal ready. Any other ticket is refused. The \
+             setting accept_by says who may accept work.",
+        );
+    Agents "kanban::ticket::reject": Reject => TicketPayload =
+        write(ticket::reject).described(
+            "Send work in review back to its assignee, or with none to the ready column, with the \
+             reason. A proposal is canceled, or deleted on a board with no canceled column.",
+        );
+    People "kanban::ticket::delete": ticket::Delete => TicketPayload =
+        write(ticket::delete).described(
             "Take a ticket off the board; it stays in the file and can be restored. This is for \
              people: an agent moves a ticket, or says in a comment why it should go.",
-        ),
-        Function::write("kanban::ticket::restore", People, ticket::restore)
-            .described("Put a deleted ticket back, at the end of its column. This is for people."),
-        Function::write("kanban::comment::create", Agents, comment::create).described(
+        );
+    People "kanban::ticket::restore": ticket::Restore => TicketPayload =
+        write(ticket::restore).described("Put a deleted ticket back, at the end of its column. This is for people.");
+    Agents "kanban::comment::create": NewComment => comment::Commented =
+        write(comment::create).described(
             "Comment on a ticket, or reply with parent_id. It wakes those who wait for the \
              ticket's comments. Pass your profile id as author, so that your own wake can exclude it.",
-        ),
-        Function::write("kanban::comment::update", Agents, comment::update).without_alias("ticket_id").described(
+        );
+    Agents "kanban::comment::update": Correction => comment::Commented =
+        write(comment::update).without_alias("ticket_id").described(
             "Replace the body of a comment of yours, which is then marked as edited. \"user\" may \
              edit anyone's. A question or an answer cannot be edited.",
-        ),
-        Function::write("kanban::comment::redact", People, comment::redact).without_alias("ticket_id").described(
+        );
+    People "kanban::comment::redact": Redaction => comment::Commented =
+        write(comment::redact).without_alias("ticket_id").described(
             "Take a comment's text, such as a pasted secret, out of the board, its journal and its \
              kept copies for good. Git history and what subscribers were sent are beyond its \
              reach. This is for people.",
-        ),
-        Function::read("kanban::comment::list", Agents, comment::list).without_alias("actor").described(
+        );
+    Agents "kanban::comment::list": comment::List => comment::ListReply =
+        read(comment::list).without_alias("actor").described(
             "A ticket's comments, oldest first. With since and exclude_author it returns what \
              others have said meanwhile. An unknown ticket gives an empty list.",
-        ),
-        Function::write("kanban::decision::ask", Agents, decision::ask).without_alias("id").described(
+        );
+    Agents "kanban::decision::ask": Question => decision::Decided =
+        write(decision::ask).without_alias("id").described(
             "Put a question to a person; it appears in their inbox and returns at once. The ticket \
              shows waiting, and its claim does not lapse, until the answer, which arrives as a \
              comment and so fires a comment wake.",
-        ),
-        Function::write("kanban::decision::answer", People, decision::answer).without_alias("ticket_id").described(
+        );
+    People "kanban::decision::answer": NewAnswer => decision::Decided =
+        write(decision::answer).without_alias("ticket_id").described(
             "Answer an open decision with a choice, words or both. The first answer stands \
              (DECISION_CLOSED).",
-        ),
-        Function::write("kanban::decision::withdraw", Agents, decision::withdraw)
-            .without_alias("ticket_id")
-            .described("Close a decision that no longer needs an answer."),
-        Function::scan("kanban::decision::list", Agents, decision::list).without_alias("id").described(
+        );
+    Agents "kanban::decision::withdraw": Withdrawal => decision::Decided =
+        write(decision::withdraw).without_alias("ticket_id")
+        .described("Close a decision that no longer needs an answer.");
+    Agents "kanban::decision::list": decision::List => decision::ListReply =
+        scan(decision::list).without_alias("id").described(
             "Decisions with their answers, oldest first. With open: true it is the inbox of what \
              waits on a person.",
-        ),
-        Function::staged("kanban::attachment::add", Agents, attachment::upload, attachment::add).described(
+        );
+    Agents "kanban::attachment::add": Write<NewAttachment> => attachment::Attached =
+        staged(attachment::upload, attachment::add).described(
             "Attach a file to a ticket, such as a screenshot that proves a visual change. A PNG, \
              JPEG, GIF or WebP shows on the ticket, and in Markdown as ![what](attachment:ID).",
-        ),
-        Function::scan("kanban::attachment::get", Agents, attachment::get)
-            .without_alias("ticket_id")
-            .described("An attached file, in base64. Look at its bytes in the ticket's attachments first: it can be large."),
-        Function::write("kanban::attachment::remove", Agents, attachment::remove)
-            .without_alias("ticket_id")
-            .described("Take an attachment off its ticket. Its file stays on the disk."),
-        Function::staged("kanban::batch", Agents, batch::plan, batch::run).described(
+        );
+    Agents "kanban::attachment::get": attachment::Get => attachment::Download =
+        scan(attachment::get).without_alias("ticket_id")
+        .described("An attached file, in base64. Look at its bytes in the ticket's attachments first: it can be large.");
+    Agents "kanban::attachment::remove": Detach => attachment::Attached =
+        write(attachment::remove).without_alias("ticket_id")
+        .described("Take an attachment off its ticket. Its file stays on the disk.");
+    Agents "kanban::batch": batch::Batch => batch::BatchReply =
+        staged(batch::plan, batch::run).described(
             "Make up to 1,000 writes as one commit: all of them, or none and an error that names \
              the failing call. Give a call as: \"epic\", and later ones can pass \"$epic\" as id, \
              ticket_id, parent_id or in blocked_by, so a whole plan is one call.",
-        ),
-        Function::read("kanban::activity::list", Agents, activity::list).described(
+        );
+    Agents "kanban::activity::list": activity::List => activity::ListReply =
+        read(activity::list).described(
             "One ticket's timeline, oldest first: who changed what, and when. An unknown ticket \
              gives an empty list.",
-        ),
-        Function::asynchronous("kanban::activity::feed", Agents, activity::feed).described(
+        );
+    Agents "kanban::activity::feed": activity::Feed => activity::FeedReply =
+        asynchronous(activity::feed).described(
             "Catch up on the whole board: its timeline after a cursor or a time, oldest first, \
              with the comments' texts. Pass the reply's cursor as after next time, and nothing is \
              skipped or repeated. reset: true means that the file was edited meanwhile, so read \
              the board again.",
-        ),
-        Function::asynchronous("kanban::agent::list", Agents, agent::list)
-            .described("The agent profiles that tickets can be assigned to. Use a profile's id as assignee."),
-        Function::asynchronous("kanban::config::info", Agents, config::info).described(
+        );
+    Agents "kanban::agent::list": agent::List => agent::Agents =
+        asynchronous(agent::list).described("The agent profiles that tickets can be assigned to. Use a profile's id as assignee.");
+    Agents "kanban::config::info": config::GetInfo => config::Info =
+        asynchronous(config::info).described(
             "The settings in force: columns and their roles, priorities, key prefix and paths, \
              with the number of bindings and any problems. It answers even when the board file \
              is broken.",
-        ),
-        Function::scan("kanban::mention::search", Internal, mention::search)
-            .described("Tickets to offer for a chat mention, best first: by key, title, then description and labels.")
-            .with_metadata(json!({ "trace_hidden": true })),
-        Function::read("kanban::mention::get", Internal, mention::get)
-            .described("How a mentioned ticket is shown in a chat and summed up for an agent; null if there is none.")
-            .with_metadata(json!({
+        );
+    Internal "kanban::mention::search": mention::Search => mention::Suggestions =
+        scan(mention::search).described("Tickets to offer for a chat mention, best first: by key, title, then description and labels.")
+        .with_metadata(json!({ "trace_hidden": true }));
+    Internal "kanban::mention::get": mention::Get => Option<mention::MentionView> =
+        read(mention::get).described("How a mentioned ticket is shown in a chat and summed up for an agent; null if there is none.")
+        .with_metadata(json!({
                 "trace_hidden": true,
                 "mention": {
                     "v": 1,
@@ -202,12 +291,11 @@ fn table() -> Vec<Function> {
                     "search": "kanban::mention::search",
                     "details": { "function_id": "kanban::ticket::get", "id_field": "id" },
                 },
-            })),
-        Function::asynchronous("kanban::on-config-change", Internal, config::reload)
-            .described("Reads the stored settings again and applies them."),
-        Function::asynchronous("kanban::configuration-id", Internal, config::id)
-            .described("The id under which this worker's settings are stored."),
-        Function::asynchronous("kanban::ui-content", Internal, ui::content)
-            .described("The script or the styles of the console pages."),
-    ]
+            }));
+    Internal "kanban::on-config-change": config::ConfigurationEvent => config::Reloaded =
+        asynchronous(config::reload).described("Reads the stored settings again and applies them.");
+    Internal "kanban::configuration-id": config::GetId => config::ConfigurationId =
+        asynchronous(config::id).described("The id under which this worker's settings are stored.");
+    Internal "kanban::ui-content": ui::Request => ui::Content =
+        asynchronous(ui::content).described("The script or the styles of the console pages.");
 }

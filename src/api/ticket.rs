@@ -12,8 +12,9 @@ use crate::board::reads::team_filters::TeamFilters;
 use crate::board::reads::view::{FullTicket, LinkedTicket, TicketDetail, TicketPayload, TicketRow};
 use crate::board::rules::claims::{NewClaim, Unclaim};
 use crate::board::rules::create::NewTicket;
-use crate::board::rules::moves::{Move, Target};
+use crate::board::rules::moves::{Move, SignedTicket};
 use crate::board::rules::update::Update;
+use crate::board::rules::verdicts::{Accept, Reject};
 use crate::board::{Draft, Reader, Slot};
 use crate::error::Result;
 use crate::store::Snapshot;
@@ -47,9 +48,33 @@ pub fn move_to(
     draft.move_ticket(request).map(|slot| written(draft, slot, detail))
 }
 
+pub fn accept(
+    draft: &mut Draft<'_>,
+    verdict: &Accept,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.accept(verdict).map(|slot| written(draft, slot, detail))
+}
+
+pub fn reject(
+    draft: &mut Draft<'_>,
+    verdict: &Reject,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.reject(verdict).map(|slot| written(draft, slot, detail))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Delete(SignedTicket);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Restore(SignedTicket);
+
 pub fn delete(
     draft: &mut Draft<'_>,
-    target: &Target,
+    Delete(target): &Delete,
     detail: TicketDetail,
 ) -> Result<TicketPayload> {
     draft.delete(target).map(|slot| written(draft, slot, detail))
@@ -57,16 +82,16 @@ pub fn delete(
 
 pub fn restore(
     draft: &mut Draft<'_>,
-    target: &Target,
+    Restore(target): &Restore,
     detail: TicketDetail,
 ) -> Result<TicketPayload> {
     draft.restore(target).map(|slot| written(draft, slot, detail))
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ClaimReply {
     /// Null when nothing is ready.
-    ticket: Option<TicketPayload>,
+    pub ticket: Option<TicketPayload>,
 }
 
 pub fn claim(
@@ -87,14 +112,21 @@ pub fn unclaim(
     Ok(ClaimReply { ticket: Some(written(draft, slot, detail)) })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Get {
     /// The ticket: its key (KAN-7) or uuid.
-    id: String,
+    pub id: String,
     /// false: leave the timeline out.
-    include_activity: Option<bool>,
+    pub include_activity: Option<bool>,
     /// Keep only this many of the newest comments; comment_count then says how many there are.
-    last_comments: Option<usize>,
+    pub last_comments: Option<usize>,
+}
+
+impl Get {
+    /// For a ticket without its comments and timeline.
+    pub fn without_thread(id: impl ToString) -> Self {
+        Self { id: id.to_string(), include_activity: Some(false), last_comments: Some(0) }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -107,14 +139,14 @@ pub struct GetReply {
     pub blocks: Vec<LinkedTicket>,
     /// What others did since the holder of its claim last wrote.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    news: Vec<NewsItem>,
+    pub news: Vec<NewsItem>,
     #[serde(skip)]
-    has_activity: bool,
+    pub omits_activity: bool,
 }
 
 impl Serialize for GetReply {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.has_activity
+        if !self.omits_activity
             && self.comment_count.is_none()
             && self.blocks.is_empty()
             && self.news.is_empty()
@@ -123,7 +155,7 @@ impl Serialize for GetReply {
         }
         let mut reply = json!(self.full);
         if let Some(fields) = reply.as_object_mut() {
-            fields.retain(|name, _| self.has_activity || name != "activity");
+            fields.retain(|name, _| !self.omits_activity || name != "activity");
             fields.extend(self.comment_count.map(|count| ("comment_count".into(), count.into())));
             fields.extend((!self.blocks.is_empty()).then(|| ("blocks".into(), json!(self.blocks))));
             fields.extend((!self.news.is_empty()).then(|| ("news".into(), json!(self.news))));
@@ -136,8 +168,8 @@ pub fn get(snapshot: &Snapshot, request: Get) -> Result<GetReply> {
     let reader = snapshot.reader();
     let mut full = reader.view(reader.board.find(&request.id)?).full();
     let news = reader.news(&full.ticket);
-    let has_activity = request.include_activity != Some(false);
-    if !has_activity {
+    let omits_activity = request.include_activity == Some(false);
+    if omits_activity {
         full.ticket.activity.clear();
     }
     let comment_count = request.last_comments.map(|kept| {
@@ -145,13 +177,13 @@ pub fn get(snapshot: &Snapshot, request: Get) -> Result<GetReply> {
         full.ticket.comments = full.ticket.comments.skip(count.saturating_sub(kept));
         count
     });
-    Ok(GetReply { blocks: reader.blocks(&full.ticket), full, comment_count, news, has_activity })
+    Ok(GetReply { blocks: reader.blocks(&full.ticket), full, comment_count, news, omits_activity })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Brief {
     /// The ticket: its key (KAN-7) or uuid.
-    id: String,
+    pub id: String,
 }
 
 pub fn brief(snapshot: &Snapshot, request: Brief) -> Result<Briefing> {
@@ -159,17 +191,17 @@ pub fn brief(snapshot: &Snapshot, request: Brief) -> Result<Briefing> {
     Ok(reader.briefing(reader.board.find(&request.id)?))
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Wanted {
     /// Only this column.
-    status: Option<String>,
+    pub status: Option<String>,
     #[serde(flatten)]
-    filters: Filters,
+    pub filters: Filters,
     #[serde(flatten)]
-    team: TeamFilters,
+    pub team: TeamFilters,
     /// Oldest or lowest first; a leading - reverses. relevance is for a query: its key, then
     /// titles, open before finished. Default: by their order in their column.
-    pub(super) sort: Option<Sort>,
+    pub sort: Option<Sort>,
 }
 
 impl Wanted {
@@ -182,17 +214,23 @@ impl Wanted {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct List {
     #[serde(flatten)]
-    wanted: Wanted,
+    pub wanted: Wanted,
     /// Rows of key, title, status, priority, assignee and comment_count.
     #[serde(default)]
-    compact: bool,
+    pub compact: bool,
     /// Skip this many matches.
-    offset: Option<usize>,
+    pub offset: Option<usize>,
     /// Return at most this many. Default: all.
-    limit: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+impl From<TeamFilters> for List {
+    fn from(team: TeamFilters) -> Self {
+        Self { wanted: Wanted { team, ..Wanted::default() }, ..Self::default() }
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -202,7 +240,7 @@ pub struct ListReply {
     /// The matches before offset and limit.
     pub total: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 pub fn list(snapshot: &Snapshot, request: List) -> Result<ListReply> {

@@ -52,11 +52,9 @@ impl Board {
             Some((slot, self[slot].attachments().iter().find(|held| held.id == id)?))
         });
         found.ok_or_else(|| {
-            let message = format!(
-                "attachment not found: {} (use an id from a ticket's attachments)",
-                text::excerpt(typed)
-            );
-            Error::new(Code::AttachmentNotFound, message)
+            let problem = format!("attachment not found: {}", text::excerpt(typed));
+            Error::new(Code::AttachmentNotFound, problem)
+                .advising(" (use an id from a ticket's attachments)")
         })
     }
 }

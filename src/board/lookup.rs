@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::ticket::{Ticket, key_number};
 use super::{Board, Id, Slot};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::text;
 
 /// One way to name a ticket, in a form that compares equal however it was typed.
@@ -55,11 +55,11 @@ impl Board {
         }
         let listed = twins.iter().map(|slot| &self[*slot]);
         let listed = listed.map(|twin| format!("{} {:?}", twin.entry, text::excerpt(&twin.title)));
-        Err(Error::invalid(format!(
-            "invalid id: more than one ticket has the key {}; use a uuid: {}",
-            self[twins[0]].key,
-            listed.format(" or ")
-        )))
+        let key = &self[twins[0]].key;
+        Err(Error::invalid(format!("invalid id: more than one ticket has the key {key}"))
+            .advising(format!("; use a uuid: {}", listed.format(" or ")))
+            .because(Reason::SharedKey)
+            .about(key))
     }
 
     /// More than one only after a merge gave tickets the same key. Live ones hide deleted ones.
@@ -98,11 +98,10 @@ impl Board {
 
     pub fn find(&self, text: &str) -> Result<Slot> {
         self.lookup(text)?.ok_or_else(|| {
-            let message = format!(
-                "ticket not found: {} (use a key or uuid from kanban::ticket::list)",
-                text::excerpt(text)
-            );
-            Error::new(Code::TicketNotFound, message)
+            let name = text::excerpt(text);
+            Error::new(Code::TicketNotFound, format!("ticket not found: {name}"))
+                .advising(" (use a key or uuid from kanban::ticket::list)")
+                .about(&name)
         })
     }
 

@@ -72,6 +72,7 @@ impl Stamp {
                  2026-09-10, or {span} such as 30m, 12h or 7d)",
                 text::excerpt(value)
             ))
+            .of_argument(name)
         })
     }
 
@@ -93,16 +94,7 @@ impl Stamp {
 }
 
 fn age_millis(text: &str) -> Option<i64> {
-    let (count, unit) = text.split_at(text.find(|letter: char| !letter.is_ascii_digit())?);
-    let seconds = match unit.trim() {
-        "s" => 1,
-        "m" => 60,
-        "h" => 3600,
-        "d" => 24 * 3600,
-        "w" => 7 * 24 * 3600,
-        _ => return None,
-    };
-    count.parse::<i64>().ok()?.checked_mul(seconds * 1000)
+    text::duration::with_unit(text)?.as_millis().try_into().ok()
 }
 
 impl fmt::Display for Stamp {

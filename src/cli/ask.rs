@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::client::Client;
-use super::question::{Asked, Question};
-use super::target::Target;
-use super::{follow, output};
+use super::print::output;
+use crate::agent::question::{Asked, Inquiry};
+use crate::board::rules::Author;
 use crate::board::ticket::{Answer, Decision};
+use crate::client::Client;
+use crate::client::Target;
 use crate::owner::Address;
+use crate::text::duration;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -25,14 +27,14 @@ pub struct Options {
     /// The choice that you would take: its number or its text
     #[arg(long, value_name = "CHOICE", allow_hyphen_values = true)]
     recommended: Option<String>,
-    /// Who asks [default: user]
+    /// Who asks [default: user, or the agent whose shell this is]
     #[arg(long, env = "KANBAN_ACTOR")]
     actor: Option<String>,
     /// Save the question and return
     #[arg(long, conflicts_with = "timeout")]
     no_wait: bool,
     /// Give up after this long, and leave the question open [default: never]
-    #[arg(long, value_name = "SECONDS", value_parser = follow::seconds)]
+    #[arg(long, value_name = "TIME", value_parser = duration::flag)]
     timeout: Option<Duration>,
     /// Print JSON
     #[arg(long)]
@@ -41,8 +43,8 @@ pub struct Options {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let Options { ticket, question, choices, recommended, actor, no_wait, timeout, json } = options;
-    let question =
-        Question { ticket, words: question, choices, recommended, actor, claim_id: None };
+    let author = Author { author: actor, claim_id: None };
+    let question = Inquiry { ticket, words: question, choices, recommended, author };
     let mut client = Client::connect(target).await?;
     let mut asked: Asked = question.put(&mut client, timeout).await?;
     if let Some(answer) = &asked.decision.answer {

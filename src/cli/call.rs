@@ -1,18 +1,19 @@
 //! `kanban call`
 
-use std::env;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::client::Client;
-use super::file_arguments::STDIN;
-use super::target::Target;
-use super::{assignment, file_arguments, output};
+use super::input::file_arguments;
+use super::input::file_arguments::STDIN;
+use super::print::output;
 use crate::api::arguments::Kind;
-use crate::api::{self, Audience, Function};
+use crate::api::{Audience, Function};
+use crate::client;
+use crate::client::Client;
+use crate::client::Target;
 use crate::error::{Error, Result};
-use crate::text;
+use crate::{api, text};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -48,7 +49,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         })
     } else {
         let payload = payload(function, &options)?;
-        Client::connect(target).await?.call(function.id, payload).await?
+        Client::connect(target).await?.call_json(function.id, payload).await?
     };
     Ok(output::json(&answer)?)
 }
@@ -56,7 +57,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 fn list_functions() -> std::io::Result<()> {
     let public = api::functions().iter().filter(|function| function.audience != Audience::Internal);
     for function in public {
-        let gist = function.description.split(['.', ':', ';']).next().unwrap_or_default();
+        let gist =
+            [". ", ": ", "; "].iter().filter_map(|end| function.description.split(end).next());
+        let gist = gist.min_by_key(|gist| gist.len()).unwrap_or_default().trim_end_matches('.');
         output::line(format_args!("{:<28}{gist}", function.id))?;
     }
     Ok(())
@@ -81,12 +84,17 @@ fn payload(function: &Function, options: &Options) -> Result<Value> {
     }
     for pair in &options.file {
         let (name, path) = split(pair, "write --file NAME=PATH")?;
-        let read = if name == "data" { file_arguments::base64 } else { file_arguments::text };
-        add(&mut typed, function, name, &read(Path::new(path))?)?;
+        let content = if name == "data" {
+            let named =
+                ["actor", "author"].iter().find_map(|name| typed.get(*name).or(sent.get(*name)));
+            file_arguments::attachment(Path::new(path), named.and_then(Value::as_str))
+        } else {
+            file_arguments::text(Path::new(path))
+        };
+        add(&mut typed, function, name, &content?)?;
     }
     sent.extend(typed);
-    function.sign(&mut sent, text::given(&env::var(assignment::ACTOR).ok()));
-    assignment::apply(function.id, &mut sent);
+    client::fill_in(function, &mut sent);
     Ok(function.signature().read(sent.into())?.refuse_strangers()?.values.into())
 }
 

@@ -3,12 +3,12 @@
 use std::io::{self, IsTerminal, Write};
 
 use itertools::Itertools;
-use serde_json::json;
 
-use super::client::{self, Client};
-use super::filters::Filters;
-use super::target::Target;
+use super::input::filters::Filters;
+use crate::api::exchange::Export;
 use crate::api::exchange::Exported;
+use crate::client::Client;
+use crate::client::Target;
 use crate::exchange::writers::Format;
 use crate::text::printable;
 
@@ -23,16 +23,11 @@ pub struct Options {
 }
 
 pub async fn run(Options { format, filters }: Options, target: &Target) -> anyhow::Result<()> {
-    let mut request = filters.arguments();
-    if let Some(arguments) = request.as_object_mut() {
-        arguments.shift_remove("open");
-        let is_whole = arguments.keys().all(|name| name == "sort");
-        arguments.insert("include_deleted".into(), json!(is_whole && format == Format::Jsonl));
-        arguments.insert("format".into(), json!(format));
-    }
+    let mut wanted = filters.wanted();
+    wanted.team.open = None;
+    wanted.filters.include_deleted = format == Format::Jsonl && !filters.is_narrowing();
     let mut client = Client::connect(target).await?;
-    let Exported { mut text, count } =
-        client::read(&client.call("kanban::board::export", request).await?)?;
+    let Exported { mut text, count } = client.call(&Export { format, wanted }).await?;
     if count == 0 {
         filters.expect_known(&mut client).await?;
     }

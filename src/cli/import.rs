@@ -7,11 +7,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::client::{self, Client};
-use super::output;
-use super::target::Target;
+use super::print::output;
+use crate::api::Written;
+use crate::api::exchange::Import;
 use crate::board::rules::import::{Mapped, Report};
-use crate::exchange::{self, DateOrder, Kind, packed_backlog};
+use crate::client::Client;
+use crate::client::Target;
+use crate::exchange;
+use crate::exchange::{DateOrder, Kind, packed_backlog};
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -49,13 +52,12 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let data = packed_backlog::pack(&backlog)?;
     bar.set_position(60);
     bar.set_message("Placing");
-    let mut request =
-        json!({ "map": options.map, "dry_run": options.dry_run, "actor": options.actor });
-    request["data"] = data.into();
-    let reply = Client::connect(target).await?.call("kanban::board::import", request).await?;
+    let request = Import { data, map: options.map, dry_run: options.dry_run, actor: options.actor };
+    let Written { reply: mut report, warnings, .. } =
+        Client::connect(target).await?.call(&request).await?;
     bar.finish_and_clear();
 
-    let mut report: Report = client::read(&reply)?;
+    report.warnings.extend(warnings);
     let known = report.skipped;
     report.skipped += findings.skipped;
     report.warnings.splice(..0, findings.warnings);

@@ -3,16 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::output;
-use super::target::Target;
+use super::print::output;
 use crate::board::Board;
 use crate::board::merge::{Merged, merge};
+use crate::client::Target;
 use crate::error::{Error, Result};
-use crate::files;
-use crate::repo::git;
-use crate::settings::{self, Paths, Settings};
+use crate::repo;
+use crate::settings::{Paths, Settings};
 use crate::store::board_json;
-use crate::text::{self, printable};
+use crate::text::printable;
+use crate::{files, settings, text};
+
+/// Five times a board of 100,000 tickets.
+const LARGEST_BOARD: u64 = 2 << 30;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,7 +30,6 @@ type Versions = [Vec<u8>; 3];
 
 pub fn run(options: &Options, target: &Target) -> anyhow::Result<()> {
     if let [base, ours, theirs] = &options.files[..] {
-        let read = |file: &PathBuf| fs::read(file).map_err(|cause| unreadable(file, &cause));
         return Ok(resolve([read(base)?, read(ours)?, read(theirs)?], ours)?);
     }
     // In a linked worktree, git's conflict is in that tree's own copy.
@@ -36,7 +38,7 @@ pub fn run(options: &Options, target: &Target) -> anyhow::Result<()> {
     for tree in [&project.checkout, &project.root] {
         let file = Paths::new(tree, &settings).board;
         if let Some(versions) =
-            in_index(&file).or_else(|| between_markers(&text::read(&file).ok()?))
+            repo::conflicted_versions(&file).or_else(|| between_markers(&text::read(&file).ok()?))
         {
             resolve(versions, &file)?;
             let file = printable::line(&file.to_string_lossy());
@@ -65,14 +67,6 @@ fn resolve([base, ours, theirs]: Versions, into: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The three versions whole, as git holds them until the conflict is marked resolved.
-fn in_index(file: &Path) -> Option<Versions> {
-    let stage = |number: u8| {
-        git(file.parent()?, ["cat-file", "blob", &format!(":{number}:./board.json")]).ok()
-    };
-    Some([stage(1).unwrap_or_default(), stage(2)?, stage(3)?])
-}
-
 /// The versions that conflict markers spell out. Only the styles diff3 and zdiff3 have a base.
 fn between_markers(text: &str) -> Option<Versions> {
     let mut versions = Versions::default();
@@ -92,6 +86,15 @@ fn between_markers(text: &str) -> Option<Versions> {
         versions[0].clear();
     }
     has_conflict.then_some(versions)
+}
+
+fn read(file: &Path) -> Result<Vec<u8>> {
+    let found = fs::metadata(file).map_err(|cause| unreadable(file, &cause))?;
+    if !found.is_file() || found.len() > LARGEST_BOARD {
+        let cause = format!("a board is a plain file of at most {} GiB", LARGEST_BOARD >> 30);
+        return Err(unreadable(file, &std::io::Error::other(cause)));
+    }
+    fs::read(file).map_err(|cause| unreadable(file, &cause))
 }
 
 fn unreadable(file: &Path, cause: &std::io::Error) -> Error {

@@ -1,38 +1,40 @@
-//! The command line. Client commands reach a running board only through [`client::Client`].
+//! The command line: flags and printing, with a file for each command.
 
-mod agent;
-mod aligned_text;
+mod add;
+mod answer;
 mod ask;
-mod assignment;
-mod autostart;
+mod attach;
+mod board;
 mod call;
-mod client;
-mod connection;
+mod comment;
+mod completions;
+mod edit;
 mod export;
-mod file_arguments;
-mod filters;
-mod follow;
 mod hook;
 mod import;
+mod inbox;
+mod init;
+mod input;
+mod list;
+mod log;
+#[cfg(unix)]
+mod logs;
 mod mcp;
-mod memos;
 mod merge;
-mod news;
-mod obstacles;
+mod move_to;
 mod open;
-mod output;
-mod people;
-mod pool;
+mod print;
 mod progress;
-mod question;
 mod recover;
+mod report;
 #[cfg(unix)]
 mod run;
-mod sandbox;
 mod setup;
+mod show;
 mod status;
 mod stop;
-mod target;
+mod token;
+mod verdicts;
 mod wait;
 
 use std::path::PathBuf;
@@ -42,9 +44,11 @@ use std::{env, io};
 use clap::{CommandFactory, Parser, Subcommand};
 use tokio::runtime::Builder;
 
+use crate::client::{Target, autostart};
 use crate::error::Error;
+use crate::error::{Code, Reason};
 use crate::{app, engine, serve};
-use target::Target;
+use print::output;
 
 /// A kanban board for AI agents and the people who direct them.
 ///
@@ -64,17 +68,47 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Make this folder a project: write kanban.yaml, and have git merge the board
-    Init(setup::init::Options),
-    /// Print the board's address, and on a terminal open it in a browser
+    Init(init::Options),
+    /// Print a link that logs a browser in to the board, and on a terminal open it
     Open(open::Options),
-    #[command(flatten)]
-    ForPeople(Box<people::Command>),
+    /// Print the owner's token, for a script that calls the board over HTTP
+    Token,
+    /// Create a ticket, and print its key first
+    Add(add::Options),
+    /// List the open tickets
+    List(list::Options),
+    /// Show the lanes side by side
+    Board(board::Options),
+    /// Show a whole ticket
+    Show(show::Options),
+    /// Change tickets in one commit; with no flag, open one in $EDITOR
+    Edit(Box<edit::Options>),
+    /// Move tickets to a column, in one commit
+    Move(move_to::Options),
+    /// Comment on a ticket
+    Comment(comment::Options),
+    /// Attach files to a ticket
+    Attach(attach::Options),
+    /// Show all that needs you: questions, reviews, proposals and what is held up
+    Inbox(inbox::Options),
+    /// Answer a ticket's open question
+    Answer(answer::Options),
+    /// Make reviewed work done, or a proposal ready
+    Accept(verdicts::AcceptOptions),
+    /// Send reviewed work back, or turn a proposal down
+    Reject(verdicts::RejectOptions),
+    /// Show what happened lately, by ticket
+    Log(log::Options),
+    /// Print what was done lately, as Markdown
+    Report(report::Options),
+    /// Print a shell's completion script
+    Completions(completions::Options),
     /// Start an agent on each ready ticket, in a git worktree of its own
     #[cfg(unix)]
     Run(Box<run::Options>),
     /// Print the output of the agents that `kanban run` started on a ticket
     #[cfg(unix)]
-    Logs(run::logs::Options),
+    Logs(logs::Options),
     /// Show the project, its board's owner and any problems; starts nothing
     Status(status::Options),
     /// Run the board in the foreground, without an engine
@@ -124,16 +158,38 @@ pub fn run() -> ExitCode {
                 "info",
             );
             options.config = options.config.or(config);
-            as_owner(async { serve::run(target.here()?, options).await })
+            let is_background = options.background;
+            let outcome = as_owner(async { serve::run(target.here()?, options).await });
+            let refusal = outcome.as_ref().err().and_then(anyhow::Error::downcast_ref::<Error>);
+            if is_background && refusal.is_some_and(|refusal| refusal.is(Reason::OwnedElsewhere)) {
+                output::conclude(outcome);
+                return autostart::OWNED_ELSEWHERE.into();
+            }
+            outcome
         }
-        Some(Command::Init(options)) => setup::init::run(&options, target),
+        Some(Command::Init(options)) => init::run(&options, target),
         Some(Command::Open(options)) => for_a_person(open::run(options, target)),
-        Some(Command::ForPeople(command)) => for_a_person(people::run(*command, target)),
+        Some(Command::Add(options)) => for_a_person(add::run(options, target)),
+        Some(Command::List(options)) => for_a_person(list::run(options, target)),
+        Some(Command::Board(options)) => for_a_person(board::run(options, target)),
+        Some(Command::Show(options)) => for_a_person(show::run(options, target)),
+        Some(Command::Edit(options)) => for_a_person(edit::run(*options, target)),
+        Some(Command::Move(options)) => for_a_person(move_to::run(options, target)),
+        Some(Command::Comment(options)) => for_a_person(comment::run(options, target)),
+        Some(Command::Attach(options)) => for_a_person(attach::run(options, target)),
+        Some(Command::Inbox(options)) => for_a_person(inbox::run(options, target)),
+        Some(Command::Answer(options)) => for_a_person(answer::run(options, target)),
+        Some(Command::Accept(options)) => for_a_person(verdicts::accept(options, target)),
+        Some(Command::Reject(options)) => for_a_person(verdicts::reject(options, target)),
+        Some(Command::Log(options)) => for_a_person(log::run(options, target)),
+        Some(Command::Report(options)) => for_a_person(report::run(options, target)),
+        Some(Command::Completions(options)) => completions::run(&options),
         #[cfg(unix)]
         Some(Command::Run(options)) => for_a_person(run::run(*options, target)),
         #[cfg(unix)]
-        Some(Command::Logs(options)) => for_a_person(run::logs::run(options, target)),
+        Some(Command::Logs(options)) => for_a_person(logs::run(options, target)),
         Some(Command::Status(options)) => as_client(status::run(options, target)),
+        Some(Command::Token) => token::run(target),
         Some(Command::Stop) => as_client(stop::run(target)),
         Some(Command::Import(options)) => as_client(import::run(options, target)),
         Some(Command::Export(options)) => for_a_person(export::run(options, target)),
@@ -178,8 +234,15 @@ fn as_client(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Resul
 /// The board's advice names a function, where a person would use a command.
 fn for_a_person(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     as_client(command).map_err(|mut failure| {
-        if let Some(Error { message, .. }) = failure.downcast_mut() {
-            *message = message.replace("from kanban::ticket::list", "from `kanban list`");
+        if let Some(error) = failure.downcast_mut::<Error>() {
+            let advice = match (error.code, error.details.reason) {
+                (Code::TicketNotFound, _) if error.details.ticket.is_some() => {
+                    " (use a key or uuid from `kanban list`)"
+                }
+                (_, Some(Reason::NoVerdictDue)) => "; `kanban move` moves any ticket",
+                _ => return failure,
+            };
+            *error = error.clone().without_advice().advising(advice);
         }
         failure
     })

@@ -2,13 +2,13 @@
 
 use std::io::{self, IsTerminal};
 
-use url::form_urlencoded::byte_serialize;
-
-use super::client::Client;
-use super::output;
-use super::target::Target;
+use super::print::output;
+use crate::client::Client;
+use crate::client::Target;
 use crate::error::Error;
+use crate::error::Result;
 use crate::owner::Address;
+use crate::serve::login::NewLogin;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -18,26 +18,31 @@ pub struct Options {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let mut client = Client::connect(target).await?;
-    let place = match &options.ticket {
-        Some(id) => {
-            let found = client.ticket(id).await?;
-            let key: String = byte_serialize(found.ticket.key.as_bytes()).collect();
-            format!("/#/ticket/{}", key.replace('+', "%20"))
-        }
-        // Asked so that the address is one that answers.
-        None => client.info().await.map(|_| String::new())?,
+    let key = match &options.ticket {
+        Some(id) => Some(client.ticket(id).await?.ticket.key),
+        None => None,
     };
-    let Address::Serve { url } = &client.address else {
-        let message =
-            "the kanban worker runs this board, so it is on the Kanban page of the iii console";
-        return Err(Error::unavailable(message).into());
-    };
-    let url = format!("{}{place}", url.trim_end_matches('/'));
-    output::line(&url)?;
+    output::line(link(&mut client, key.as_deref()).await?)?;
+    // A link works once, so the browser gets another.
     if io::stdout().is_terminal()
-        && let Err(cause) = open::that_detached(&url)
+        && let Err(cause) = open::that_detached(link(&mut client, key.as_deref()).await?)
     {
         output::remark(format_args!("Open it yourself; no browser would start: {cause}"));
     }
     Ok(())
+}
+
+async fn link(client: &mut Client, ticket: Option<&str>) -> Result<String> {
+    served_at(client)?;
+    let code = client.call(&NewLogin {}).await?;
+    Ok(code.link(served_at(client)?, ticket))
+}
+
+fn served_at(client: &Client) -> Result<&str> {
+    match &client.address {
+        Address::Serve { url } => Ok(url),
+        Address::Worker { .. } => Err(Error::unavailable(
+            "the kanban worker runs this board, so it is on the Kanban page of the iii console",
+        )),
+    }
 }

@@ -1,15 +1,14 @@
 //! `kanban progress`
 
 use itertools::Itertools;
-use serde_json::json;
 
-use super::aligned_text::{self, Cell, FAINT, HELD_UP, KEY, STRONG};
-use super::client::{self, Client};
-use super::output;
-use super::target::Target;
-use super::{news, obstacles};
+use super::print::aligned_text::{Cell, FAINT, HELD_UP, KEY, STRONG};
+use super::print::{aligned_text, output};
+use crate::api::board::Progress;
 use crate::api::board::ProgressTable;
 use crate::board::reads::progress::{Parent, ProgressRow};
+use crate::client::Client;
+use crate::client::Target;
 use crate::text::{clip, one_line};
 
 const HEADINGS: [&str; 7] = ["KEY", "TITLE", "OWNER", "STATUS", "PRIORITY", "CHECKED", "NOTE"];
@@ -36,18 +35,17 @@ pub struct Options {
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
-    let request = json!({
-        "actor": options.actor,
-        "include_pending": options.include_pending,
-        "include_done": options.include_done,
-        "limit": options.limit,
-    });
-    let mut client = Client::connect(target).await?;
-    let reply = client.call("kanban::board::progress", request).await?;
+    let request = Progress {
+        actor: options.actor,
+        include_pending: options.include_pending,
+        include_done: options.include_done,
+        include_stuck: None,
+        limit: Some(options.limit),
+    };
+    let table = Client::connect(target).await?.call(&request).await?;
     if options.json {
-        return Ok(output::json(&reply)?);
+        return Ok(output::json(&table)?);
     }
-    let table: ProgressTable = client::read(&reply)?;
     table.missing.inspect(|missing| output::remark(missing.notice()));
     Ok(aligned_text::print(lines(&table))?)
 }
@@ -86,9 +84,9 @@ fn lines(table: &ProgressTable) -> Vec<Vec<Cell>> {
             "{unlisted} more wait for an answer; --limit 0 shows all"
         ))]);
     }
-    let stuck = table.stuck.iter().flatten().map(obstacles::stuck).collect_vec();
+    let stuck = table.stuck.iter().flatten().map(ToString::to_string).collect_vec();
     for (heading, notes) in
-        [("Stuck", stuck), ("News", table.news.iter().map(news::line).collect())]
+        [("Stuck", stuck), ("News", table.news.iter().map(ToString::to_string).collect())]
     {
         if !notes.is_empty() {
             lines.push(vec![Cell::new(heading).style(STRONG)]);
@@ -109,7 +107,7 @@ fn heading(parent: &Option<Parent>) -> String {
 }
 
 fn cells(row: &ProgressRow, indent: &str) -> Vec<Cell> {
-    let mut obstacles = obstacles::of(&row.standing, str::to_owned);
+    let mut obstacles = row.standing.obstacles(str::to_owned);
     obstacles.extend(row.question.iter().map(|question| format!("asks: {question}")));
     let outcome = row.outcome.result.iter().chain(&row.outcome.refs);
     obstacles.extend(outcome.map(|text| clip(&one_line(text), 2 * TITLE_WIDTH).into()));

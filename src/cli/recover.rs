@@ -1,11 +1,10 @@
 //! `kanban recover`
 
-use serde_json::json;
-
-use super::client::{self, Client};
-use super::output;
-use super::target::Target;
+use super::print::output;
 use crate::api::recovery::Recovered;
+use crate::api::recovery::Request;
+use crate::client::Client;
+use crate::client::Target;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -19,12 +18,11 @@ pub struct Options {
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
-    let request = json!({ "discard": options.discard });
-    let reply = Client::connect(target).await?.call("kanban::board::recover", request).await?;
+    let reply = Client::connect(target).await?.call(&Request { discard: options.discard }).await?;
     if options.json {
         return Ok(output::json(&reply)?);
     }
-    let Recovered { missing, settled } = client::read(&reply)?;
+    let Recovered { missing, settled } = reply;
     output::line(match missing {
         Some(missing) if options.discard => format!("Discarded {missing}."),
         Some(missing) => format!("Recovered {missing}."),

@@ -4,18 +4,19 @@ use std::io;
 use std::path::Path;
 
 use serde::Serialize;
-use serde_json::json;
 
-use super::aligned_text::{self, Cell};
-use super::client::Client;
-use super::output;
-use super::target::Target;
+use super::print::aligned_text::Cell;
+use super::print::{aligned_text, output};
 use crate::api::config::Info;
 use crate::board::merge::loss::Missing;
+use crate::client::Client;
+use crate::client::Target;
 use crate::error::{Error, Result};
 use crate::owner::{Address, Owner};
-use crate::settings::{self, Paths, Settings};
-use crate::{app, store};
+use crate::project::Project;
+use crate::settings::{Paths, Settings};
+use crate::setup;
+use crate::{app, settings, store};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -39,7 +40,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
             "invalid --url: status looks at a project's folder; use `kanban call config::info`";
         return Err(Error::invalid(message).into());
     }
-    let root = target.project()?.root;
+    let Project { root, checkout, .. } = target.project()?;
     let owner = Owner::find(&root);
     let status = match &owner {
         Some(owner) => ask(owner).await.unwrap_or_else(|silence| {
@@ -49,12 +50,13 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         }),
         None => examine(&root),
     };
-    let status = Status { owner, ..status };
-    Ok(if options.json { output::json(&json!(status)) } else { print(&status, &root) }?)
+    let mut status = Status { owner, ..status };
+    status.problems.extend(setup::leftover_grants(&checkout));
+    Ok(if options.json { output::json(&status) } else { print(&status, &root) }?)
 }
 
 async fn ask(owner: &Owner) -> Result<Status> {
-    let mut client = Client::at(owner.address.clone(), Some(owner.pid)).await?;
+    let mut client = Client::at(owner.address.clone(), Some(owner)).await?;
     let Info { project_root: project, board_file, problems, missing, .. } = client.info().await?;
     Ok(Status { project, board_file, owner: None, problems, missing })
 }

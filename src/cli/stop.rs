@@ -1,12 +1,15 @@
 //! `kanban stop`
 
-use super::output;
-use super::target::Target;
+use super::print::output;
+use crate::client::Target;
 use crate::error::Error;
 use crate::owner::Owner;
-use crate::serve::handover::{self, Turn};
+use crate::serve::handover;
+use crate::serve::handover::Turn;
+use crate::tokens;
 
 pub async fn run(target: &Target) -> anyhow::Result<()> {
+    tokens::expect_no_attempt("stop")?;
     if target.url.is_some() {
         return Err(Error::invalid("invalid --url: name the board to stop with --project").into());
     }

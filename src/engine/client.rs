@@ -19,12 +19,16 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_conf
 
 use super::Generation;
 use crate::api;
-use crate::error::{CallFailure, Code, Error, Result};
+use crate::error::{CallFailure, Code, Error, Reason, Result};
 use crate::text::given;
+use crate::tokens;
 
 /// Engine 0.23 notes a call only after passing it on, and drops a reply that comes in between.
 /// After each of these silences a harmless call is sent again; the first answer counts.
 pub(super) const SILENCES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(3)];
+
+/// The argument in which an attempt shows its token. An engine has no header to pass on.
+pub(super) const TOKEN_FIELD: &str = "_token";
 
 type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
@@ -39,9 +43,9 @@ impl EngineClient {
     pub async fn connect(url: &str, namespace: Option<String>) -> Result<Self> {
         let config = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
         let unreachable = |cause: &dyn Display| {
-            Error::unavailable(format!(
-                "cannot reach the board's engine at {url}: {cause}; start it with `iii`"
-            ))
+            Error::unavailable(format!("cannot reach the board's engine at {url}: {cause}"))
+                .advising("; start it with `iii`")
+                .because(Reason::Unreachable)
         };
         let request = handshake(url).map_err(|cause| unreachable(&cause))?;
         let connected = connect_async_with_config(request, Some(config), true).await;
@@ -61,6 +65,10 @@ impl EngineClient {
     pub async fn call(&mut self, function: &str, payload: &Value) -> Result<Value, CallFailure> {
         let mut call =
             json!({ "type": "invokefunction", "function_id": function, "data": payload });
+        if let Some(token) = tokens::from_environment().filter(|token| tokens::is_of_attempt(token))
+        {
+            call["data"][TOKEN_FIELD] = json!(token);
+        }
         if let Some(namespace) = &self.namespace {
             call["namespace"] = json!(namespace);
         }
@@ -102,7 +110,9 @@ impl EngineClient {
 
     /// The worker's own error, or else the engine's word that the worker is not there.
     fn failure(&self, error: &Value) -> CallFailure {
-        if let Ok(answer) = serde_json::from_value::<Error>(error.clone()) {
+        if let Ok(mut answer) = serde_json::from_value::<Error>(error.clone()) {
+            let details = error["stacktrace"].as_str().unwrap_or_default();
+            answer.details = serde_json::from_str(details).unwrap_or_default();
             return answer.into();
         }
         let said = error["message"].as_str().unwrap_or_default();

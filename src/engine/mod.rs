@@ -55,10 +55,6 @@ impl FrontEnd for OnEngine {
         self.configuration.id()
     }
 
-    fn is_engine(&self) -> bool {
-        true
-    }
-
     async fn stored_settings(&self) -> Result<Value, String> {
         self.configuration.read().await.map_err(|cause| cause.to_string())
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use same_file::Handle;
 
 use super::{LOCK, Owner, POINTER, RECORD, WORK_FOLDER, create_ignored};
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 
 pub struct Ownership {
     root: PathBuf,
@@ -113,5 +113,6 @@ impl Ownership {
             self.work.parent().unwrap_or(&self.work).display(),
             owner.map_or("another process".into(), |owner| owner.to_string())
         ))
+        .because(Reason::OwnedElsewhere)
     }
 }

@@ -35,20 +35,23 @@ pub struct Owner {
     pub pid: u32,
     #[serde(flatten)]
     pub address: Address,
-    #[serde(default = "first_release")]
     pub version: String,
     /// A command started it, and not a person.
-    #[serde(default)]
     pub background: bool,
-}
-
-fn first_release() -> String {
-    "0.2.0".into()
+    /// Where its account keeps the tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_folder: Option<PathBuf>,
 }
 
 impl Owner {
     pub fn this_process(address: Address, background: bool) -> Self {
-        Self { pid: process::id(), address, version: env!("CARGO_PKG_VERSION").into(), background }
+        Self {
+            pid: process::id(),
+            address,
+            version: env!("CARGO_PKG_VERSION").into(),
+            background,
+            state_folder: None,
+        }
     }
 
     /// The living process that owns the project's board.

@@ -2,6 +2,9 @@
 
 mod checkout;
 mod command;
+mod queries;
+#[cfg(unix)]
+pub mod worktree;
 
 pub use checkout::Checkout;
-pub use command::git;
+pub use queries::{conflicted_versions, is_ignored, local_setting, set_local_setting};

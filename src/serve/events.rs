@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
+use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream::{self, BoxStream, StreamExt};
@@ -31,6 +32,7 @@ pub struct Subscription {
 
 pub async fn stream(
     State(server): State<Server>,
+    headers: HeaderMap,
     query: Result<Query<Subscription>, QueryRejection>,
 ) -> Result<Response> {
     let Query(subscription) =
@@ -49,6 +51,9 @@ pub async fn stream(
             }
         };
     let visit = server.visits.enter();
+    // An attempt's stream ends with its token.
+    let payloads =
+        payloads.take_while(move |_| std::future::ready(server.caller(&headers).is_ok()));
     let events = payloads.map(move |payload| {
         let _open = &visit;
         Event::default().data(payload.to_string())

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::client::HttpClient;
-use crate::error::{CallFailure, Error, Result};
+use crate::error::{CallFailure, Code, Error, Reason, Result};
 use crate::owner::{self, Address, Owner, WORK_FOLDER};
 
 /// The call that stops a `serve`.
@@ -16,6 +16,8 @@ pub const STOP: &str = "serve::stop";
 pub const POLL_EVERY: Duration = Duration::from_millis(2);
 /// A large board takes a while to open, and to complete its file.
 pub const PATIENCE: Duration = Duration::from_secs(60);
+
+const STOP_HEARD_WITHIN: Duration = Duration::from_secs(10);
 
 /// The turn to start or replace a project's owner. Clients that find none queue for it too, and
 /// so wait for a handover to end.
@@ -54,20 +56,22 @@ pub async fn stop(root: &Path, owner: &Owner) -> Result<()> {
     let Address::Serve { url } = &owner.address else {
         return Err(by_hand("is not stopped this way"));
     };
-    let stopped = async {
-        match HttpClient::new(url, Some(owner.pid))?.call(STOP, &json!({})).await {
-            Err(CallFailure::Refused(_)) => return Err(by_hand("is too old to be asked")),
-            Err(CallFailure::NotRun(cause))
-                if cause != Error::stopping() && Owner::find(root).as_ref() == Some(owner) =>
-            {
-                return Err(cause);
-            }
-            _ => {}
+    let client = HttpClient::new(url, Some(owner), None)?;
+    let is_running = || Owner::find(root).as_ref() == Some(owner);
+    let silent = |_| by_hand("does not answer, as when it is suspended");
+    match timeout(STOP_HEARD_WITHIN, client.call(STOP, &json!({}))).await.map_err(silent)? {
+        Err(CallFailure::Refused(cause)) if cause.code != Code::BoardUnavailable => {
+            return Err(cause);
         }
-        while Owner::find(root).as_ref() == Some(owner) {
+        Err(CallFailure::NotRun(cause)) if !cause.is(Reason::Stopping) && is_running() => {
+            return Err(cause);
+        }
+        _ => {}
+    }
+    let stopped = async {
+        while is_running() {
             sleep(POLL_EVERY).await;
         }
-        Ok(())
     };
-    timeout(PATIENCE, stopped).await.map_err(|_| by_hand("does not stop"))?
+    timeout(PATIENCE, stopped).await.map_err(|_| by_hand("does not stop"))
 }

@@ -5,6 +5,7 @@ mod events;
 mod guard;
 pub mod handover;
 mod idle;
+pub mod login;
 mod ports;
 mod routes;
 mod settings_file;
@@ -22,8 +23,10 @@ use crate::api::Service;
 use crate::app::{self, Site};
 use crate::owner::{Address, Owner};
 use crate::project::Project;
+use crate::tokens::Tokens;
 use handover::Turn;
 use idle::Visits;
+use login::Logins;
 use settings_file::SettingsFile;
 
 /// How long a client that does not read its reply can delay the exit.
@@ -48,6 +51,7 @@ pub struct Options {
 struct Server {
     service: Arc<Service>,
     settings: Arc<SettingsFile>,
+    logins: Arc<Logins>,
     visits: Visits,
     /// Cancelled by a request to stop.
     stop: CancellationToken,
@@ -66,6 +70,16 @@ pub async fn run(project: Project, options: Options) -> anyhow::Result<()> {
     let listeners = ports::listen(&root, port, background).await?;
     let url = format!("http://{}", listeners[0].local_addr()?);
 
+    let tokens = Tokens::of_this_account();
+    let token = tokens.for_project(&root)?;
+    // Before the owner's record, by which commands come to look for these.
+    let ports =
+        listeners.iter().map(|listener| tokens.announce(listener.local_addr()?.port(), &token));
+    // A full disk must not keep the board from being read.
+    let notices = ports.collect::<io::Result<Vec<_>>>().inspect_err(|cause| {
+        tracing::warn!("kanban commands will need KANBAN_TOKEN to use this board: {cause}");
+    });
+
     let settings = Arc::new(SettingsFile::new(&root));
     if let Some(seed_file) = config {
         settings.seed(&seed_file)?;
@@ -77,8 +91,15 @@ pub async fn run(project: Project, options: Options) -> anyhow::Result<()> {
     service.reload_settings().await;
 
     let [stop, closed] = [(); 2].map(|()| CancellationToken::new());
-    let server =
-        Server { service: service.clone(), settings, visits: Visits::default(), stop, closed };
+    let logins = Arc::new(Logins::new(token));
+    let server = Server {
+        service: service.clone(),
+        settings,
+        logins,
+        visits: Visits::default(),
+        stop,
+        closed,
+    };
     let serving = join_all(listeners.into_iter().map(|listener| {
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let serving = axum::serve(listener, routes::router(server.clone()));
@@ -89,9 +110,10 @@ pub async fn run(project: Project, options: Options) -> anyhow::Result<()> {
     drop(turn);
     if !background {
         mention_outer_board(&project);
+        let link = server.logins.new_code().link(&url, None);
+        // Whoever started the server need not be listening.
+        writeln!(io::stdout(), "The board is at {url}\nLog in with {link}").ok();
     }
-    // Whoever started the server need not be listening.
-    writeln!(io::stdout(), "The board is at {url}").ok();
 
     let outcome = tokio::select! {
         () = app::keep_time(&service.store) => Ok(()),
@@ -103,6 +125,7 @@ pub async fn run(project: Project, options: Options) -> anyhow::Result<()> {
     };
     service.stop().await;
     Owner::say_farewell(&service.store.peek().state.paths.root);
+    drop(notices);
     server.closed.cancel();
     tokio::time::timeout(FAREWELL, serving).await.ok();
     outcome

@@ -6,12 +6,14 @@ use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router, middleware};
+use axum::{Extension, Json, Router, middleware};
 use serde_json::{Value, json};
 
-use super::{Server, events, guard, handover};
-use crate::api;
+use super::login::NewLogin;
+use super::{Server, events, guard, handover, login};
+use crate::api::{self, Call};
 use crate::assets::{self, Asset};
+use crate::board::rules::Caller;
 use crate::error::{Code, Error, Result};
 use crate::text;
 
@@ -22,6 +24,11 @@ pub fn router(server: Server) -> Router {
     Router::new()
         .route("/call/{function}", post(call))
         .route("/events", get(events::stream))
+        .route_layer(middleware::from_fn_with_state(server.clone(), login::require_token))
+        .route(
+            "/login",
+            get(login::name_board).post(login::log_in).layer(DefaultBodyLimit::max(1024)),
+        )
         .route("/", get(async || page(assets::host("index.html"))))
         .route("/host/{name}", get(async |Path(name): Path<String>| page(assets::host(&name))))
         .route("/ui/{*path}", get(async |Path(path): Path<String>| page(assets::console(&path))))
@@ -35,6 +42,7 @@ pub fn router(server: Server) -> Router {
 async fn call(
     State(server): State<Server>,
     Path(function): Path<String>,
+    Extension(caller): Extension<Caller>,
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
@@ -50,6 +58,12 @@ async fn call(
     }
     let reply = async {
         let payload = read_payload(body)?;
+        if !function.starts_with("kanban::") {
+            caller.expect_no_attempt(&format!("call {}", text::excerpt(&function)))?;
+        }
+        if function == NewLogin::FUNCTION {
+            return Ok(json!(server.logins.new_code()));
+        }
         if function == handover::STOP {
             server.stop.cancel();
             return Ok(json!({}));
@@ -57,7 +71,7 @@ async fn call(
         server.settings.catch_up(&server.service).await;
         match function.strip_prefix("configuration::") {
             Some(verb) => server.settings.answer(verb, payload, &server.service).await,
-            None => server.service.call(api::find(&function)?, payload).await,
+            None => server.service.call(caller, api::find(&function)?, payload).await,
         }
     };
     reply.await.map(Json).into_response()
@@ -101,6 +115,7 @@ impl IntoResponse for Error {
             | Code::UnknownUiAsset => StatusCode::NOT_FOUND,
             Code::InvalidArgument | Code::CursorInvalid => StatusCode::BAD_REQUEST,
             Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::Unauthorized => StatusCode::UNAUTHORIZED,
             Code::Forbidden => StatusCode::FORBIDDEN,
             Code::Conflict
             | Code::DependencyCycle
@@ -110,11 +125,14 @@ impl IntoResponse for Error {
             | Code::ClaimLost
             | Code::DecisionClosed
             | Code::WipLimit
+            | Code::UnreadNews
             | Code::AcceptanceUnmet => StatusCode::CONFLICT,
             Code::BoardUnavailable => StatusCode::SERVICE_UNAVAILABLE,
             Code::WaitTimeout => StatusCode::REQUEST_TIMEOUT,
             Code::SetupFailed | Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        (status, Json(self)).into_response()
+        let challenge =
+            (self.code == Code::Unauthorized).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, Json(self)).into_response()
     }
 }

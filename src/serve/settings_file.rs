@@ -37,10 +37,6 @@ impl FrontEnd for SettingsFile {
         "kanban"
     }
 
-    fn is_engine(&self) -> bool {
-        false
-    }
-
     async fn stored_settings(&self) -> Result<Value, String> {
         let stored = self.stored().map_err(|cause| cause.to_string())?;
         // A file that is away for a moment must not turn the server to the default board.

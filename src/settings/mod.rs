@@ -188,5 +188,5 @@ fn find_column<'a>(columns: &'a [Column], name: &str) -> Option<&'a str> {
 
 fn unknown(what: &str, name: &str, known: &str) -> Error {
     let name = text::excerpt(name.trim());
-    Error::invalid(format!("unknown {what}: {name} (use one of: {known})"))
+    Error::invalid(format!("unknown {what}: {name} (use one of: {known})")).of_argument(what)
 }

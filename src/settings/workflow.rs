@@ -11,7 +11,10 @@ impl Settings {
     pub fn is_sending_back(&self, from: &str, to: &str) -> bool {
         let is_earlier = self.has_role(to, &[Role::Ready, Role::Active])
             || self.place(to).is_some_and(|to| Some(to) < self.place(from));
-        self.is_handed_in(from) && is_earlier && !self.has_role(to, &[Role::Done, Role::Canceled])
+        self.is_handed_in(from)
+            && is_earlier
+            && !self.is_finished(to)
+            && !self.has_role(to, &[Role::Canceled])
     }
 
     /// A move by which work is handed in.
@@ -19,9 +22,18 @@ impl Settings {
         self.is_handed_in(to) && !self.is_handed_in(from)
     }
 
-    /// The review column, the done column, or one between them.
-    fn is_handed_in(&self, status: &str) -> bool {
-        self.has_role(status, &[Role::Review, Role::Done])
+    /// The done column, or one after it that has no role, such as Deployed.
+    pub fn is_finished(&self, status: &str) -> bool {
+        let roles = [Role::Ready, Role::Active, Role::Review, Role::Canceled];
+        status == self.done_status
+            || !self.has_role(status, &roles)
+                && self.place(&self.done_status).is_some_and(|done| Some(done) < self.place(status))
+    }
+
+    /// The review column, a finished one, or one between them.
+    pub fn is_handed_in(&self, status: &str) -> bool {
+        self.has_role(status, &[Role::Review])
+            || self.is_finished(status)
             || self.lies_between(Role::Review, Role::Done, status)
     }
 
@@ -30,6 +42,7 @@ impl Settings {
         let roles = [Role::Ready, Role::Active, Role::Review, Role::Done, Role::Canceled];
         self.ready_status.is_some()
             && !self.has_role(status, &roles)
+            && !self.is_finished(status)
             && !self.lies_between(Role::Ready, Role::Done, status)
     }
 

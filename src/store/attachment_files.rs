@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::State;
 use super::folder::{ATTACHMENTS, Folder};
 use crate::board::attachment::{Attachment, LARGEST_FILE};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::text;
 
 /// One name, so that crashes cannot pile drafts up. Uploads therefore take turns.
@@ -60,6 +60,7 @@ impl State {
                 Code::AttachmentNotFound,
                 format!("the file of the attachment {name:?} {cause}"),
             )
+            .because(Reason::FileLost)
         };
         if sha256.len() != 64 || !sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
             return Err(lost("is unknown: its sha256 in board.json is not 64 hex digits".into()));

@@ -17,7 +17,7 @@ use super::safekeeping::{Copier, Safekeeping};
 use super::side_by_side;
 use crate::board::Board;
 use crate::board::rules::Step;
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::text;
 
 /// Editors and git remove a file for a moment while they replace it.
@@ -348,5 +348,6 @@ impl BoardFiles {
             "cannot read the board {}: {cause}",
             self.folder.board.display()
         ))
+        .because(Reason::BoardUnreadable)
     }
 }

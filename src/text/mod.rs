@@ -1,5 +1,6 @@
 //! Reading, trimming, shortening and comparing the text that people write.
 
+pub mod duration;
 pub mod printable;
 
 use std::borrow::Cow;
@@ -149,6 +150,12 @@ pub fn near_match<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Opti
     let rated = known.iter().map(|name| (strsim::jaro_winkler(&folded, &fold(name)), *name));
     let (likeness, closest) = rated.max_by(|one, other| one.0.total_cmp(&other.0))?;
     (likeness > 0.8 && !known.contains(&typed)).then_some(closest)
+}
+
+/// A short name for any value, fit for a file name. `kanban setup` stores these.
+pub fn digest(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_vec(value).unwrap_or_default();
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&json))
 }
 
 #[cfg(test)]

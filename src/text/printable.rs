@@ -97,6 +97,12 @@ fn shapes(before: &str, letter: char, after: &str) -> bool {
     }
 }
 
+/// Tells the user, on stderr, something that is not a command's result.
+pub fn remark(text: impl std::fmt::Display) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "{}", line(&text.to_string())).ok();
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

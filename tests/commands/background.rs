@@ -65,17 +65,12 @@ fn status_starts_and_changes_nothing_and_stop_stops() {
     work.add("", "A");
     let owner = work.status("")["owner"].take();
     assert_eq!(owner["version"], env!("CARGO_PKG_VERSION"));
-    assert_eq!(
-        work.kanban("", "open 1").success(),
-        format!("{}/#/ticket/KAN-1\n", owner["url"].as_str().unwrap())
-    );
+    let url = owner["url"].as_str().unwrap();
+    assert_mentions(&work.kanban("", "open 1").success(), &format!("{url}/#/ticket/KAN-1?login="));
     assert_mentions(&work.kanban("", "stop").success(), "Stopped");
     assert_mentions(&work.kanban("", "stop").success(), "not running");
-    assert_eq!(
-        work.kanban("", "open").success().trim(),
-        owner["url"],
-        "an open page finds it again"
-    );
+    // An open page finds it again.
+    assert_mentions(&work.kanban("", "open").success(), &format!("{url}/#/?login="));
 }
 
 #[test]
@@ -86,7 +81,8 @@ fn the_hook_starts_the_board_and_a_start_that_fails_names_the_cause() {
     work.0.write("kanban.yaml", "");
     until("the hook has a table", || {
         let told =
-            run(work.command("", "hook"), r#"{"hook_event_name": "SessionStart"}"#).success();
+            run(work.command("", "hook --timeout 1m"), r#"{"hook_event_name": "SessionStart"}"#)
+                .success();
         told.contains("KANBAN_PROGRESS")
     });
 }

@@ -25,7 +25,8 @@ fn input(project: &Project, event: &str, extra: Value) -> Value {
 /// What the agent is told. The process starts outside the project.
 #[track_caller]
 fn told(project: &Project, flags: &[&str], input: &Value) -> Option<String> {
-    let mut command = project.command(&[&["hook"], flags].concat());
+    let patience: &[&str] = if flags.contains(&"--timeout") { &[] } else { &["--timeout", "1m"] };
+    let mut command = project.command(&[&["hook"], patience, flags].concat());
     command.current_dir(project.root.parent().unwrap());
     let outcome = run(command, input.to_string());
     assert_eq!(outcome.stderr, "");
@@ -99,7 +100,7 @@ fn an_outage_is_reported_once(mut board: Board) {
 fn a_board_that_hangs_or_is_broken_is_an_outage() {
     let (board, silent) = (Board::served(), Scripted::new());
     let start = input(&board.project, "SessionStart", json!({}));
-    assert_snapshot!(told(&board.project, &["--url", &silent.url], &start).unwrap(), @r#"
+    assert_snapshot!(told(&board.project, &["--url", &silent.url, "--timeout", "10ms"], &start).unwrap(), @r#"
     KANBAN_ERROR BOARD_UNAVAILABLE
     This project's board cannot be read, so any earlier table may be out of date. A new one follows once it can. Cause: "the board did not answer in time"
     "#);
@@ -214,7 +215,7 @@ fn no_text_leaves_its_quotes() {
 fn a_huge_or_odd_tool_result_is_skipped() {
     let board = Board::served();
     let fields = input(&board.project, "PostToolUse", json!({})).to_string();
-    let mut command = board.project.command(&["hook"]);
+    let mut command = board.project.command(&["hook", "--timeout", "1m"]);
     let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (open, close) = ("[".repeat(1000), "]".repeat(1000));
     let text = "a line\\n".repeat(2 << 20);

@@ -182,7 +182,7 @@ fn a_handoff_is_refused_once_with_news_that_neither_a_tool_nor_the_hook_has_show
                 "STOP"
             ),
             _ => {
-                let hook = board.project.command(&["hook", "--actor", "ann"]);
+                let hook = board.project.command(&["hook", "--actor", "ann", "--timeout", "1m"]);
                 assert_mentions(
                     &run(hook, r#"{"hook_event_name": "PostToolUse"}"#).success(),
                     "STOP",
@@ -299,4 +299,47 @@ fn an_agent_in_a_worktree_has_that_name_in_the_hook_too_and_a_subagent_holds_not
             && !to_subagent.contains("STOP")
     );
     assert_mentions(&told(json!({ "hook_event_name": "SessionStart" })), "Your tickets");
+}
+
+#[test]
+fn a_request_that_cannot_be_read_is_answered_and_the_next_one_works() {
+    let board = Board::served();
+    let mut ann = agent(&board, "ann");
+    let deep = format!("{}{}", "[".repeat(5000), "]".repeat(5000));
+    for title in [r#""Cut \ud83d""#, &deep, r#""Open"#, &format!("{:?}", "x".repeat(17 << 20))] {
+        let params =
+            format!(r#""params": {{"name": "create", "arguments": {{"title": {title}}}}}"#);
+        ann.send_line(&format!(
+            r#"{{"jsonrpc": "2.0", "id": 70, "method": "tools/call", {params}}}"#
+        ));
+        let refusal = ann.next_message();
+        assert_eq!([&refusal["id"], &refusal["error"]["code"]], [70, -32700]);
+    }
+    ann.send_line("nonsense");
+    assert_eq!(ann.next_message()["error"]["code"], -32700);
+    assert_eq!(ann.call("create", json!({ "title": "Whole" }))["ticket"]["key"], "KAN-1");
+}
+
+#[test]
+fn an_agent_has_its_clients_name_and_a_quoted_null_is_nobody() {
+    let board = Board::served();
+    let mut host = Host::start(board.project.command(&["mcp"]));
+    host.call("create", json!({ "title": "Work", "assignee": "ann" }));
+    host.call("update", json!({ "id": 1, "assignee": "null" }));
+    assert_eq!(
+        [&get(&board, 1)["created_by"], &get(&board, 1)["assignee"]],
+        [&json!("test"), &Value::Null]
+    );
+}
+
+#[test]
+fn a_file_that_git_ignores_is_not_attached() {
+    let (board, mut git) = (Board::served(), std::process::Command::new("git"));
+    git.arg("init").current_dir(&board.project.root);
+    run(git, "").success();
+    board.project.write(".gitignore", ".env");
+    board.project.write(".env", "KEY=1");
+    board.add("Work", json!({}));
+    let refusal = agent(&board, "ann").refusal("attach", json!({ "id": 1, "path": ".env" }));
+    assert_mentions(&refusal, "git ignores it");
 }

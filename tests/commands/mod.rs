@@ -3,6 +3,8 @@
 mod ask;
 #[cfg(unix)]
 mod background;
+#[cfg(unix)]
+mod callers;
 mod exchange;
 #[cfg(unix)]
 mod finding;

@@ -4,9 +4,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::path::{Path, PathBuf};
 
-use crate::harness::tree;
+use crate::commands::harness::tree;
+use crate::commands::workspace::Workspace;
 use crate::support::boards;
-use crate::workspace::Workspace;
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().mode() & 0o777

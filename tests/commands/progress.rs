@@ -34,7 +34,7 @@ fn the_table_groups_workable_tickets(board: Board) {
     [exit 0]
     "); }
 
-    let elsewhere = Project::new();
+    let elsewhere = board.project.beside();
     let table = run(elsewhere.command(&["progress", "--json", "--url", board.url()]), "").json();
     assert_eq!(table, board.call("board::progress", json!({})));
 }

@@ -31,8 +31,11 @@ fn a_reset_is_reported_and_recovered_whether_the_board_ran_or_not() {
             "lacks 1 ticket, 1 comment, 1 change",
         );
         assert_eq!(work.add("main", "Later"), "KAN-3");
-        let told =
-            run(work.command("main", "hook"), r#"{"hook_event_name": "SessionStart"}"#).success();
+        let told = run(
+            work.command("main", "hook --timeout 1m"),
+            r#"{"hook_event_name": "SessionStart"}"#,
+        )
+        .success();
         assert_mentions(&told, "lacks 1 ticket");
         work.kanban("main", "stop").success();
         assert_eq!(

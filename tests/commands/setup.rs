@@ -18,7 +18,7 @@ const LIVED_IN: &str = r#"// Shared by the team
 	"permissions": {
 		"defaultMode": "plan",
 		"allow": [
-			"Bash(kanban call:*)", // ours already
+			"Bash(npm test:*)", // theirs
 		],
 	},
 	"hooks": {
@@ -50,7 +50,7 @@ fn a_fresh_project_is_set_up_for_claude() {
     assert_snapshot!(setup(&project, &["claude", "--dry-run"]), @r"
     The plan for [project]; nothing was written:
       create  .claude/skills/kanban/SKILL.md  the skill
-      create  .claude/settings.json           the hook; allows the tools, and kanban progress, wait, ask and call
+      create  .claude/settings.json           the hook; allows the tools
       create  .mcp.json                       the MCP server
 
     Still to do:
@@ -64,7 +64,7 @@ fn a_fresh_project_is_set_up_for_claude() {
     assert_snapshot!(setup(&project, &["claude"]), @r"
     Set up [project]:
       created  .claude/skills/kanban/SKILL.md  the skill
-      created  .claude/settings.json           the hook; allows the tools, and kanban progress, wait, ask and call
+      created  .claude/settings.json           the hook; allows the tools
       created  .mcp.json                       the MCP server
 
     Still to do:
@@ -75,7 +75,7 @@ fn a_fresh_project_is_set_up_for_claude() {
     [exit 0]
     ");
     assert_snapshot!("claude_settings", project.read(SETTINGS));
-    assert_eq!(project.read(SKILL), include_str!("../../src/cli/setup/skill.md"));
+    assert_eq!(project.read(SKILL), include_str!("../../src/setup/skill.md"));
     assert!(tree(&project.root.with_file_name("home")).is_empty());
 }
 
@@ -86,22 +86,17 @@ fn a_fresh_project_is_set_up_for_codex() {
     Set up [project]:
       created  .agents/skills/kanban/SKILL.md  the skill
       created  .codex/hooks.json               the hook
-      created  .codex/rules/kanban.rules       lets kanban progress, wait, ask and call out of the sandbox
       created  .codex/config.toml              the MCP server
 
     Still to do:
       1. Put kanban on your PATH: the hook and the MCP server call it by that name.
       2. Start the board: `kanban serve` in this folder, or the kanban worker.
       3. Start a new Codex session in this folder and trust the project, or .codex/ is ignored.
-      4. Trust the hook in /hooks; Codex skips it until then. An older Codex also needs `codex_hooks = true` under [features] in its config.toml.
+      4. Trust the hook in /hooks; Codex skips it until then.
       5. Tell it to work on the board, or to listen for tickets.
     [exit 0]
     ");
     assert_snapshot!("codex_hooks", project.read(".codex/hooks.json"));
-    assert_snapshot!(project.read(".codex/rules/kanban.rules"), @r#"
-    # Codex's sandbox blocks loopback, where the board listens. These commands run outside it.
-    prefix_rule(pattern = ["kanban", ["progress", "wait", "ask", "call"]], decision = "allow")
-    "#);
 }
 
 #[test]
@@ -317,6 +312,39 @@ fn a_clone_of_a_project_that_the_first_release_set_up_is_brought_up_to_date() {
     for file in [SKILL, SETTINGS, ".mcp.json"] {
         assert_eq!(project.read(file), fresh.read(file));
     }
+}
+
+#[test]
+fn the_shell_grants_of_the_second_release_are_named_until_setup_takes_them_away() {
+    const RULES: &str = ".codex/rules/kanban.rules";
+    let rules = include_str!("../fixtures/format-2/kanban.rules");
+    let (project, fresh) = (Project::new(), Project::new());
+    project.write("kanban.yaml", "{}");
+    project.write(SKILL, include_str!("../fixtures/format-2/SKILL.md"));
+    project.write(SETTINGS, include_str!("../fixtures/format-2/claude-settings.json"));
+    project.write(".codex/config.toml", include_str!("../fixtures/format-2/codex-config.toml"));
+    project.write(RULES, rules);
+    for host in ["claude", "codex"] {
+        let is_named = || {
+            run(project.command(&["status"]), "")
+                .success()
+                .contains(&format!("`kanban setup {host}`"))
+        };
+        assert!(is_named());
+        for each in [&project, &fresh] {
+            setup(each, &[host]).success();
+        }
+        assert!(!is_named());
+    }
+    for file in [SKILL, SETTINGS, ".codex/config.toml"] {
+        assert_eq!(project.read(file), fresh.read(file));
+    }
+    assert!(!project.root.join(RULES).exists() && !project.read(SETTINGS).contains("Bash("));
+
+    let theirs = "prefix_rule(pattern = [\"make\"], decision = \"allow\")\n";
+    project.write(RULES, format!("{rules}{theirs}"));
+    setup(&project, &["codex"]).success();
+    assert!(project.read(RULES).ends_with(&format!("outside it.\n{theirs}")));
 }
 
 #[cfg(unix)]

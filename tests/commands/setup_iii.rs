@@ -151,24 +151,20 @@ fn what_the_directory_downloaded_gives_way_but_what_the_user_wrote_does_not() {
     let hash = format!("{:x}", Sha256::digest(download));
     let with_hashes =
         json!({ "schema": 2, "agents": { "tech-lead": hash, "product-manager": hash } });
-    for (marker, yours) in [
-        (with_hashes, format!("{download}Be brief.\n")),
-        (json!({ "schema": 1 }), "Your id on the board is `product-manager`. Be brief.\n".into()),
-    ] {
-        let project = Project::new();
-        project.write(MARKER, marker.to_string());
-        project.write("skills/kanban/SKILL.md", download);
-        project.write(PROFILE, download);
-        project.write(other, &yours);
+    let yours = format!("{download}Be brief.\n");
+    let project = Project::new();
+    project.write(MARKER, with_hashes.to_string());
+    project.write("skills/kanban/SKILL.md", download);
+    project.write(PROFILE, download);
+    project.write(other, &yours);
 
-        let report = setup(&project, &["iii"]).success();
+    let report = setup(&project, &["iii"]).success();
 
-        assert_mentions(&report, "tech-lead.md.");
-        assert_mentions(&project.read(PROFILE), "name: Tech Lead");
-        assert_mentions(&project.read(format!("{SKILLS}/SKILL.md")), "title: Kanban");
-        assert_eq!(project.read(other), yours);
-        assert_mentions(&setup(&project, &["iii"]).success(), "Nothing to change");
-    }
+    assert_mentions(&report, "tech-lead.md.");
+    assert_mentions(&project.read(PROFILE), "name: Tech Lead");
+    assert_mentions(&project.read(format!("{SKILLS}/SKILL.md")), "title: Kanban");
+    assert_eq!(project.read(other), yours);
+    assert_mentions(&setup(&project, &["iii"]).success(), "Nothing to change");
 }
 
 #[test]

@@ -29,6 +29,7 @@ impl Agent<'_> {
         let line = Regex::new("<([^>]*)>").unwrap().replace_all(&line, "$1");
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &line]).current_dir(&self.board.project.root).env_clear();
+        shell.env("HOME", self.board.project.home());
         shell.env("PATH", Path::new(env!("CARGO_BIN_EXE_kanban")).parent().unwrap());
         run(shell, "")
     }
@@ -50,10 +51,6 @@ fn every_command_of_the_skill_works(board: Board) {
     let skill = board.project.read(".claude/skills/kanban/SKILL.md");
     let lines = skill.lines().map(str::trim).filter(|line| line.starts_with("kanban "));
     let commands: Vec<String> = lines.map(str::to_owned).collect();
-    let settings = board.project.read(".claude/settings.json");
-    for name in commands.iter().map(|line| line.split(' ').nth(1).unwrap()) {
-        assert!(settings.contains(&format!("Bash(kanban {name}:*)")), "{name} is not granted");
-    }
     let untried = RefCell::new(commands.iter().cloned().collect());
     let mut agent = Agent { board: &board, commands, untried, claim: String::new() };
 

@@ -76,16 +76,18 @@ fn a_ready_ticket_is_named_and_not_claimed(board: Board) {
     board.add("Another's", json!({ "assignee": "codex" }));
     board.add("Blocked\nfor now", json!({ "assignee": "claude", "blocked_by": ["KAN-1"] }));
     let next = ["wait", "--until", "task", "--actor", "claude"];
-    let idle = |flags: &[&str]| board.run(&[&next[..], &["--timeout", "0.1"], flags].concat());
+    let idle = |flags: &[&str]| board.run(&[&next[..], &["--timeout", "100ms"], flags].concat());
     allow_duplicates! { assert_snapshot!(idle(&[]), @r#"
     IDLE_TIMEOUT: no ticket became ready in time
+    1 assigned to others (free one with `kanban edit KEY --assignee ''`): KAN-2
+    1 blocked: KAN-3
     KAN-1 "A draft" is a draft, and 1 ticket waits on it: move it to the ready column
     [exit 0]
     "#); }
     let stuck = board.call("board::progress", json!({}))["stuck"].take();
     assert_eq!(
         idle(&["--json"]).json(),
-        json!({ "code": "IDLE_TIMEOUT", "ticket": null, "stuck": stuck, "cursor": board.cursor() })
+        json!({ "code": "IDLE_TIMEOUT", "ticket": null, "stuck": stuck, "held_back": board.call("board::readiness", json!({ "actor": "claude" }))["held_back"], "cursor": board.cursor() })
     );
 
     let mut wait = board.spawn(&next);
@@ -152,6 +154,7 @@ fn an_idle_wait_names_a_full_column() {
     assert_snapshot!(idle(&["claude"]), @r"
     IDLE_TIMEOUT: no ticket became ready in time
     in_progress is full: its wip_limit is 1, and it holds 1; no new ticket is ready until there is room
+    1 kept back by the limit of the active column: KAN-2
     Cursor: [cursor]
     [exit 0]
     ");
@@ -181,7 +184,7 @@ fn a_quiet_board_is_asked_to_hold_each_request() {
     let (board, _wait, _project) = scripted(&[]);
     for (after, next) in [("first", "second"), ("second", "third")] {
         let request = board.expect("activity::feed").reply(quiet(next));
-        assert_eq!(request, json!({ "after": after, "wait_ms": 25_000 }));
+        assert_eq!([&request["after"], &request["wait_ms"]], [&json!(after), &json!(25_000)]);
     }
 }
 
@@ -224,9 +227,9 @@ fn a_lost_connection_is_an_error() {
 }
 
 #[test]
-fn a_timeout_is_a_number_of_seconds() {
-    for timeout in ["--timeout=5m", "--timeout=-1", "--timeout=NaN", "--timeout=1e99"] {
+fn a_timeout_is_a_length_of_time() {
+    for timeout in ["--timeout=5x", "--timeout=-1", "--timeout=NaN", "--timeout=1e99"] {
         let outcome = run(Project::new().command(&["wait", timeout]), "");
-        assert!(outcome.stderr.contains("expected a number of seconds"), "{outcome}");
+        assert!(outcome.stderr.contains("expected seconds"), "{outcome}");
     }
 }

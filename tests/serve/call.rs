@@ -123,7 +123,8 @@ fn the_board_is_found_from_a_subfolder_wherever_its_data_is() {
 
 #[test]
 fn the_url_option_overrides_the_nearest_board() {
-    let (near, far) = (Project::new(), Project::new());
+    let near = Project::new();
+    let far = near.beside();
     let servers = [&near, &far].map(Serve::start);
     create(&servers[0], "Near");
     create(&servers[1], "Far");

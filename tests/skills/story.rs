@@ -91,7 +91,7 @@ fn build_backend(team: &Team, manager: &mut Agent, lead: &mut Agent) {
     assert_eq!(manager.woken("reviews")["ticket_key"], BACKEND);
     manager.with("key", BACKEND).follow(REVIEW, "Observe");
     assert_eq!(manager.follow(REVIEW, "Send back")["status"], "in_progress");
-    assert_eq!(manager.try_follow(REVIEW, "Accept").unwrap_err().code, "ACCEPTANCE_UNMET");
+    assert_eq!(manager.try_follow(REVIEW, "Accept").unwrap_err().code, "INVALID_ARGUMENT");
     assert_eq!(heard(&mut builder, BACKEND, 1), ["product-manager"]);
 
     // The check-in shows the verdict to the Tech Lead, in case the builder's wake has expired.

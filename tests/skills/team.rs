@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Lines};
 
 use regex::{Captures, Regex};
-use reqwest::blocking::{Client, Response};
+use reqwest::blocking::Response;
 use serde_json::Value;
 
 use crate::skills::documents::{Example, examples};
@@ -119,9 +119,8 @@ impl Agent<'_> {
             ("config", &wake["config"].to_string()),
         ];
         self.wakes.entry(wake["label"].as_str().unwrap().into()).or_insert_with(|| {
-            let client = Client::builder().no_proxy().build().unwrap();
-            let stream =
-                client.get(format!("{}/events", self.team.board.url)).query(&query).send().unwrap();
+            let Serve { http, url, .. } = &self.team.board;
+            let stream = http.get(format!("{url}/events")).query(&query).send().unwrap();
             BufReader::new(stream.error_for_status().unwrap()).lines()
         });
     }

@@ -40,7 +40,11 @@ impl Host {
 
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+        self.send_line(&message.to_string());
+    }
+
+    pub fn send_line(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
     pub fn request(&mut self, method: &str, params: Value) -> u64 {

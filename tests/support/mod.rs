@@ -34,7 +34,7 @@ pub use {
     project::Project,
     prose::Prose,
     relay::Relay,
-    serve::{Events, Serve},
+    serve::{Events, Serve, log_in, stranger},
     stand_in::Release,
     waiting::{PATIENCE, eventually, until},
     worker::Worker,
@@ -51,6 +51,8 @@ pub fn pluck(rows: &serde_json::Value, field: &str) -> serde_json::Value {
 pub struct Failure {
     pub code: String,
     pub message: String,
+    #[serde(default)]
+    pub details: serde_json::Value,
 }
 
 #[track_caller]

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::{env, fs};
 
 use tempfile::TempDir;
@@ -7,7 +8,7 @@ use tempfile::TempDir;
 /// An empty project folder, and a home folder beside it.
 pub struct Project {
     pub root: PathBuf,
-    folder: TempDir,
+    folder: Arc<TempDir>,
 }
 
 impl Project {
@@ -16,18 +17,29 @@ impl Project {
         let root = dunce::canonicalize(folder.path()).unwrap().join("project");
         fs::create_dir(&root).unwrap();
         fs::create_dir(folder.path().join("home")).unwrap();
-        Self { root, folder }
+        Self { root, folder: folder.into() }
     }
 
     /// `kanban`, to run in the project with none of the developer's environment.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kanban"));
         command.args(arguments).current_dir(&self.root).env_clear();
-        command.env("HOME", self.folder.path().join("home"));
+        command.env("HOME", self.home());
         // Only a test that stops it again may start a board in the background.
         command.env("KANBAN_AUTOSTART", "0");
         command.envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "SystemRoot"));
         command
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.folder.path().join("home")
+    }
+
+    /// Another project of the same account.
+    pub fn beside(&self) -> Self {
+        let root = self.root.with_file_name("beside");
+        fs::create_dir(&root).unwrap();
+        Self { root, folder: self.folder.clone() }
     }
 
     pub fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) {

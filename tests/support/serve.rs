@@ -3,8 +3,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use std::{fs, thread};
 
-use reqwest::blocking::{Client, Response};
-use serde_json::Value;
+use reqwest::blocking::{Client, ClientBuilder, Response};
+use reqwest::header::{AUTHORIZATION, HeaderMap};
+use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use super::{Failure, PATIENCE, Project};
@@ -13,12 +14,30 @@ use super::{Failure, PATIENCE, Project};
 pub struct Serve {
     pub url: String,
     pub process: Child,
+    /// It sends the token.
     pub http: Client,
+    pub token: String,
     log: NamedTempFile,
 }
 
 /// The body of `GET /events`.
 pub struct Events(Lines<BufReader<Response>>);
+
+fn plain_client() -> ClientBuilder {
+    Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(PATIENCE)
+}
+
+/// A client that has no token.
+pub fn stranger() -> Client {
+    plain_client().build().unwrap()
+}
+
+/// The token that a browser gets for the link.
+pub fn log_in(link: &str) -> Option<String> {
+    let (url, code) = (link.split_once("/#")?.0, link.split_once("login=")?.1.trim());
+    let reply = stranger().post(format!("{url}/login")).json(&json!({ "code": code })).send();
+    Some(reply.unwrap().json::<Value>().unwrap()["token"].as_str()?.into())
+}
 
 impl Serve {
     pub fn start(project: &Project) -> Self {
@@ -34,11 +53,17 @@ impl Serve {
         let log = NamedTempFile::new().unwrap();
         command.stdout(Stdio::piped()).stderr(log.as_file().try_clone().unwrap());
         let mut process = command.spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let http = Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(PATIENCE);
-        let mut serve = Self { url: String::new(), process, http: http.build().unwrap(), log };
-        serve.url = line.split_whitespace().last().expect("serve prints its address").into();
+        let lines = BufReader::new(process.stdout.take().unwrap()).lines().take(2);
+        let words: Vec<String> =
+            lines.map(|line| line.unwrap().rsplit(' ').next().unwrap().into()).collect();
+        let mut serve =
+            Self { url: String::new(), process, http: stranger(), token: String::new(), log };
+        let [url, link] = &words[..] else { panic!("serve prints its address and a link") };
+        serve.url.clone_from(url);
+        serve.token = log_in(link).expect("the link logs in");
+        let header = (AUTHORIZATION, format!("Bearer {}", serve.token).parse().unwrap());
+        serve.http =
+            plain_client().default_headers(HeaderMap::from_iter([header])).build().unwrap();
         serve
     }
 

@@ -48,7 +48,7 @@ fn arguments_are_read_as_iii_trigger_sends_them() {
 }
 
 #[test]
-fn errors_have_a_stable_code_and_no_backtrace() {
+fn errors_have_a_stable_code_and_details_in_place_of_a_backtrace() {
     let rig = Rig::start_with(|_, command| _ = command.env("RUST_BACKTRACE", "1"));
     let expect = |function: &str, payload: Value, code: &str, phrase: &str| {
         let error = &rig.client.begin(&format!("kanban::{function}"), payload).message()["error"];
@@ -56,7 +56,8 @@ fn errors_have_a_stable_code_and_no_backtrace() {
         assert_eq!(error["code"], code, "{message}");
         assert_mentions(message, phrase);
         assert!(!message.contains('\n') && !message.starts_with("handler error"), "{message}");
-        assert_eq!(error["stacktrace"].as_str().unwrap_or_default(), "");
+        let details: Value = serde_json::from_str(error["stacktrace"].as_str().unwrap()).unwrap();
+        assert_mentions(message, details["problem"].as_str().unwrap());
     };
 
     expect("ticket::get", json!({ "id": "KAN-9" }), "TICKET_NOT_FOUND", "KAN-9");

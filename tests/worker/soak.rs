@@ -115,7 +115,7 @@ fn call(engine: &RwLock<Engine>, tally: &Tally, mut random: Rng) {
                 tally.answered.lock().unwrap().push(body);
             }
             Ok(_) => {}
-            Err(Failure { code, message }) => {
+            Err(Failure { code, message, .. }) => {
                 tally.cut_short.fetch_add(1, Relaxed);
                 match code.as_str() {
                     "disconnected" => client = connect(engine),

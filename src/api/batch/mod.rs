@@ -13,8 +13,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::arguments::{Signature, parse};
 use super::function::{Kind, MakeRule, Values, schema};
-use super::{Audience, Function, Service, find, functions};
+use super::{Audience, Function, find, functions};
 use crate::board::reads::news::NewsItem;
+use crate::board::rules::Caller;
 use crate::board::{Draft, Id};
 use crate::error::{Code, Error, Result};
 use crate::store::Snapshot;
@@ -26,19 +27,26 @@ use results::Made;
 const MOST_CALLS: usize = 1000;
 const MOST_WARNINGS: usize = 20;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Batch {
     /// The writes, in order, each {function, args, as?}. Where an argument refers to a ticket,
     /// "$name" means the ticket of the earlier call with as: "name".
     #[schemars(with = "Vec<BatchCall>")]
-    calls: Vec<Value>,
+    pub calls: Vec<Value>,
     /// Who acts in each call that names nobody: your agent profile id. Default "user".
-    actor: Option<String>,
+    pub actor: Option<String>,
     /// true: answer as if the calls were made, and write nothing.
     #[serde(default)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Makes a retry safe: the same key has no second effect, and returns the same tickets.
-    idempotency_key: Option<String>,
+    pub idempotency_key: Option<String>,
+}
+
+impl Batch {
+    pub fn of<C: super::Call + Serialize>(calls: impl IntoIterator<Item = C>) -> Self {
+        let calls = calls.into_iter().map(|args| json!({ "function": C::FUNCTION, "args": args }));
+        Self { calls: calls.collect(), ..Self::default() }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,20 +64,30 @@ struct BatchCall {
 pub struct BatchReply {
     /// Each call's reply, with its ticket's row as it is after the whole batch.
     pub results: Vec<CallResult>,
+    /// Those of the warnings that are about one call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub call_warnings: Vec<CallWarning>,
     /// Nothing was written.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     dry_run: bool,
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct CallWarning {
+    /// Its place in calls, from 0.
+    pub call: usize,
+    pub warning: String,
+}
+
 /// A batch whose calls have been read, so that only their rules can still refuse it.
 pub struct Plan {
     request: Batch,
-    calls: Vec<Call>,
+    calls: Vec<PlannedCall>,
     /// Tells a retry from other calls under the same key.
     digest: Id,
 }
 
-struct Call {
+struct PlannedCall {
     function: &'static Function,
     rule: &'static MakeRule,
     values: Values,
@@ -77,7 +95,7 @@ struct Call {
     name: Option<String>,
 }
 
-pub fn plan(service: &Service, _: &Snapshot, mut request: Batch) -> Result<Plan> {
+pub fn plan(caller: &Caller, _: &Snapshot, mut request: Batch) -> Result<Plan> {
     let sent = std::mem::take(&mut request.calls);
     if sent.len() > MOST_CALLS {
         let message =
@@ -85,9 +103,9 @@ pub fn plan(service: &Service, _: &Snapshot, mut request: Batch) -> Result<Plan>
         return Err(Error::new(Code::TooLarge, message));
     }
     let calls = sent.into_iter().enumerate().map(|(index, call)| {
-        Call::read(call, service, given(&request.actor)).map_err(|error| failed(index, error))
+        PlannedCall::read(call, caller, given(&request.actor)).map_err(|error| failed(index, error))
     });
-    let calls: Vec<Call> = calls.try_collect()?;
+    let calls: Vec<PlannedCall> = calls.try_collect()?;
     let content = calls.iter().map(|call| (call.function.id, &call.values)).collect_vec();
     let digest = format!("{:016x}", xxh3_64(json!(content).to_string().as_bytes()));
     Ok(Plan { request, calls, digest: digest.as_str().into() })
@@ -95,21 +113,27 @@ pub fn plan(service: &Service, _: &Snapshot, mut request: Batch) -> Result<Plan>
 
 pub fn run(draft: &mut Draft<'_>, plan: &Plan) -> Result<BatchReply> {
     let dry_run = plan.request.dry_run;
-    let results = if dry_run { draft.rehearse(|copy| plan.apply(copy)) } else { plan.apply(draft) };
-    Ok(BatchReply { results: results?, dry_run })
+    let applied = if dry_run { draft.rehearse(|copy| plan.apply(copy)) } else { plan.apply(draft) };
+    let (results, call_warnings) = applied?;
+    let warnings =
+        call_warnings.iter().map(|noted| format!("calls[{}]: {}", noted.call, noted.warning));
+    draft.warnings.extend(warnings);
+    Ok(BatchReply { results, call_warnings, dry_run })
 }
 
 impl Plan {
-    fn apply(&self, draft: &mut Draft<'_>) -> Result<Vec<CallResult>> {
+    fn apply(&self, draft: &mut Draft<'_>) -> Result<(Vec<CallResult>, Vec<CallWarning>)> {
+        let mut warnings = Vec::new();
         let Batch { actor, idempotency_key, .. } = &self.request;
         let made = draft.batch_once(actor, idempotency_key, &self.digest, |draft| {
-            let made = self.make(draft)?;
+            let made;
+            (made, warnings) = self.make(draft)?;
             Ok((made.iter().find_map(Made::ticket).cloned(), made))
         })?;
-        made.iter().map(|made| made.result(draft)).collect()
+        Ok((made.iter().map(|made| made.result(draft)).try_collect()?, warnings))
     }
 
-    fn make(&self, draft: &mut Draft<'_>) -> Result<Vec<Made>> {
+    fn make(&self, draft: &mut Draft<'_>) -> Result<(Vec<Made>, Vec<CallWarning>)> {
         let (mut names, mut made, mut warnings) = (Names::default(), Vec::new(), Vec::new());
         let mut news = Vec::new();
         for (index, call) in self.calls.iter().enumerate() {
@@ -123,18 +147,18 @@ impl Plan {
             call.strangers.iter().map(move |warning| (index, warning.clone()))
         });
         let shown = strangers.chain(warnings).take(MOST_WARNINGS);
-        draft.warnings.extend(shown.map(|(index, warning)| format!("calls[{index}]: {warning}")));
+        let shown = shown.map(|(call, warning)| CallWarning { call, warning }).collect();
         draft.news = news;
         let claims = made.iter_mut().zip(&self.calls);
         claims
             .filter(|(_, call)| call.function.id == "kanban::ticket::claim")
             .for_each(|(made, _)| made.note_claim(draft));
-        Ok(made)
+        Ok((made, shown))
     }
 }
 
-impl Call {
-    fn read(sent: Value, service: &Service, actor: Option<&str>) -> Result<Self> {
+impl PlannedCall {
+    fn read(sent: Value, caller: &Caller, actor: Option<&str>) -> Result<Self> {
         static SIGNATURE: LazyLock<Signature> =
             LazyLock::new(|| Signature::new(&schema::<BatchCall>()));
         let call: BatchCall = parse(SIGNATURE.read(sent)?.refuse_strangers()?.values)?;
@@ -142,7 +166,7 @@ impl Call {
         let function = find(&format!("kanban::{name}"))?;
         // An engine checks an agent's permission for the batch, and cannot see into it.
         let is_admitted = |function: &Function| {
-            function.audience == Audience::Agents || !service.front_end.is_engine()
+            function.audience == Audience::Agents || !matches!(caller, Caller::Engine)
         };
         let Kind::Write(rule) = &function.kind else {
             let writes = functions().iter().filter(|other| matches!(other.kind, Kind::Write(_)));
@@ -162,7 +186,7 @@ impl Call {
         }
         let mut sent = call.args.unwrap_or_default();
         function.sign(&mut sent, actor);
-        let arguments = function.signature().read(sent.into())?;
+        let arguments = function.admit(caller, sent.into())?;
         let (values, strangers) = (arguments.values, arguments.strangers);
         Ok(Self { function, rule, values, strangers, name: given(&call.name).map(str::to_owned) })
     }
@@ -191,5 +215,5 @@ impl Call {
 
 fn failed(index: usize, error: Error) -> Error {
     let message = format!("calls[{index}] failed, so nothing was written: {}", error.message);
-    Error { message, ..error }
+    Error { message, ..error }.with(|details| details.call = Some(index))
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{TestBoard, text};
 use crate::api::{functions, triggers};
+use crate::board::rules::Caller;
 use crate::error::Code;
 use crate::events::filter::Trigger;
 
@@ -150,8 +151,8 @@ fn arbitrary_json_never_makes_a_function_panic() {
             payload.as_object_mut().unwrap().remove("wait_ms");
             for payload in [stray, payload] {
                 triggers::read(Trigger::Change, payload.clone()).ok();
-                if let Err(error) =
-                    runtime.block_on(async { board.service.call(function, payload).await })
+                if let Err(error) = runtime
+                    .block_on(async { board.service.call(Caller::Owner, function, payload).await })
                 {
                     prop_assert!(
                         ![Code::Internal, Code::BoardUnavailable].contains(&error.code),

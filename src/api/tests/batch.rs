@@ -163,7 +163,7 @@ async fn a_thousand_calls_fit_and_no_more() {
 fn every_write_answers_in_a_shape_that_a_batch_can_read() {
     for function in functions().iter().filter(|function| matches!(function.kind, Kind::Write(_))) {
         let reply = function.response_schema();
-        let is_ticket = reply["anyOf"][0]["$ref"] == "#/definitions/FullTicket";
+        let is_ticket = reply["anyOf"][0]["$ref"] == "#/definitions/TicketSummary";
         assert!(is_ticket || reply["properties"].get("ticket").is_some(), "{}", function.id);
     }
 }

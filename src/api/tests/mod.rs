@@ -7,12 +7,15 @@ mod batch;
 mod briefs;
 mod canceled;
 mod claims;
+mod columns;
 mod corrections;
 mod decisions;
+mod details;
 mod edits;
 mod feed;
 mod found_work;
 mod import;
+mod inbox;
 mod indexes;
 mod links;
 mod lists;
@@ -24,6 +27,7 @@ mod results;
 mod routing;
 mod search;
 mod stuck;
+mod verdicts;
 mod wip_limits;
 
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -36,6 +40,7 @@ use tempfile::TempDir;
 use super::{FrontEnd, Service, find, triggers};
 use crate::app::{self, Site};
 use crate::board::Stamp;
+use crate::board::rules::Caller;
 use crate::error::{Code, Result};
 use crate::events::filter::Trigger;
 use crate::owner::{Address, Owner};
@@ -46,10 +51,6 @@ struct Stored(Mutex<Value>);
 impl FrontEnd for Stored {
     fn configuration_id(&self) -> &str {
         "kanban"
-    }
-
-    fn is_engine(&self) -> bool {
-        false
     }
 
     async fn stored_settings(&self) -> Result<Value, String> {
@@ -130,7 +131,7 @@ impl TestBoard {
         function: &str,
         payload: Value,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        self.service.call(find(&format!("kanban::{function}")).unwrap(), payload)
+        self.service.call(Caller::Owner, find(&format!("kanban::{function}")).unwrap(), payload)
     }
 
     async fn call(&self, function: &str, payload: Value) -> Value {

@@ -32,6 +32,7 @@ async fn the_holder_hears_once_and_also_as_it_hands_in() {
 
     board.say(1, "user", "STOP").await;
     let handoff = json!({ "id": 1, "status": "in_review", "actor": "ann", "idempotency_key": "k" });
+    board.refusal("ticket::update", handoff.clone(), crate::error::Code::UnreadNews).await;
     for _ in ["first try", "retry"] {
         assert_eq!(told(&board.update(handoff.clone()).await), ["user comment STOP"]);
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::view::{LinkedTicket, TicketSummary, WorkResult};
 use crate::board::attachment::Attachment;
@@ -19,7 +19,7 @@ const SMALLEST_SHARE: f64 = 50.0;
 const GROWTH: f64 = 1.2;
 const STEPS: i32 = 64;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Briefing {
     /// The project's standing rules.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,10 +38,10 @@ pub struct Briefing {
     blockers: Vec<LinkedTicket>,
     /// The parts that were cut; kanban::ticket::get has them whole.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    truncated: Vec<&'static str>,
+    truncated: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct BriefedTicket {
     #[serde(flatten)]
     row: TicketSummary,
@@ -51,14 +51,14 @@ struct BriefedTicket {
     attachments: Vec<Attachment>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Rejection {
     actor: String,
     at: Stamp,
     reason: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Remark {
     id: Id,
     author: String,
@@ -66,14 +66,14 @@ struct Remark {
     body: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct BriefedParent {
     key: String,
     title: String,
     description: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Ruling {
     ticket_key: String,
     question: String,
@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
                 let outcome = self.fitted_result(&self.board[*slot], part);
                 LinkedTicket { title: part.text(&row.title), outcome, ..row.clone() }
             }),
-            truncated: shares.cut.into_iter().unique().collect(),
+            truncated: shares.cut.into_iter().unique().map_into().collect(),
         }
     }
 

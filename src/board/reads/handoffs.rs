@@ -80,6 +80,16 @@ impl<'a> Reader<'a> {
         last.filter(leads_here).map_or(bound, |entry| entry.at)
     }
 
+    /// When a finished ticket became so. A move from one finished column to another does not count.
+    pub(super) fn finished_at(self, ticket: &'a Ticket) -> Stamp {
+        let is_finished =
+            |status: Option<&str>| status.is_some_and(|id| self.settings.is_finished(id));
+        let moves = self.passages(ticket).map(Passage::entry);
+        let moves = moves.filter_map(|entry| Some((entry.at, entry.change(Field::Status)?)));
+        let arrival = moves.take_while(|(_, change)| is_finished(change.to.as_str())).last();
+        arrival.map_or_else(|| self.entered_at(ticket), |(at, _)| at)
+    }
+
     /// An agent put it among the drafts, and no person has acted on it since.
     pub fn is_proposed(self, ticket: &Ticket) -> bool {
         self.is_draft(ticket)

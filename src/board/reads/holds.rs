@@ -1,7 +1,8 @@
 //! Tickets and time: what is kept from starting, and what is late.
 
-use crate::board::Reader;
+use super::marks::Mark;
 use crate::board::ticket::Ticket;
+use crate::board::{Reader, Slots};
 
 impl<'a> Reader<'a> {
     /// The ticket itself or its parent, if that is paused or its time has not come.
@@ -15,6 +16,10 @@ impl<'a> Reader<'a> {
 
     pub fn is_on_hold(self, ticket: &'a Ticket) -> bool {
         self.is_open(ticket) && self.held_back_by(ticket).is_some()
+    }
+
+    pub(super) fn overdue(self) -> Slots {
+        Slots::from_iter(self.board.index.due.up_to(self.now)) & &self.marks()[Mark::Open]
     }
 
     pub fn is_overdue(self, ticket: &Ticket) -> bool {

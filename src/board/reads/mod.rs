@@ -5,7 +5,9 @@ pub mod decisions;
 mod facets;
 pub mod feed;
 mod handoffs;
+pub mod held_back;
 mod holds;
+pub mod inbox;
 pub(super) mod marks;
 pub mod metrics;
 pub mod news;
@@ -20,6 +22,8 @@ pub mod stuck;
 mod suggest;
 pub mod team_filters;
 pub mod view;
+mod words;
+mod workers;
 
 #[cfg(test)]
 pub mod tests;

@@ -11,6 +11,7 @@ use super::feed::Position;
 use super::marks::Mark;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Ticket, USER};
 use crate::board::{EventKind, Field, Id, Name, Reader, Stamp};
+use crate::settings::Role;
 use crate::text;
 
 const MOST_ITEMS: usize = 20;
@@ -40,6 +41,7 @@ pub enum NewsKind {
     CommentEdited,
     Answer,
     SentBack,
+    Canceled,
     Title,
     Description,
     Acceptance,
@@ -68,9 +70,17 @@ impl<'a> Reader<'a> {
         own.into_iter().flat_map(|slot| self.news(&self.board[slot])).collect()
     }
 
+    /// For the last holder of a ticket that is no longer claimed.
+    pub(in crate::board) fn news_after_claim(self, ticket: &Ticket, actor: &str) -> Vec<NewsItem> {
+        if !was_held_by(ticket, actor) {
+            return Vec::new();
+        }
+        self.news_for(actor, ticket, ticket.activity.len())
+    }
+
     /// For a retry, whose first reply was lost: also the news that the last write carried.
     pub(in crate::board) fn news_again(self, ticket: &Ticket, actor: &str) -> Vec<NewsItem> {
-        if ticket.assignee.as_deref() != Some(actor) || !ticket.was_ever_claimed() {
+        if !was_held_by(ticket, actor) {
             return Vec::new();
         }
         let last_write = ticket.activity.iter().rfind(|entry| entry.actor == actor);
@@ -136,6 +146,9 @@ impl<'a> Reader<'a> {
                 Field::Acceptance => (NewsKind::Acceptance, Some(to)),
                 Field::Checked => (NewsKind::Checked, Some(to)),
                 Field::Status if is_sent_back => (NewsKind::SentBack, None),
+                Field::Status if to.as_str() == self.settings.role(Role::Canceled) => {
+                    (NewsKind::Canceled, None)
+                }
                 Field::Comment if to == "edited" => (NewsKind::CommentEdited, None),
                 Field::Paused | Field::OnHold if to == true => (NewsKind::Paused, None),
                 Field::Paused | Field::OnHold => (NewsKind::Resumed, None),
@@ -145,6 +158,10 @@ impl<'a> Reader<'a> {
         let kinds = is_comment.then_some((NewsKind::Comment, None)).into_iter().chain(changes);
         kinds.map(move |(kind, value)| Mention { entry, kind, value })
     }
+}
+
+fn was_held_by(ticket: &Ticket, actor: &str) -> bool {
+    ticket.assignee.as_deref() == Some(actor) && ticket.was_ever_claimed()
 }
 
 impl Mention<'_> {

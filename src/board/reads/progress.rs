@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
 
     /// The `count` done tickets that changed last.
     pub fn lately_done(self, count: usize) -> Vec<ProgressRow> {
-        let done = self.board.latest_first(self.lane(Role::Done) - &self.marks()[Mark::Sample]);
+        let done = self.board.latest_first(self.finished() - &self.marks()[Mark::Sample]);
         let row =
             |ticket| ProgressRow { outcome: self.work_result(ticket), ..self.progress_row(ticket) };
         done.take(count).map(|slot| row(&self.board[slot])).collect()

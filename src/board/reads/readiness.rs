@@ -1,6 +1,7 @@
 //! Who holds what, and what can start.
 
 use itertools::Itertools;
+use roaring::MultiOps;
 
 use super::marks::Mark;
 use super::order::Place;
@@ -20,7 +21,7 @@ impl<'a> Reader<'a> {
 
     /// Neither done nor deleted. What was to build on a canceled ticket needs a person's look.
     pub fn is_blocking(self, ticket: &Ticket) -> bool {
-        ticket.is_live() && ticket.status != self.settings.done_status
+        ticket.is_live() && !self.settings.is_finished(&ticket.status)
     }
 
     /// The column's limit, if it keeps `actor` from bringing another ticket in.
@@ -137,6 +138,12 @@ impl<'a> Reader<'a> {
 
     pub(super) fn is_workable(self, ticket: &Ticket) -> bool {
         self.is_in(Role::Ready, ticket) || self.is_in(Role::Active, ticket)
+    }
+
+    /// The live tickets of the done column and of those after it.
+    pub(super) fn finished(self) -> Slots {
+        let statuses = self.board.statuses().filter(|status| self.settings.is_finished(status));
+        statuses.map(|status| self.board.live_in(status)).union()
     }
 
     /// The live tickets of the column with that role.

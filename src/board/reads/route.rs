@@ -1,14 +1,14 @@
 //! Which part of the board an agent works on. `claim`, `list` and `wait` narrow alike by it.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::board::index::Group;
 use crate::board::{Board, Slots};
 use crate::error::Result;
 use crate::text::{self, given};
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
     /// Only tickets with all of these labels, in any case.
     pub labels: Option<Vec<String>>,

@@ -2,7 +2,7 @@
 
 use itertools::{Either, Itertools};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::order::Place;
 use super::sort::Sort;
@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::text::given;
 
 /// The filters that both reads take. Those of the list alone are in `team_filters`.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Filters {
     /// Only tickets changed after this: a timestamp, a UTC date, or an age such as 12h.
     pub updated_since: Option<String>,
@@ -90,9 +90,9 @@ impl<'a> Selection<'a> {
 
     pub fn keep_done_since(&mut self, since: Stamp) {
         let reader = self.reader;
-        self.slots &= reader.board.live_in(&reader.settings.done_status);
+        self.slots &= reader.finished();
         self.keep_updated(since);
-        self.keep(|ticket| reader.entered_at(ticket) > since);
+        self.keep(|ticket| reader.finished_at(ticket) > since);
     }
 
     pub fn total(&self) -> usize {

@@ -1,7 +1,7 @@
 //! The orders in which tickets can be listed, besides that of their lanes.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
 use super::order::parted;
@@ -9,20 +9,24 @@ use super::select::Selection;
 use crate::board::ticket::Ticket;
 use crate::board::{Slot, Slots};
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Sort {
     Updated,
     #[serde(rename = "-updated")]
+    #[value(name = "-updated")]
     UpdatedLastFirst,
     Created,
     #[serde(rename = "-created")]
+    #[value(name = "-created")]
     CreatedLastFirst,
     Priority,
     #[serde(rename = "-priority")]
+    #[value(name = "-priority")]
     HighestPriorityFirst,
     Key,
     #[serde(rename = "-key")]
+    #[value(name = "-key")]
     HighestKeyFirst,
     Relevance,
 }

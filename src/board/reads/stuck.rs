@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
 use crate::board::ticket::USER;
-use crate::board::{Id, Reader, Slot, Slots};
+use crate::board::{Id, Reader, Slot, Slots, Stamp};
 use crate::settings::Role;
 
 const MOST_ROOTS: usize = 50;
@@ -20,6 +20,8 @@ pub struct Stuck {
     pub key: String,
     pub title: String,
     pub reason: StuckReason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
     /// How many tickets wait on it, directly or not.
     pub waiting: usize,
 }
@@ -31,6 +33,8 @@ pub enum StuckReason {
     Paused,
     Canceled,
     AssignedToPerson,
+    // To a name that is not at work. Only the inbox tells, since that changes with the clock.
+    Assigned,
     Lapsed,
 }
 
@@ -79,30 +83,72 @@ impl<'a> Waiters<'a> {
 impl Reader<'_> {
     /// Those on which the most wait come first. Drafts that only wait on drafts hold nothing up.
     pub fn stuck(self) -> Vec<Stuck> {
+        self.stuck_with(&Slots::new(), MOST_ROOTS).0
+    }
+
+    /// The first `limit` of those and the `unattended` ones, and the set of them all.
+    pub(super) fn stuck_with(self, unattended: &Slots, limit: usize) -> (Vec<Stuck>, Slots) {
         let marks = self.marks();
         let workable = (self.lane(Role::Active) | self.lane(Role::Ready)) - &marks[Mark::Sample];
         let lapsed = &workable & &marks[Mark::GivenUp];
         // A parent is only the heading of its children.
-        let (waiters, reached) =
-            Waiters::beyond(self, workable - &marks[Mark::Heading], &marks[Mark::Snag]);
-        let found = (reached | lapsed)
-            .into_iter()
-            .filter_map(|slot| Some((slot, self.stuck_reason(slot)?)));
+        let (waiters, reached) = Waiters::beyond(
+            self,
+            workable - &marks[Mark::Heading],
+            &(&marks[Mark::Snag] | unattended),
+        );
+        let found = (reached | lapsed | unattended).into_iter().filter_map(|slot| {
+            let assigned = unattended.contains(slot).then_some(StuckReason::Assigned);
+            Some((slot, self.stuck_reason(slot).or(assigned)?))
+        });
         let found = found.collect_vec();
         let not_roots = waiters.behind(found.iter().map(|(slot, _)| *slot));
         let roots = found.into_iter().filter(|(slot, _)| !not_roots.contains(*slot));
         let roots = roots.sorted_by_cached_key(|(slot, _)| Reverse(waiters.of(*slot).len()));
-        let rows = roots.take(MOST_ROOTS).map(|(slot, reason)| {
+        let all = roots.as_slice().iter().map(|(slot, _)| *slot).collect();
+        let rows = roots.take(limit).map(|(slot, reason)| {
             let ticket = &self.board[slot];
             Stuck {
                 id: ticket.id.clone(),
                 key: ticket.key.clone(),
                 title: ticket.title.clone(),
                 reason,
+                assignee: ticket.assignee.clone(),
                 waiting: waiters.behind([slot]).difference_len(&marks[Mark::Heading]) as usize,
             }
         });
-        rows.sorted_by_key(|row| Reverse(row.waiting)).collect()
+        (rows.sorted_by_key(|row| Reverse(row.waiting)).collect(), all)
+    }
+
+    /// Work that only its assignee can take, who holds no claim, and who for as long as one lasts
+    /// has neither written to any work of theirs nor had some sent back.
+    pub(super) fn unattended(self) -> Slots {
+        let (board, marks) = (self.board, self.marks());
+        let assigned = (self.lane(Role::Active) | self.lane(Role::Ready))
+            - board.assigned_to(None)
+            - board.assigned_to(Some(USER));
+        let is_recent = |at: Stamp| at.plus_seconds(self.settings.claim_seconds) > self.now;
+        let shows_assignee_at_work = |slot: &Slot| {
+            let ticket = &board[*slot];
+            let mut recent = ticket.activity.iter().rev().take_while(|entry| is_recent(entry.at));
+            marks[Mark::Claimed].contains(*slot) && !marks[Mark::Stalled].contains(*slot)
+                || recent.any(|entry| {
+                    ticket.assignee.as_ref() == Some(&entry.actor) || self.is_sending_back(entry)
+                })
+        };
+        let at_work = assigned.iter().filter(shows_assignee_at_work);
+        let at_work = at_work.map(|slot| board[slot].assignee.as_deref()).unique();
+        let others = [
+            Mark::Claimed,
+            Mark::Sample,
+            Mark::Heading,
+            Mark::Blocked,
+            Mark::OnHold,
+            Mark::Waiting,
+        ];
+        let others = others.into_iter().map(|mark| &marks[mark]);
+        let excluded = at_work.map(|name| board.assigned_to(name)).chain(others);
+        excluded.fold(assigned.clone(), |rest, members| rest - members)
     }
 
     /// Work may wait on it; and it is stuck, or leads on to what is not work.

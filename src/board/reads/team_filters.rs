@@ -2,7 +2,7 @@
 
 use roaring::MultiOps;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
 use super::route::Route;
@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::settings::Role;
 use crate::text::{self, given};
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct TeamFilters {
     /// Only these columns.
     pub statuses: Option<Vec<String>>,
@@ -98,8 +98,7 @@ impl Selection<'_> {
         }
         self.keep_if(filters.deleted, board.group(Group::Deleted));
         if filters.overdue.is_some() {
-            let past_due = Slots::from_iter(board.index.due.up_to(reader.now));
-            self.keep_if(filters.overdue, &(past_due & &marks[Mark::Open]));
+            self.keep_if(filters.overdue, &reader.overdue());
         }
     }
 

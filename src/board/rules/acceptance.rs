@@ -6,7 +6,7 @@ use super::edit::Edit;
 use super::{Draft, limits};
 use crate::board::ticket::{BOARD_ACTOR, Condition, Ticket, USER, Unknown};
 use crate::board::{EventKind, Field};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::settings::{AcceptBy, OnAcceptance, Role};
 use crate::text;
 
@@ -84,7 +84,8 @@ impl Draft<'_> {
         let ticket = &edit.ticket;
         if edit.actor == USER
             || !edit.has_changed(Field::Status)
-            || !self.reader().is_in(Role::Done, ticket)
+            || !self.settings.is_finished(&ticket.status)
+            || self.stored(edit).is_some_and(|before| self.settings.is_finished(&before.status))
         {
             return Ok(());
         }
@@ -113,13 +114,18 @@ impl Draft<'_> {
 
     /// Who must accept the ticket, if the edit's actor may not.
     fn acceptor_instead(&self, edit: &Edit) -> Option<&'static str> {
+        let (reader, actor) = (self.reader(), &edit.actor);
         // Before the edit too, or dropping the assignee in the same call would get past this.
         let mut versions = self.stored(edit).into_iter().chain([&edit.ticket]);
-        let is_own = versions.any(|ticket| ticket.assignee.as_ref() == Some(&edit.actor));
+        let status = &self.stored(edit).unwrap_or(&edit.ticket).status;
+        let is_own = versions.any(|ticket| reader.has_worked_on(ticket, actor))
+            || self.stored(edit).is_some()
+                && edit.ticket.assignee.is_none()
+                && reader.is_work(edit.changes(), status);
         match self.settings.accept_by {
             _ if edit.actor == USER => None,
             AcceptBy::User => Some(USER),
-            AcceptBy::Other if is_own => Some("someone other than its assignee"),
+            AcceptBy::Other if is_own => Some("someone who has not worked on it"),
             AcceptBy::Other | AcceptBy::Anyone => None,
         }
     }
@@ -207,5 +213,6 @@ fn find_condition(ticket: &Ticket, name: &str) -> Result<usize> {
             text::excerpt(name),
             ticket.key
         ))
+        .because(Reason::UnknownCondition)
     })
 }

@@ -1,17 +1,17 @@
 //! Recording an attached file, and taking the record away.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::edit::expect_live;
-use super::receipts::Attempt;
-use super::{Caller, Draft, limits};
+use super::receipts::KeyedCall;
+use super::{Draft, Signer, limits};
 use crate::board::attachment::{Attachment, media_type};
 use crate::board::ticket::{Ticket, Unknown};
 use crate::board::{EventKind, Field, Id, Loose, Slot};
 use crate::error::{Error, Result};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NewAttachment {
     /// The ticket: its key (KAN-7) or uuid.
     pub ticket_id: String,
@@ -24,7 +24,7 @@ pub struct NewAttachment {
     /// Makes a retry safe: the same key returns the same attachment.
     pub idempotency_key: Option<String>,
     #[serde(flatten)]
-    pub caller: Caller,
+    pub signer: Signer,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,7 +32,7 @@ pub struct Detach {
     /// The attachment's id.
     pub id: String,
     #[serde(flatten)]
-    pub caller: Caller,
+    pub signer: Signer,
 }
 
 impl Draft<'_> {
@@ -42,8 +42,8 @@ impl Draft<'_> {
         content: &[u8],
         sha256: &str,
     ) -> Result<(Slot, Attachment)> {
-        let attempt = Attempt::new("attach", &new.caller.actor, &new.idempotency_key)?;
-        if let Some((slot, id)) = attempt.earlier(self, Some(&new.ticket_id))
+        let keyed = KeyedCall::new("attach", &new.signer.actor, &new.idempotency_key)?;
+        if let Some((slot, id)) = keyed.earlier(self, Some(&new.ticket_id))
             && let Some(earlier) = as_attached(&self.board[slot], &id)
         {
             if earlier.sha256 != sha256 {
@@ -54,7 +54,7 @@ impl Draft<'_> {
             return Ok((slot, earlier));
         }
         let slot = self.board.find_only(&new.ticket_id)?;
-        let mut edit = self.open(slot, &new.caller)?;
+        let mut edit = self.open(slot, &new.signer)?;
         expect_live(&edit.ticket, "attach a file to")?;
         let name = limits::name("name", new.name.trim())?;
         if name.is_empty() {
@@ -84,7 +84,7 @@ impl Draft<'_> {
         edit.note(Field::Attachments, (), &attachment);
         self.record_changes(&mut edit, EventKind::Updated);
         self.attach_comment(&mut edit, &new.comment)?;
-        attempt.remember(&mut edit, &attachment.id);
+        keyed.remember(&mut edit, &attachment.id);
         self.save(edit);
         Ok((slot, attachment))
     }
@@ -92,7 +92,7 @@ impl Draft<'_> {
     pub fn detach(&mut self, request: &Detach) -> Result<(Slot, Attachment)> {
         let (slot, attachment) = self.board.attachment(&request.id)?;
         let attachment = attachment.clone();
-        let mut edit = self.open(slot, &request.caller)?;
+        let mut edit = self.open(slot, &request.signer)?;
         let mut others = edit.ticket.attachments().to_vec();
         others.retain(|held| held.id != attachment.id);
         edit.ticket.attachments = (!others.is_empty()).then_some(others).into();

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::edit::{Edit, expect_live};
-use super::receipts::Attempt;
-use super::{Caller, Draft, limits};
+use super::receipts::KeyedCall;
+use super::{Draft, Signer, limits};
 use crate::board::reads::marks::Mark;
 use crate::board::reads::route::Route;
 use crate::board::ticket::{Claim, Ticket, USER, Unknown};
@@ -17,7 +17,7 @@ use crate::error::{Code, Error, Result};
 use crate::settings::{LONGEST_LEASE_SECONDS, Role};
 use crate::text::given;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NewClaim {
     /// The ticket: its key (KAN-7) or uuid. Leave it out to take the next ready one.
     pub id: Option<String>,
@@ -33,7 +33,7 @@ pub struct NewClaim {
     pub idempotency_key: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Unclaim {
     /// The ticket: its key (KAN-7) or uuid.
     pub id: String,
@@ -42,14 +42,14 @@ pub struct Unclaim {
     /// The updated_at that you read. Fails with CONFLICT if the ticket was taken or taken up since.
     pub if_unchanged_since: Option<String>,
     #[serde(flatten)]
-    pub caller: Caller,
+    pub signer: Signer,
 }
 
 impl Draft<'_> {
     /// `None` when no ticket was named and none is ready.
     pub fn claim(&mut self, request: &NewClaim) -> Result<Option<Slot>> {
-        let caller =
-            Caller { actor: Some(request.actor.clone()), claim_id: request.claim_id.clone() };
+        let signer =
+            Signer { actor: Some(request.actor.clone()), claim_id: request.claim_id.clone() };
         if request.actor.trim().is_empty() {
             return Err(Error::invalid("actor is required: a claim needs a holder"));
         }
@@ -65,10 +65,10 @@ impl Draft<'_> {
             )));
         }
         if let Some(claim_id) = given(&request.claim_id) {
-            return self.renew(request, claim_id, &caller).map(Some);
+            return self.renew(request, claim_id, &signer).map(Some);
         }
-        let attempt = Attempt::new("claim", &caller.actor, &request.idempotency_key)?;
-        if let Some((slot, made)) = attempt.earlier(self, given(&request.id)) {
+        let keyed = KeyedCall::new("claim", &signer.actor, &request.idempotency_key)?;
+        if let Some((slot, made)) = keyed.earlier(self, given(&request.id)) {
             // The reply would hand the caller a later claim as if it were theirs.
             if self.reader().claim(&self.board[slot]).is_some() {
                 self.expect_claim(&self.board[slot], &made)?;
@@ -78,14 +78,14 @@ impl Draft<'_> {
         let active = self.settings.require(Role::Active)?;
         // A lapse counts also if the next claim is quicker than the timer.
         self.lapse_claims();
-        let Some(slot) = self.choose(request, &limits::actor(&caller.actor)?)? else {
+        let Some(slot) = self.choose(request, &limits::actor(&signer.actor)?)? else {
             return Ok(None);
         };
 
-        let mut edit = self.open(slot, &caller)?;
+        let mut edit = self.open(slot, &signer)?;
         self.expect_claimable(&edit.ticket, &edit.actor, request.route.stack)?;
         let claim = self.new_claim(edit.actor.clone(), request.lease_seconds);
-        attempt.remember(&mut edit, &claim.id);
+        keyed.remember(&mut edit, &claim.id);
         edit.hand_to(Some(claim.actor.clone()), active);
         self.guard_room(&edit)?;
         edit.set_claim(Some(claim));
@@ -121,7 +121,7 @@ impl Draft<'_> {
     pub fn unclaim(&mut self, request: &Unclaim) -> Result<Slot> {
         let slot = self.board.find_only(&request.id)?;
         let ready = self.settings.require(Role::Ready)?;
-        let mut edit = self.open(slot, &request.caller)?;
+        let mut edit = self.open(slot, &request.signer)?;
         let (ticket, reader) = (&edit.ticket, self.reader());
         expect_live(ticket, "unclaim")?;
         if !reader.is_in(Role::Active, ticket) && !reader.is_in(Role::Ready, ticket) {
@@ -131,7 +131,7 @@ impl Draft<'_> {
             );
             return Err(Error::new(Code::NotClaimable, message));
         }
-        let is_entitled = edit.actor == USER || given(&request.caller.claim_id).is_some();
+        let is_entitled = edit.actor == USER || given(&request.signer.claim_id).is_some();
         if let Some(holder) =
             reader.holder(ticket, &edit.actor).filter(|holder| *holder != edit.actor)
             && !is_entitled
@@ -198,7 +198,7 @@ impl Draft<'_> {
             ticket.status,
             claim.map_or("nobody", |claim| &claim.actor)
         );
-        Err(Error::new(Code::ClaimLost, message))
+        Err(Error::new(Code::ClaimLost, message).about(&ticket.key))
     }
 
     /// Whoever was told of a lapse is told that it is over.
@@ -213,12 +213,12 @@ impl Draft<'_> {
         }
     }
 
-    fn renew(&mut self, request: &NewClaim, claim_id: &str, caller: &Caller) -> Result<Slot> {
+    fn renew(&mut self, request: &NewClaim, claim_id: &str, signer: &Signer) -> Result<Slot> {
         let slot = match given(&request.id) {
             Some(id) => self.board.find_only(id)?,
             None => self.claimed_by(claim_id)?,
         };
-        let mut edit = self.open(slot, caller)?;
+        let mut edit = self.open(slot, signer)?;
         if let Some(claim) = &mut edit.ticket.claim {
             claim.lease_seconds = request.lease_seconds.or(claim.lease_seconds);
         }

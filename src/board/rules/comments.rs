@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::edit::{Edit, expect_live};
-use super::receipts::Attempt;
+use super::receipts::KeyedCall;
 use super::{Author, Draft, limits};
 use crate::board::EventKind;
 use crate::board::ticket::{Comment, Ticket, Unknown};
 use crate::board::{Id, Loose, Slot};
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::text::{self, given};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NewComment {
     /// The ticket: its key (KAN-7) or uuid.
     pub ticket_id: String,
@@ -30,27 +30,27 @@ pub struct NewComment {
 
 impl Draft<'_> {
     pub fn comment(&mut self, new: &NewComment) -> Result<(Slot, Arc<Comment>)> {
-        let attempt = Attempt::new("comment", &new.author.author, &new.idempotency_key)?;
-        if let Some((slot, id)) = attempt.earlier(self, Some(&new.ticket_id))
+        let keyed = KeyedCall::new("comment", &new.author.author, &new.idempotency_key)?;
+        if let Some((slot, id)) = keyed.earlier(self, Some(&new.ticket_id))
             && let Some(comment) = self.board[slot].comment(&id)
         {
             return Ok((slot, comment.clone()));
         }
         let slot = self.board.find_only(&new.ticket_id)?;
-        let mut edit = self.open(slot, &(&new.author).into())?;
+        let mut edit = self.open_to_discuss(slot, &new.author)?;
         expect_live(&edit.ticket, "comment on")?;
         let body = checked_body(&new.body)?;
         let parent = given(&new.parent_id).map(|id| {
             thread_root(&edit.ticket, &id.into()).ok_or_else(|| {
                 let (id, key) = (text::excerpt(id), &edit.ticket.key);
-                Error::invalid(format!(
-                    "unknown comment: {id} (parent_id must be a comment of {key})"
-                ))
+                Error::invalid(format!("unknown comment: {id}"))
+                    .advising(format!(" (parent_id must be a comment of {key})"))
+                    .because(Reason::UnknownComment)
             })
         });
         let parent = parent.transpose()?;
         let comment = self.post(&mut edit, body.into(), parent);
-        attempt.remember(&mut edit, &comment.id);
+        keyed.remember(&mut edit, &comment.id);
         self.save(edit);
         Ok((slot, comment))
     }

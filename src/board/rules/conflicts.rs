@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Draft;
 use super::edit::Edit;
 use crate::board::{Field, Stamp};
-use crate::error::{Code, Error, Result};
+use crate::error::{Clash, Code, Error, Result};
 
 impl Draft<'_> {
     /// Refuses to overwrite one of `fields` that changed after the caller read the ticket, or to
@@ -29,23 +29,27 @@ impl Draft<'_> {
             fields.iter().any(|field| change.field == *field)
                 || evicts && (change.field == Field::Claim || is_revival)
         });
-        let by_calls =
-            conflicts.unique_by(|(_, change)| change.field.to_string()).map(|(entry, change)| {
-                format!("{} was changed by {} at {}", change.field, entry.actor, entry.at)
-            });
+        let by_calls = conflicts
+            .map(|(entry, change)| (change.field.to_string(), Some(entry.actor.clone()), entry.at))
+            .unique_by(|(field, ..)| field.clone());
         let by_edits = (read.file_edits.iter().flat_map(|edits| edits.iter()))
             .filter(|(field, at)| {
                 *at > since && (fields.contains(field) || evicts && *field == Field::Claim)
             })
-            .map(|(field, at)| format!("{field} was changed in the file at {at}"));
-        let conflicts = by_calls.chain(by_edits).join("; ");
-        if conflicts.is_empty() {
+            .map(|(field, at)| (field.to_string(), None, *at));
+        let clashes = by_calls.chain(by_edits);
+        let clashes = clashes.map(|(field, actor, at)| Clash { field, actor, at: at.to_string() });
+        let clashes = clashes.collect_vec();
+        if clashes.is_empty() {
             return Ok(());
         }
-        let message = format!(
-            "conflict on {}: {conflicts}. Read it again and merge, then pass its updated_at",
-            read.key
-        );
-        Err(Error::new(Code::Conflict, message))
+        let words = clashes.iter().map(|Clash { field, actor, at }| match actor {
+            Some(actor) => format!("{field} was changed by {actor} at {at}"),
+            None => format!("{field} was changed in the file at {at}"),
+        });
+        Err(Error::new(Code::Conflict, format!("conflict on {}: {}", read.key, words.format("; ")))
+            .advising(". Read it again and merge, then pass its updated_at")
+            .about(&read.key)
+            .with(|details| details.changes = clashes))
     }
 }

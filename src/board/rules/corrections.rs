@@ -12,7 +12,7 @@ use super::edit::{Edit, expect_live};
 use super::{Author, Draft, Step};
 use crate::board::ticket::{Comment, Decision, DecisionStatus, Ticket, USER};
 use crate::board::{EventKind, Field, Id, Loose, Slot, Stamp};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::text;
 
 const REDACTED: &str = "[redacted]";
@@ -48,7 +48,8 @@ impl Draft<'_> {
             return Err(Error::new(Code::Forbidden, message));
         }
         if comment.redacted_at.get().is_some() {
-            return Err(Error::invalid("cannot edit a redacted comment: post a new one"));
+            return Err(Error::invalid("cannot edit a redacted comment: post a new one")
+                .because(Reason::CommentRedacted));
         }
         if edit
             .ticket
@@ -91,12 +92,10 @@ impl Draft<'_> {
             Some((slot, self.board[slot].comments.iter().position(|held| held.id == id)?))
         });
         let (slot, place) = found.ok_or_else(|| {
-            let name = text::excerpt(name);
-            let message =
-                format!("comment not found: {name} (use an id from kanban::comment::list)");
-            Error::new(Code::CommentNotFound, message)
+            Error::new(Code::CommentNotFound, format!("comment not found: {}", text::excerpt(name)))
+                .advising(" (use an id from kanban::comment::list)")
         })?;
-        Ok((slot, place, self.open(slot, &author.into())?))
+        Ok((slot, place, self.open_to_discuss(slot, author)?))
     }
 
     fn record_comment(&self, edit: &mut Edit, place: usize, what: &str) {

@@ -2,16 +2,16 @@
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::holds::Schedule;
-use super::receipts::Attempt;
+use super::receipts::KeyedCall;
 use super::{Draft, limits};
 use crate::board::ticket::Ticket;
 use crate::board::titles::Title;
 use crate::board::{EventKind, Field};
 use crate::board::{Slot, Stamp};
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::text::{self, given};
 
 const MOST_TWINS: usize = 3;
@@ -19,7 +19,7 @@ const MOST_TWINS: usize = 3;
 const MOST_SEEN: usize = 500;
 const MOST_COMPARED: usize = 16;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NewTicket {
     /// The outcome wanted, in one line.
     pub title: String,
@@ -54,13 +54,14 @@ pub struct NewTicket {
 
 impl Draft<'_> {
     pub fn create(&mut self, new: &NewTicket) -> Result<Slot> {
-        let attempt = Attempt::new("create", &new.actor, &new.idempotency_key)?;
-        if let Some((slot, _)) = attempt.earlier(self, None) {
+        let keyed = KeyedCall::new("create", &new.actor, &new.idempotency_key)?;
+        if let Some((slot, _)) = keyed.earlier(self, None) {
             return Ok(slot);
         }
         let title = limits::title(new.title.trim())?;
         if title.is_empty() {
-            return Err(Error::invalid("title is required: say in one line what is wanted"));
+            return Err(Error::invalid("title is required: say in one line what is wanted")
+                .because(Reason::EmptyTitle));
         }
         let settings = self.settings;
         let status = settings.status(given(&new.status).unwrap_or(&settings.default_status))?;
@@ -109,10 +110,9 @@ impl Draft<'_> {
         );
         self.set_schedule(&mut edit, &new.schedule)?;
         self.warn_of_twins(title);
-        self.guard_done(&edit)?;
-        self.guard_room(&edit)?;
+        self.guard_move(&edit)?;
         self.record(&mut edit, EventKind::Created);
-        attempt.remember(&mut edit, &id);
+        keyed.remember(&mut edit, &id);
         self.save(edit);
         let slot = self.board.cards.len() as Slot - 1;
         self.refuse_cycle(slot)?;

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::comments::thread_root;
 use super::edit::{Edit, expect_live};
-use super::receipts::Attempt;
+use super::receipts::KeyedCall;
 use super::{Author, Draft, limits};
-use crate::board::ticket::{Answer, Choice, Decision, DecisionStatus, Unknown};
+use crate::board::ticket::{Answer, Choice, Decision, DecisionStatus, USER, Unknown};
 use crate::board::{EventKind, Field};
 use crate::board::{Id, Slot};
 use crate::error::{Code, Error, Result};
 use crate::text::{self, given};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
     /// The ticket: its key (KAN-7) or uuid.
     pub ticket_id: String,
@@ -32,14 +32,14 @@ pub struct Question {
     pub idempotency_key: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "each choice must be a text or {id, label}")]
 pub enum NewChoice {
     Text(String),
     Named { id: Option<String>, label: String },
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NewAnswer {
     /// The decision's id.
     pub id: String,
@@ -51,7 +51,7 @@ pub struct NewAnswer {
     pub author: Author,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Withdrawal {
     /// The decision's id.
     pub id: String,
@@ -61,13 +61,13 @@ pub struct Withdrawal {
 
 impl Draft<'_> {
     pub fn ask(&mut self, request: &Question) -> Result<(Slot, Decision)> {
-        let attempt = Attempt::new("ask", &request.author.author, &request.idempotency_key)?;
-        let earlier = attempt.earlier(self, Some(&request.ticket_id));
+        let keyed = KeyedCall::new("ask", &request.author.author, &request.idempotency_key)?;
+        let earlier = keyed.earlier(self, Some(&request.ticket_id));
         if let Some((slot, position)) = earlier.and_then(|(_, id)| self.locate(&id)) {
             return Ok((slot, Decision::clone(&self.board[slot].decisions[position])));
         }
         let slot = self.board.find_only(&request.ticket_id)?;
-        let mut edit = self.open(slot, &(&request.author).into())?;
+        let mut edit = self.open_to_discuss(slot, &request.author)?;
         expect_live(&edit.ticket, "ask about")?;
         let question = limits::sentence("question", request.question.trim())?;
         if question.is_empty() {
@@ -98,7 +98,7 @@ impl Draft<'_> {
         edit.note(Field::Waiting, edit.ticket.is_waiting(), true);
         edit.ticket.decisions.push_back(decision.clone().into());
         self.record_changes(&mut edit, EventKind::Updated);
-        attempt.remember(&mut edit, &decision.id);
+        keyed.remember(&mut edit, &decision.id);
         self.save(edit);
         Ok((slot, decision))
     }
@@ -106,6 +106,11 @@ impl Draft<'_> {
     pub fn answer(&mut self, request: &NewAnswer) -> Result<(Slot, Decision)> {
         let (slot, position, mut edit) = self.open_decision(&request.id, &request.author)?;
         let decision = Arc::make_mut(&mut edit.ticket.decisions[position]);
+        if edit.actor != USER && text::same(&edit.actor, &decision.author) {
+            let problem =
+                format!("{} asked this question, and so cannot answer it", decision.author);
+            return Err(Error::forbidden(problem).advising("; wait for a person, or withdraw it"));
+        }
         let choice = given(&request.choice).map(|name| self.find_choice(&decision.choices, name));
         let choice = choice.transpose()?;
         let words = given(&request.text).map(|words| limits::prose("text", words)).transpose()?;
@@ -128,6 +133,11 @@ impl Draft<'_> {
 
     pub fn withdraw(&mut self, request: &Withdrawal) -> Result<(Slot, Decision)> {
         let (slot, position, mut edit) = self.open_decision(&request.id, &request.author)?;
+        if self.caller.permit().is_some() && edit.ticket.decisions[position].author != edit.actor {
+            return Err(Error::forbidden(
+                "an agent under `kanban run` withdraws only its own questions",
+            ));
+        }
         let decision = self.withdraw_one(&mut edit, position);
         self.save(edit);
         Ok((slot, decision))
@@ -147,13 +157,10 @@ impl Draft<'_> {
 
     fn open_decision(&mut self, id: &str, author: &Author) -> Result<(Slot, usize, Edit)> {
         let (slot, position) = self.locate(&id.trim().into()).ok_or_else(|| {
-            let message = format!(
-                "decision not found: {} (use an id from kanban::decision::list)",
-                text::excerpt(id)
-            );
-            Error::new(Code::DecisionNotFound, message)
+            Error::new(Code::DecisionNotFound, format!("decision not found: {}", text::excerpt(id)))
+                .advising(" (use an id from kanban::decision::list)")
         })?;
-        let edit = self.open(slot, &author.into())?;
+        let edit = self.open_to_discuss(slot, author)?;
         let decision = &edit.ticket.decisions[position];
         if decision.status != DecisionStatus::Open {
             let outcome = decision.answer.as_ref().map_or("withdrawn".into(), |answer| {

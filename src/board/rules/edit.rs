@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Caller, Draft, Step, limits};
+use super::{Author, Draft, Signer, Step, limits};
 use crate::board::event::Happening;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Comment, Ticket, Unknown};
 use crate::board::{EventKind, Field, Loose, Reader, Slot, Stamp};
@@ -63,6 +63,11 @@ impl Edit {
         *place(&mut self.ticket) = to;
     }
 
+    /// Those that are not yet in the timeline.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
     pub fn has_changed(&self, field: Field) -> bool {
         self.changes.iter().any(|change| change.field == field)
     }
@@ -94,16 +99,28 @@ impl Edit {
 }
 
 impl Draft<'_> {
-    pub(super) fn open(&mut self, slot: Slot, caller: &Caller) -> Result<Edit> {
-        let actor = limits::actor(&caller.actor)?;
+    pub(super) fn open(&mut self, slot: Slot, signer: &Signer) -> Result<Edit> {
+        self.expect_changeable(&self.board[slot])?;
+        self.open_signed(slot, signer)
+    }
+
+    /// For a comment or a question, which any caller may put on any ticket.
+    pub(super) fn open_to_discuss(&mut self, slot: Slot, author: &Author) -> Result<Edit> {
+        self.open_signed(slot, &author.into())
+    }
+
+    fn open_signed(&mut self, slot: Slot, signer: &Signer) -> Result<Edit> {
+        let actor = limits::actor(&signer.actor)?;
         let ticket = self.board[slot].clone();
-        if let Some(claim_id) = given(&caller.claim_id) {
+        if let Some(claim_id) = given(&signer.claim_id) {
             self.expect_claim(&ticket, &claim_id.into())?;
         }
-        let renews =
-            self.reader().is_claimed_by(&ticket, &actor) || given(&caller.claim_id).is_some();
+        let reader = self.reader();
+        let renews = reader.is_claimed_by(&ticket, &actor) || given(&signer.claim_id).is_some();
         if renews {
-            self.news = self.reader().news(&ticket);
+            self.news = reader.news(&ticket);
+        } else if reader.is_in(Role::Canceled, &ticket) {
+            self.news = reader.news_after_claim(&ticket, &actor);
         }
         Ok(Edit { renews, ..self.start(ticket, actor) })
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use super::edit::Edit;
@@ -11,17 +11,17 @@ use crate::board::ticket::{Ticket, USER};
 use crate::board::{EventKind, Field, Slot, Stamp};
 use crate::error::{Code, Error, Result};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Schedule {
     /// true keeps it and its children from being ready.
     pub paused: Option<bool>,
     /// Keeps it and its children from being ready until then: a timestamp, a UTC date, or a delay
     /// such as 2h. Null or "" clears it.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub not_before: Option<Option<String>>,
     /// When it should be done, in the same forms. A date counts to its end.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub due: Option<Option<String>>,
 }

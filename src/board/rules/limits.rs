@@ -58,5 +58,7 @@ fn within(what: &str, size: usize, most: usize, unit: &str) -> Result<()> {
         return Ok(());
     }
     let message = format!("{what} is too large: {size} {unit}, and at most {most} fit");
-    Err(Error::new(Code::TooLarge, message))
+    Err(Error::new(Code::TooLarge, message)
+        .of_argument(what)
+        .with(|details| details.limit = Some(most)))
 }

@@ -101,12 +101,11 @@ impl Draft<'_> {
         let Some(path) = board.cycle_at(slot) else {
             return Ok(());
         };
-        let message = format!(
-            "dependency cycle: {} (each waits for the next; a parent waits for its children, and \
-             they for its blockers)",
-            path.last().into_iter().chain(&path).map(|slot| &board[*slot].key).join(" → ")
-        );
-        Err(Error::new(Code::DependencyCycle, message))
+        let keys = path.last().into_iter().chain(&path).map(|slot| board[*slot].key.clone());
+        let keys = keys.collect_vec();
+        Err(Error::new(Code::DependencyCycle, format!("dependency cycle: {}", shortened(&keys)))
+            .advising(" (each waits for the next; a parent waits for its children, and they for its blockers)")
+            .with(|details| details.tickets = keys))
     }
 
     /// Tells the tickets that had only `finished` left to wait for, on the board as it was `before`.
@@ -139,5 +138,17 @@ impl Draft<'_> {
 
     fn key_of(&self, id: &Id) -> String {
         self.board.by_id(id).map_or_else(|| id.to_string(), |slot| self.board[slot].key.clone())
+    }
+}
+
+/// Of a long path, its two ends.
+fn shortened(keys: &[String]) -> String {
+    const SHOWN: usize = 10;
+    match keys.len().checked_sub(2 * SHOWN) {
+        Some(between @ 2..) => {
+            let (first, last) = (keys[..SHOWN].join(" → "), keys[SHOWN + between..].join(" → "));
+            format!("{first} → ({between} more) → {last}")
+        }
+        _ => keys.join(" → "),
     }
 }

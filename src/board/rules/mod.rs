@@ -2,58 +2,37 @@
 
 mod acceptance;
 pub mod attachments;
+pub mod callers;
 pub mod claims;
+pub mod columns;
 pub mod comments;
 mod conflicts;
 pub mod corrections;
 pub mod create;
 pub mod decisions;
 mod edit;
-mod holds;
+pub mod holds;
 pub mod import;
 pub(super) mod limits;
 mod links;
 pub mod moves;
 mod receipts;
 mod replanning;
-mod results;
+pub mod results;
+mod unread_news;
 pub mod update;
+pub mod verdicts;
 mod wip_limits;
 
 use std::sync::Arc;
-
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::event::{Event, Happening};
 use super::reads::news::NewsItem;
 use super::ticket::Ticket;
 use super::{Board, Id, Reader, Slot, Stamp};
 use crate::settings::Settings;
-
-/// Who makes a write.
-#[derive(Default, Deserialize, JsonSchema)]
-pub struct Caller {
-    /// Who acts: your agent profile id. Default "user".
-    pub actor: Option<String>,
-    /// Fail with CLAIM_LOST unless this claim still holds the ticket.
-    pub claim_id: Option<String>,
-}
-
-/// Who writes a comment, a question or an answer.
-#[derive(Default, Deserialize, JsonSchema)]
-pub struct Author {
-    /// Who speaks: your agent profile id. Default "user".
-    pub author: Option<String>,
-    /// Fail with CLAIM_LOST unless this claim still holds the ticket.
-    pub claim_id: Option<String>,
-}
-
-impl From<&Author> for Caller {
-    fn from(author: &Author) -> Self {
-        Self { actor: author.author.clone(), claim_id: author.claim_id.clone() }
-    }
-}
+pub use callers::{Author, Caller, Signer};
+pub use unread_news::ToldNews;
 
 /// A primitive change, as the journal needs to know it.
 pub enum Step {
@@ -81,6 +60,8 @@ pub struct Draft<'a> {
     new_id: fn() -> Id,
     steps: Vec<Step>,
     happenings: Vec<(Slot, Happening)>,
+    pub caller: Caller,
+    pub told: ToldNews,
     /// Things that the caller should know although the call succeeded.
     pub warnings: Vec<String>,
     /// What others did on the ticket since the caller, who holds it, last wrote.
@@ -106,6 +87,8 @@ impl<'a> Draft<'a> {
             new_id,
             steps: Vec::new(),
             happenings: Vec::new(),
+            caller: Caller::Owner,
+            told: ToldNews::default(),
             warnings: Vec::new(),
             news: Vec::new(),
         }
@@ -118,6 +101,7 @@ impl<'a> Draft<'a> {
     /// Runs a rule on a copy, of which only the warnings and the news are kept.
     pub fn rehearse<T>(&mut self, rule: impl FnOnce(&mut Draft<'_>) -> T) -> T {
         let mut copy = Draft::new(self.reader(), self.at, self.new_id);
+        (copy.caller, copy.told) = (self.caller.clone(), self.told.clone());
         let (outcome, warnings, news) = (rule(&mut copy), copy.warnings, copy.news);
         self.news.extend(news);
         self.warnings.extend(warnings);

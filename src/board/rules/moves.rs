@@ -2,19 +2,20 @@
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::edit::expect_live;
-use super::receipts::Attempt;
+use super::edit::{Edit, expect_live};
+use super::receipts::KeyedCall;
 use super::results::Report;
-use super::{Caller, Draft, Step};
+use super::{Draft, Signer, Step};
 use crate::board::Slot;
-use crate::board::ticket::Ticket;
+use crate::board::ticket::{Ticket, USER};
 use crate::board::{EventKind, Field};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Reason, Result};
+use crate::settings::Role;
 use crate::text::{self, given};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Move {
     /// The ticket: its key (KAN-7) or uuid.
     pub id: String,
@@ -35,28 +36,28 @@ pub struct Move {
     /// Makes a retry safe: the same key has no second effect.
     pub idempotency_key: Option<String>,
     #[serde(flatten)]
-    pub caller: Caller,
+    pub signer: Signer,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Target {
+pub struct SignedTicket {
     /// The ticket: its key (KAN-7) or uuid.
     pub id: String,
     #[serde(flatten)]
-    pub caller: Caller,
+    pub signer: Signer,
 }
 
 impl Draft<'_> {
     pub fn move_ticket(&mut self, request: &Move) -> Result<Slot> {
-        let attempt = Attempt::new("move", &request.caller.actor, &request.idempotency_key)?;
-        if let Some((slot, _)) = attempt.earlier(self, Some(&request.id)) {
+        let keyed = KeyedCall::new("move", &request.signer.actor, &request.idempotency_key)?;
+        if let Some((slot, _)) = keyed.earlier(self, Some(&request.id)) {
             return Ok(slot);
         }
         let found = self.board.find_only(&request.id);
         let own = found.as_ref().ok().map(|slot| &self.board[*slot]);
         let status = &self.status_for(own, &request.status)?;
         let slot = found?;
-        let mut edit = self.open(slot, &request.caller)?;
+        let mut edit = self.open(slot, &request.signer)?;
         expect_live(&edit.ticket, "move")?;
         let index = self.destination(slot, status, request)?;
         let is_moving = self.position(status, slot) != Some(index);
@@ -66,15 +67,15 @@ impl Draft<'_> {
         edit.report(&request.report, &request.comment)?;
         let fields = request.report.fields().chain([Field::Status]).collect_vec();
         self.expect_unchanged(&edit, &request.if_unchanged_since, &fields)?;
-        self.guard_done(&edit)?;
-        self.guard_room(&edit)?;
+        self.guard_move(&edit)?;
+        self.expect_news_read(&edit, &edit.actor, &request.report.news_seen)?;
         if is_moving && left == *status {
             edit.announce(EventKind::Moved);
         }
         let kind = if left == *status { EventKind::Updated } else { EventKind::Moved };
         self.record_changes(&mut edit, kind);
         self.attach_comment(&mut edit, &request.comment)?;
-        attempt.remember(&mut edit, &entry);
+        keyed.remember(&mut edit, &entry);
         self.save(edit);
         if is_moving {
             self.board.place(slot, index, &left);
@@ -83,7 +84,7 @@ impl Draft<'_> {
         Ok(slot)
     }
 
-    pub fn delete(&mut self, target: &Target) -> Result<Slot> {
+    pub fn delete(&mut self, target: &SignedTicket) -> Result<Slot> {
         let earlier = self.happenings.len();
         let slot = self.set_deleted(target, true)?;
         let freed = self.happenings[earlier..].iter().filter(|(_, what)| {
@@ -98,8 +99,43 @@ impl Draft<'_> {
         Ok(slot)
     }
 
-    pub fn restore(&mut self, target: &Target) -> Result<Slot> {
+    pub fn restore(&mut self, target: &SignedTicket) -> Result<Slot> {
         self.set_deleted(target, false)
+    }
+
+    /// All that can stand against a ticket's new status.
+    pub(super) fn guard_move(&self, edit: &Edit) -> Result<()> {
+        self.guard_canceled(edit)?;
+        self.expect_no_verdict_by_attempt(edit)?;
+        self.guard_done(edit)?;
+        self.guard_room(edit)
+    }
+
+    /// An agent that has missed a cancel must not undo it by going on with its work.
+    fn guard_canceled(&self, edit: &Edit) -> Result<()> {
+        let reader = self.reader();
+        let Some(before) = self.stored(edit).filter(|before| reader.is_in(Role::Canceled, before))
+        else {
+            return Ok(());
+        };
+        let cancel = before.history().find(|(_, change)| change.field == Field::Status);
+        let canceler = cancel.map(|(entry, _)| entry.actor.as_str());
+        let goes_on = || {
+            self.settings.is_handed_in(&edit.ticket.status)
+                || reader.has_worked_on(before, &edit.actor)
+        };
+        if !edit.has_changed(Field::Status)
+            || edit.actor == USER
+            || canceler == Some(&edit.actor)
+            || !goes_on()
+        {
+            return Ok(());
+        }
+        let by = canceler.map(|actor| format!(" by {actor}")).unwrap_or_default();
+        Err(Error::new(Code::ClaimLost, format!("{} was canceled{by}", before.key))
+            .advising("; stop work on it, and say in a comment how far you got")
+            .because(Reason::Canceled)
+            .about(&before.key))
     }
 
     /// The column that `name` means. A ticket may stay in one that is no longer configured.
@@ -110,9 +146,9 @@ impl Draft<'_> {
         }
     }
 
-    fn set_deleted(&mut self, target: &Target, deleted: bool) -> Result<Slot> {
+    fn set_deleted(&mut self, target: &SignedTicket, deleted: bool) -> Result<Slot> {
         let slot = self.board.find_only(&target.id)?;
-        let mut edit = self.open(slot, &target.caller)?;
+        let mut edit = self.open(slot, &target.signer)?;
         if edit.ticket.is_live() == deleted {
             edit.ticket.deleted_at = deleted.then_some(edit.at);
             self.record(&mut edit, if deleted { EventKind::Deleted } else { EventKind::Restored });
@@ -139,6 +175,8 @@ impl Draft<'_> {
         let theirs = self.position(status, neighbour).ok_or_else(|| {
             let key = &self.board[neighbour].key;
             Error::invalid(format!("invalid place: {key} is not in {status}"))
+                .because(Reason::NeighbourMoved)
+                .about(key)
         })?;
         Ok(match own {
             Some(own) if own == theirs => own,

@@ -14,9 +14,9 @@ use crate::error::{Error, Result};
 use crate::text::given;
 
 /// A call that may be a retry.
-pub(super) struct Attempt(Option<Receipt>);
+pub(super) struct KeyedCall(Option<Receipt>);
 
-impl Attempt {
+impl KeyedCall {
     pub fn new(function: &str, actor: &Option<String>, key: &Option<String>) -> Result<Self> {
         let Some(key) = given(key) else {
             return Ok(Self(None));
@@ -66,8 +66,8 @@ impl Draft<'_> {
         digest: &Id,
         run: impl FnOnce(&mut Self) -> Result<(Option<Id>, Vec<T>)>,
     ) -> Result<Vec<T>> {
-        let attempt = Attempt::new("batch", actor, key)?;
-        if let Some((_, receipt)) = attempt.receipt(&self.board) {
+        let keyed = KeyedCall::new("batch", actor, key)?;
+        if let Some((_, receipt)) = keyed.receipt(&self.board) {
             if receipt.made != *digest {
                 let warning = "nothing was done: this idempotency_key was already used for other \
                                calls, whose results these are; send a new one";
@@ -81,7 +81,7 @@ impl Draft<'_> {
                 .map_err(Error::internal);
         }
         let (holder, made) = run(self)?;
-        if let Some((receipt, slot)) = attempt.0.zip(holder.and_then(|id| self.board.by_id(&id))) {
+        if let Some((receipt, slot)) = keyed.0.zip(holder.and_then(|id| self.board.by_id(&id))) {
             let results = made.iter().map(|made| json!(made)).collect();
             let mut ticket = self.board[slot].clone();
             ticket.receipts.push_back(Receipt { made: digest.clone(), results, ..receipt }.into());

@@ -11,7 +11,7 @@ use crate::settings::Role;
 
 impl Draft<'_> {
     /// Gives the priority or the cancellation that `update` sent to the parent's open children.
-    pub(super) fn cascade(&mut self, slot: Slot, update: &Update, actor: &str) {
+    pub(super) fn cascade(&mut self, slot: Slot, update: &Update, actor: &str) -> Result<()> {
         let (reader, parent) = (self.reader(), &self.board[slot]);
         let priority = update.priority.is_some().then(|| parent.priority.clone());
         let is_canceled = update.status.is_some() && reader.is_in(Role::Canceled, parent);
@@ -19,10 +19,12 @@ impl Draft<'_> {
         if priority.is_none() && status.is_none() {
             let warning =
                 "cascade did nothing: it passes on a priority or a cancellation sent with it";
-            return self.warnings.push(warning.into());
+            self.warnings.push(warning.into());
+            return Ok(());
         }
         let open = self.board.children(parent).filter(|child| reader.is_open(&self.board[*child]));
         for child in open.collect_vec() {
+            self.expect_changeable(&self.board[child])?;
             let mut edit = self.open_beside(child, actor);
             if let Some(priority) = &priority {
                 edit.set(Field::Priority, |ticket| &mut ticket.priority, priority.clone());
@@ -33,6 +35,7 @@ impl Draft<'_> {
             self.record_changes(&mut edit, EventKind::Updated);
             self.save(edit);
         }
+        Ok(())
     }
 
     /// Cancels the ticket in favour of the one named, which it returns. No name drops the mark.
@@ -71,6 +74,7 @@ impl Draft<'_> {
         let linked = linked.filter(|slot| self.board[*slot].is_live());
         // An original that was a child must cease to be one before it can be a parent.
         for slot in linked.sorted_by_key(|slot| *slot != original) {
+            self.expect_changeable(&self.board[slot])?;
             let mut edit = self.open_beside(slot, actor);
             if edit.ticket.parent_id.as_ref() == Some(&gone.id) {
                 let parent = (slot != original).then(|| kept.entry.to_string());

@@ -1,7 +1,7 @@
 //! What work came to.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::edit::Edit;
 use super::update::present;
@@ -10,15 +10,18 @@ use crate::board::Field;
 use crate::error::Result;
 use crate::text::{self, given};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     /// What the work came to, for its reviewer and for those who build on it. Default: the comment
     /// of the handoff. Null or "" clears it.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub result: Option<Option<String>>,
     /// Replaces its branches, commits and links.
     pub refs: Option<Vec<String>>,
+    /// For a hand-in: the time of the last item of news that you have read. Later news refuses
+    /// it once (UNREAD_NEWS).
+    pub news_seen: Option<String>,
 }
 
 impl Report {

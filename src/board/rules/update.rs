@@ -1,19 +1,19 @@
 //! Changing a ticket's fields.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::edit::{Edit, expect_live};
 use super::holds::Schedule;
-use super::receipts::Attempt;
+use super::receipts::KeyedCall;
 use super::results::Report;
-use super::{Caller, Draft, limits};
+use super::{Draft, Signer, limits};
 use crate::board::Slot;
 use crate::board::{EventKind, Field};
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::text::{self, given};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Update {
     /// The ticket: its key (KAN-7) or uuid.
     pub id: String,
@@ -26,7 +26,7 @@ pub struct Update {
     /// One of the board's priorities.
     pub priority: Option<String>,
     /// Null or "" unassigns. A new assignee ends the claim, and gets a lease of their own.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub assignee: Option<Option<String>>,
     /// Replaces all labels. add_labels and remove_labels leave the others alone.
@@ -36,7 +36,7 @@ pub struct Update {
     /// Labels to remove.
     pub remove_labels: Option<Vec<String>>,
     /// The ticket that this one is a part of; null or "" clears it.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub parent_id: Option<Option<String>>,
     /// Replaces the tickets that must be done first.
@@ -60,7 +60,7 @@ pub struct Update {
     #[serde(flatten)]
     pub schedule: Schedule,
     /// Cancels this ticket, and moves its dependents and children to that one.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub duplicate_of: Option<Option<String>>,
     /// Also give the priority that you send, or the cancellation, to its open children.
@@ -73,7 +73,7 @@ pub struct Update {
     /// Makes a retry safe: the same key has no second effect.
     pub idempotency_key: Option<String>,
     #[serde(flatten)]
-    pub caller: Caller,
+    pub signer: Signer,
 }
 
 /// Tells null from absent.
@@ -123,12 +123,15 @@ impl Update {
 
 impl Draft<'_> {
     pub fn update(&mut self, update: &Update) -> Result<Slot> {
-        let attempt = Attempt::new("update", &update.caller.actor, &update.idempotency_key)?;
-        if let Some((slot, _)) = attempt.earlier(self, Some(&update.id)) {
+        let keyed = KeyedCall::new("update", &update.signer.actor, &update.idempotency_key)?;
+        if let Some((slot, _)) = keyed.earlier(self, Some(&update.id)) {
             return Ok(slot);
         }
-        let slot = self.board.find_only(&update.id)?;
-        let mut edit = self.open(slot, &update.caller)?;
+        self.change(self.board.find_only(&update.id)?, update, keyed)
+    }
+
+    pub(super) fn change(&mut self, slot: Slot, update: &Update, keyed: KeyedCall) -> Result<Slot> {
+        let mut edit = self.open(slot, &update.signer)?;
         self.set_fields(&mut edit, update)?;
         self.set_schedule(&mut edit, &update.schedule)?;
         edit.report(&update.report, &update.comment)?;
@@ -149,8 +152,7 @@ impl Draft<'_> {
             edit.set_conditions(update.acceptance.as_deref(), listed(&update.add_acceptance))?;
         }
         edit.tick(listed(&update.check), listed(&update.uncheck))?;
-        self.guard_done(&edit)?;
-        self.guard_room(&edit)?;
+        self.guard_move(&edit)?;
 
         let is_relinked = edit.has_changed(Field::ParentId) || edit.has_changed(Field::BlockedBy);
         self.record_changes(&mut edit, EventKind::Updated);
@@ -160,7 +162,8 @@ impl Draft<'_> {
         if has_checked && update.status.is_none() {
             self.hand_on(&mut edit);
         }
-        attempt.remember(&mut edit, &self.board[slot].id);
+        self.expect_news_read(&edit, &actor, &update.report.news_seen)?;
+        keyed.remember(&mut edit, &self.board[slot].id);
         self.save(edit);
         if is_relinked {
             self.refuse_cycle(slot)?;
@@ -168,7 +171,7 @@ impl Draft<'_> {
         if let Some(original) = original {
             self.bequeath(slot, original, &actor)?;
         } else if update.cascade {
-            self.cascade(slot, update, &actor);
+            self.cascade(slot, update, &actor)?;
         }
         Ok(slot)
     }
@@ -177,9 +180,9 @@ impl Draft<'_> {
         if let Some(title) = &update.title {
             let title = limits::title(title.trim())?;
             if title.is_empty() {
-                return Err(Error::invalid(
-                    "title cannot be empty: leave it out to keep the title",
-                ));
+                return Err(Error::invalid("title cannot be empty")
+                    .advising(": leave it out to keep the title")
+                    .because(Reason::EmptyTitle));
             }
             edit.set(Field::Title, |ticket| &mut ticket.title, title.into());
         }

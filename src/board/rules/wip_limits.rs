@@ -27,6 +27,6 @@ impl Draft<'_> {
             ticket.status,
             self.board.lane(&ticket.status).len()
         );
-        Err(Error::new(Code::WipLimit, message))
+        Err(Error::new(Code::WipLimit, message).with(|details| details.limit = Some(limit)))
     }
 }

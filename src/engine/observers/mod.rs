@@ -86,12 +86,12 @@ impl Sdk for Observers {
     }
 
     fn register(&self, function: &Function, handler: Handler) {
-        // Only this variant keeps its code, and only an empty stack trace stops the SDK adding one.
+        // Only this variant keeps its code. An engine carries no details, but it does a stack trace.
         let answer = move |payload: Value| {
             handler(payload).map_err(|error| Error::Remote {
                 code: error.code.to_string(),
                 message: error.message,
-                stacktrace: Some(String::new()),
+                stacktrace: Some(json!(error.details).to_string()),
             })
         };
         let mut registration = RegisterFunction::new_async(answer)

@@ -83,7 +83,10 @@ fn the_inbox_is_worked_off(board: Board) {
     board.add("Abandoned", json!({}));
     board.call("ticket::claim", json!({ "id": 7, "actor": "cy", "lease_seconds": 1 }));
     until("the claim lapses", || get(&board, 7)["stalled"] == true);
-    assert_eq!(board.typed("inbox --json -n 1", "").json()["proposed"]["total"], 2);
+    assert_eq!(
+        board.typed("inbox --json -n 1", "").json(),
+        board.call("board::inbox", json!({ "limit": 1 }))
+    );
 
     let transcript = board.transcript(&[
         "inbox -n 2",

@@ -1,5 +1,6 @@
 //! `kanban run`, with shell scripts as agents and real git.
 
+mod attempts;
 mod epic;
 mod failures;
 mod stopping;

@@ -48,14 +48,19 @@ fn a_stopped_run_gives_its_tickets_back_even_from_a_deaf_agent() {
 #[test]
 fn after_a_kill_the_next_run_starts_only_when_the_old_agent_is_dead() {
     let script = r#"[ $TRY != 1 ] || { trap '' TERM; linger; }
-        ps -o stat= -p $(cat "$OUT/$KEY.child") | grep -v Z > "$OUT/overlap" || true; hand_in"#;
+        echo "$(ps -o stat= -p $$) and $(ps -o stat= -p $(cat "$OUT/$KEY.child") || true)" > "$OUT/states"
+        hand_in"#;
     let night = Night::new(Board::served(), script);
     night.add(json!({}));
     let mut run = night.start(&[]);
     night.child("KAN-1");
     run.kill();
     night.once(&[]).success();
-    assert_eq!((night.starts("KAN-1"), &*night.noted("overlap")), (2, ""));
+    // Its own state shows that `ps` works.
+    let states = night.noted("states");
+    let (own, old) = states.split_once(" and ").unwrap();
+    assert!(!own.trim().is_empty() && (old.trim().is_empty() || old.contains('Z')), "{states}");
+    assert_eq!(night.starts("KAN-1"), 2);
     assert_eq!(night.ticket("KAN-1")["status"], "in_review");
 }
 

@@ -46,13 +46,18 @@ fn a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch(board: Board) {
 #[test]
 fn a_branch_has_its_blockers_work_and_the_agent_hears_of_a_conflict() {
     // The commit comes after the hand-in, and must still reach what is stacked on it.
-    let night = Night::new(Board::served(), "hand_in; sleep 0.3; commit same.txt");
-    for blockers in [json!([]), json!([]), json!(["KAN-1", "KAN-2"])] {
+    // Each agent holds it back until the run has looked at the board after the hand-in: the run
+    // shows that by starting a ticket that the agent files only then.
+    let script = r#"grep -q '"title": "Probe"' "$OUT/$KEY.brief" && { hand_in; exit; }
+        hand_in
+        probe=$(kanban add Probe --status todo | cut -d ' ' -f 1)
+        until [ -e "$OUT/$probe.starts" ]; do sleep 0.02; done; commit same.txt"#;
+    let night = Night::new(Board::served(), script);
+    for blockers in [json!([]), json!([]), json!(["KAN-1", "KAN-2"]), json!(["KAN-3"])] {
         night.add(json!({ "blocked_by": blockers }));
     }
     night.once(&["--agents", "3", "--no-stack"]).success();
     assert_eq!(night.starts("KAN-3"), 0);
-    night.add(json!({ "blocked_by": ["KAN-3"] }));
     night.once(&["--agents", "3"]).success();
     assert!(night.noted("KAN-3.brief").contains("Run `git merge kanban/KAN-2`"));
     assert_eq!(night.git("show kanban/KAN-4:same.txt"), "KAN-1 1\nKAN-3 1\nKAN-4 1\n");
@@ -176,4 +181,9 @@ fn the_run_executes_nothing_that_an_agent_planted_in_git() {
     night.once(&[]).success();
     assert!(night.thread("KAN-2").contains("is no longer a worktree of this repository"));
     assert!(!night.out("ran").exists());
+    // The hook is live: any other git would have run it.
+    let mut merge = std::process::Command::new("git");
+    merge.args(["merge", "kanban/KAN-1"]).current_dir(night.path("")).env("OUT", night.out(""));
+    crate::commands::harness::run(merge, "").success();
+    assert!(night.out("ran").exists());
 }

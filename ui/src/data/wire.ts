@@ -12,24 +12,27 @@ export type MatchedField =
   | 'answer'
   | 'result'
   | 'comment'
-export type StuckReason = 'draft' | 'paused' | 'canceled' | 'assigned_to_person' | 'lapsed'
+export type StuckReason = 'draft' | 'paused' | 'canceled' | 'assigned_to_person' | 'assigned' | 'lapsed'
 export type NewsKind =
   | 'comment'
   | 'comment_edited'
   | 'answer'
   | 'sent_back'
+  | 'canceled'
   | 'title'
   | 'description'
   | 'acceptance'
   | 'checked'
   | 'paused'
   | 'resumed'
+export type DecisionStatus = 'open' | 'answered' | 'withdrawn'
+export type HeldBackReason =
+  'assigned' | 'blocked' | 'on_hold' | 'waiting' | 'open_children' | 'lapsed' | 'sample' | 'wip_limit'
 export type Format = 'jsonl' | 'csv' | 'markdown'
 export type Sort =
   'updated' | '-updated' | 'created' | '-created' | 'priority' | '-priority' | 'key' | '-key' | 'relevance'
 export type TicketDetail = 'full' | 'summary'
-export type DecisionStatus = 'open' | 'answered' | 'withdrawn'
-export type TicketPayload = FullTicket | TicketSummary
+export type TicketPayload = TicketSummary | FullTicket
 export type NewChoice =
   | string
   | {
@@ -106,6 +109,40 @@ export interface Wire {
         news?: NewsItem[]
         missing?: Missing | null
         cursor: string
+        warnings?: string[]
+      }
+    }
+    'kanban::board::inbox': {
+      request: {
+        limit?: number | null
+      }
+      response: {
+        missing?: Missing | null
+        questions: DecisionList
+        readiness: Readiness
+        total: number
+        review: InboxList
+        stuck: Stuck[]
+        stuck_total: number
+        stalled: InboxList
+        proposed: InboxList
+        overdue: InboxList
+        warnings?: string[]
+      }
+    }
+    'kanban::board::readiness': {
+      request: {
+        actor?: string | null
+        labels?: string[] | null
+        exclude_labels?: string[] | null
+        parent_id?: string | null
+        stack?: boolean
+      }
+      response: {
+        status?: string | null
+        ready: number
+        held_back: HeldBack[]
+        full?: FullColumn | null
         warnings?: string[]
       }
     }
@@ -202,6 +239,18 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::column::move': {
+      request: {
+        from: string
+        to: string
+        actor?: string | null
+      }
+      response: {
+        news?: NewsItem[]
+        moved: number
+        warnings?: string[]
+      }
+    }
     'kanban::ticket::create': {
       request: {
         ticket?: TicketDetail | null
@@ -223,7 +272,7 @@ export interface Wire {
         not_before?: string | null
         due?: string | null
       }
-      response: (FullTicket | TicketSummary) & {
+      response: (TicketSummary | FullTicket) & {
         news?: NewsItem[]
         warnings?: string[]
       }
@@ -367,13 +416,14 @@ export interface Wire {
         idempotency_key?: string | null
         result?: string | null
         refs?: string[] | null
+        news_seen?: string | null
         paused?: boolean | null
         not_before?: string | null
         due?: string | null
         actor?: string | null
         claim_id?: string | null
       }
-      response: (FullTicket | TicketSummary) & {
+      response: (TicketSummary | FullTicket) & {
         news?: NewsItem[]
         warnings?: string[]
       }
@@ -392,10 +442,11 @@ export interface Wire {
         idempotency_key?: string | null
         result?: string | null
         refs?: string[] | null
+        news_seen?: string | null
         actor?: string | null
         claim_id?: string | null
       }
-      response: (FullTicket | TicketSummary) & {
+      response: (TicketSummary | FullTicket) & {
         news?: NewsItem[]
         warnings?: string[]
       }
@@ -436,6 +487,39 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::ticket::accept': {
+      request: {
+        ticket?: TicketDetail | null
+        compact?: boolean | null
+        comment?: string | null
+        id: string
+        if_unchanged_since?: string | null
+        idempotency_key?: string | null
+        actor?: string | null
+        claim_id?: string | null
+      }
+      response: (TicketSummary | FullTicket) & {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
+    'kanban::ticket::reject': {
+      request: {
+        ticket?: TicketDetail | null
+        compact?: boolean | null
+        comment: string
+        uncheck?: string[] | null
+        id: string
+        if_unchanged_since?: string | null
+        idempotency_key?: string | null
+        actor?: string | null
+        claim_id?: string | null
+      }
+      response: (TicketSummary | FullTicket) & {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
     'kanban::ticket::delete': {
       request: {
         ticket?: TicketDetail | null
@@ -444,7 +528,7 @@ export interface Wire {
         actor?: string | null
         claim_id?: string | null
       }
-      response: (FullTicket | TicketSummary) & {
+      response: (TicketSummary | FullTicket) & {
         news?: NewsItem[]
         warnings?: string[]
       }
@@ -457,7 +541,7 @@ export interface Wire {
         actor?: string | null
         claim_id?: string | null
       }
-      response: (FullTicket | TicketSummary) & {
+      response: (TicketSummary | FullTicket) & {
         news?: NewsItem[]
         warnings?: string[]
       }
@@ -648,6 +732,7 @@ export interface Wire {
       response: {
         news?: NewsItem[]
         results: CallResult[]
+        call_warnings?: CallWarning[]
         dry_run?: boolean
         warnings?: string[]
       }
@@ -941,6 +1026,7 @@ export interface Stuck {
   key: string
   title: string
   reason: StuckReason
+  assignee?: string | null
   waiting: number
 }
 export interface NewsItem {
@@ -956,6 +1042,57 @@ export interface Missing {
   tickets: number
   comments: number
   changes: number
+}
+export interface DecisionList {
+  decisions: DecisionView[]
+  count: number
+  total: number
+}
+export interface DecisionView {
+  ticket_key: string
+  ticket_title?: string | null
+  id: string
+  ticket_id: string
+  question: string
+  choices: Choice[]
+  recommended?: string | null
+  author: string
+  created_at: string
+  status: DecisionStatus
+  comment_id: string
+  answer?: Answer | null
+}
+export interface Choice {
+  id: string
+  label: string
+}
+export interface Answer {
+  choice?: string | null
+  label?: string | null
+  text?: string | null
+  author: string
+  at: string
+}
+export interface Readiness {
+  status?: string | null
+  ready: number
+  held_back: HeldBack[]
+  full?: FullColumn | null
+}
+export interface HeldBack {
+  reason: HeldBackReason
+  total: number
+  keys: string[]
+}
+export interface FullColumn {
+  status: string
+  wip_limit: number
+  ticket_count: number
+}
+export interface InboxList {
+  tickets: TicketSummary[]
+  count: number
+  total: number
 }
 export interface Percentiles {
   count: number
@@ -1107,17 +1244,6 @@ export interface Decision {
   comment_id: string
   answer?: Answer | null
 }
-export interface Choice {
-  id: string
-  label: string
-}
-export interface Answer {
-  choice?: string | null
-  label?: string | null
-  text?: string | null
-  author: string
-  at: string
-}
 export interface Attachment {
   id: string
   name: string
@@ -1194,26 +1320,16 @@ export interface Ruling {
   author: string
   at: string
 }
-export interface DecisionView {
-  ticket_key: string
-  ticket_title?: string | null
-  id: string
-  ticket_id: string
-  question: string
-  choices: Choice[]
-  recommended?: string | null
-  author: string
-  created_at: string
-  status: DecisionStatus
-  comment_id: string
-  answer?: Answer | null
-}
 export interface BatchCall {
   function: string
   args?: {
     [k: string]: unknown
   } | null
   as?: string | null
+}
+export interface CallWarning {
+  call: number
+  warning: string
 }
 export interface FeedEntry {
   ticket_key: string

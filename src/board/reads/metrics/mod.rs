@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
 use super::route::Route;
@@ -29,28 +29,28 @@ pub use report::{Metrics, Percentiles};
 const USUAL_POINTS: usize = 50;
 const MOST_POINTS: usize = 2000;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Period {
     /// From this on: a timestamp, a date, or an age such as 7d. Default: 30 days before until.
-    since: Option<String>,
+    pub since: Option<String>,
     /// Up to this, which is not included. Default: now.
-    until: Option<String>,
+    pub until: Option<String>,
     /// Where days begin, also those of since and until: a name such as Europe/Berlin. Default UTC.
-    time_zone: Option<String>,
+    pub time_zone: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Survey {
     #[serde(flatten)]
-    period: Period,
+    pub period: Period,
     /// Only tickets with this label, in any case.
-    label: Option<String>,
+    pub label: Option<String>,
     /// Only the children of this ticket.
-    parent_id: Option<String>,
+    pub parent_id: Option<String>,
     /// Only tickets that have this assignee now; "" for the unassigned.
-    assignee: Option<String>,
+    pub assignee: Option<String>,
     /// The most tickets to list under aging and under finished. Default 50, at most 2,000.
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 impl Reader<'_> {
@@ -97,7 +97,9 @@ impl<'a> Sums<'a> {
         let (settings, until) = (self.settings, self.calendar.until);
         let mut arrivals = journey::arrivals(ticket);
         arrivals.retain(|arrival| arrival.at < until);
-        let Some(last) = arrivals.last() else { return };
+        // A move on from one finished column to the next finishes nothing.
+        let finishing = arrivals.iter().rev().take_while(|step| settings.is_finished(step.status));
+        let Some(last) = finishing.last().or(arrivals.last()) else { return };
         let worker = self.follow(&arrivals);
 
         let is = |role, status: &str| settings.role(role) == Some(status);
@@ -105,7 +107,8 @@ impl<'a> Sums<'a> {
             let start = arrivals.iter().find(|step| step.actor.is_some() && fits(step.status));
             start.map(|start| start.at.until(to).as_secs())
         };
-        let (is_done, is_canceled) = (is(Role::Done, last.status), is(Role::Canceled, last.status));
+        let (is_done, is_canceled) =
+            (settings.is_finished(last.status), is(Role::Canceled, last.status));
         let is_canceled = is_canceled || is_done && ticket.was_imported_as_canceled();
         let is_done = is_done && !is_canceled;
         let is_undated =

@@ -49,9 +49,13 @@ impl<'a> Reader<'a> {
                 TicketBrief { matched, ..self.brief(&self.board[slot]) }.into(),
             );
         }
-        let mut summary = Box::new(self.row_view(slot, order).summary());
+        let mut summary = Box::new(self.summary((slot, order)));
         summary.brief.matched = matched;
         TicketRow::Summary(summary)
+    }
+
+    pub(super) fn summary(self, (slot, order): Place) -> TicketSummary {
+        self.row_view(slot, order).summary()
     }
 
     pub(in crate::board) fn brief(self, ticket: &'a Ticket) -> TicketBrief {

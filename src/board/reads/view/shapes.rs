@@ -216,8 +216,18 @@ impl TicketBrief {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum TicketPayload {
-    Full(Box<FullTicket>),
+    // First, since a row would also be read as a whole ticket that has no history.
     Summary(Box<TicketSummary>),
+    Full(Box<FullTicket>),
+}
+
+impl TicketPayload {
+    pub fn summary(&self) -> Option<&TicketSummary> {
+        match self {
+            Self::Summary(summary) => Some(summary),
+            Self::Full(_) => None,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -1,0 +1,127 @@
+//! `kanban inbox`
+
+use itertools::Itertools;
+
+use super::print::aligned_text::{FAINT, HELD_UP, KEY};
+use super::print::page::{PLAIN, Page};
+use super::print::{output, rows, times};
+use crate::api::decision;
+use crate::api::inbox::{GetInbox, Inbox};
+use crate::board::reads::view::TicketSummary;
+use crate::board::ticket::Decision;
+use crate::client::Client;
+use crate::client::Target;
+use crate::text::one_line;
+
+const VERDICT: &str = "kanban accept TICKET, or kanban reject TICKET REASON";
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kanban inbox
+  kanban inbox --json | jq .questions.total")]
+pub struct Options {
+    /// At most N of each kind; 0 for all
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
+    let inbox =
+        Client::connect(target).await?.call(&GetInbox { limit: Some(options.limit) }).await?;
+    if options.json {
+        return Ok(output::json(&inbox)?);
+    }
+    let (Inbox { missing, questions, tickets, readiness }, mut page) = (inbox, Page::new());
+    if let Some(missing) = missing {
+        page.heading("Missing writes");
+        page.entry("  ", PLAIN, &missing.notice(), HELD_UP);
+    }
+    asked(&mut page, &questions);
+    for (list, heading, advice) in [
+        (&tickets.review, "In review", VERDICT),
+        (&tickets.stalled, "Stalled", "kanban edit TICKET --assignee '' releases it"),
+        (&tickets.proposed, "Proposed", VERDICT),
+        (&tickets.overdue, "Overdue", "kanban edit TICKET --due WHEN"),
+    ] {
+        section(&mut page, heading, Some(advice), (list.count, list.total), |page| {
+            list.tickets.iter().for_each(|row| summary(page, row));
+        });
+    }
+    section(&mut page, "Stuck", None, (tickets.stuck.len(), tickets.stuck_total), |page| {
+        tickets.stuck.iter().for_each(|root| page.entry("  ", PLAIN, &root.to_string(), PLAIN));
+    });
+    if page.is_empty() {
+        page.prose(0, "Nothing needs you.");
+    }
+    if readiness.ready == 0 && !readiness.held_back.is_empty() {
+        page.heading(&format!("No ticket is ready. In {}:", readiness.status.unwrap_or_default()));
+        readiness
+            .held_back
+            .iter()
+            .for_each(|group| page.entry("  ", PLAIN, &group.to_string(), PLAIN));
+    }
+    Ok(page.print()?)
+}
+
+fn section(
+    page: &mut Page,
+    heading: &str,
+    advice: Option<&str>,
+    (shown, total): (usize, usize),
+    rows: impl FnOnce(&mut Page),
+) {
+    if total == 0 {
+        return;
+    }
+    page.heading(&format!("{heading} ({total})"));
+    rows(page);
+    if total > shown {
+        page.prose(2, &rows::more(total - shown));
+    }
+    advice.inspect(|advice| page.entry("  > ", FAINT, advice, FAINT));
+}
+
+fn asked(page: &mut Page, decision::ListReply { decisions, count, total }: &decision::ListReply) {
+    section(
+        page,
+        "Questions",
+        Some("kanban answer TICKET CHOICE|TEXT"),
+        (*count, *total),
+        |page| {
+            for view in decisions {
+                let title = view.ticket_title.as_deref().unwrap_or_default();
+                page.entry(&format!("  {}  ", view.ticket_key), KEY, title, PLAIN);
+                question(page, 4, &view.decision);
+            }
+        },
+    );
+}
+
+pub fn question(page: &mut Page, indent: usize, decision: &Decision) {
+    page.prose(indent, &format!("{} asks: {}", decision.author, decision.question));
+    for choice in &decision.choices {
+        let is_recommended = decision.recommended.as_ref() == Some(&choice.id);
+        let label =
+            format!("{}{}", choice.label, if is_recommended { " (recommended)" } else { "" });
+        page.entry(&format!("{:indent$}  {}. ", "", choice.id), FAINT, &label, PLAIN);
+    }
+}
+
+fn summary(page: &mut Page, TicketSummary { brief, keys, outcome, .. }: &TicketSummary) {
+    page.entry(&format!("  {}  ", brief.key), KEY, &brief.title, PLAIN);
+    let facts = (brief.assignee.clone().into_iter())
+        .chain(rows::notes(&brief.standing))
+        .chain(brief.timing.due.map(|due| format!("due {}", times::deadline(due))))
+        .chain(keys.discovered_from_key.iter().map(|origin| format!("found in {origin}")))
+        .chain(outcome.refs.iter().cloned())
+        .join("; ");
+    if !facts.is_empty() {
+        page.entry("    ", PLAIN, &facts, FAINT);
+    }
+    if let Some(result) = &outcome.result {
+        page.prose(4, &one_line(result));
+    }
+}

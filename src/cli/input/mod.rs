@@ -1,0 +1,8 @@
+//! The flags that several commands share, and text from a file or an editor.
+
+pub mod editor;
+pub mod fields;
+pub mod file_arguments;
+pub mod filters;
+pub mod narrowing;
+pub mod writing;

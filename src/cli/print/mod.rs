@@ -1,0 +1,11 @@
+//! Laying replies out for a terminal.
+
+pub mod activity_words;
+pub mod aligned_text;
+pub mod lanes;
+pub mod output;
+pub mod page;
+pub mod rows;
+#[cfg(unix)]
+pub mod run_lines;
+pub mod times;

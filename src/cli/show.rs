@@ -1,0 +1,133 @@
+//! `kanban show`
+
+use itertools::Itertools;
+
+use super::print::aligned_text::{FAINT, HELD_UP, KEY, STRONG};
+use super::print::page::{PLAIN, Page};
+use super::print::{activity_words, output, rows, times};
+use super::{attach, inbox};
+use crate::api::ticket::GetReply;
+use crate::api::ticket::{Get, List};
+use crate::board::reads::sort::Sort;
+use crate::board::reads::view::{FullTicket, LinkedTicket};
+use crate::board::ticket::Ticket;
+use crate::client::Client;
+use crate::client::Target;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kanban show 7
+  kanban show KAN-7 --json | jq -r .description")]
+pub struct Options {
+    /// A key or a number
+    #[arg(env = "KANBAN_TICKET")]
+    ticket: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
+    let mut client = Client::connect(target).await?;
+    let reply = client.call(&Get { id: options.ticket, ..Get::default() }).await?;
+    if options.json {
+        return Ok(output::json(&reply)?);
+    }
+    let GetReply { full, blocks, .. } = reply;
+    let ticket = &full.ticket;
+    let mut request = List { compact: true, ..List::default() };
+    request.wanted.team.route.parent_id = Some(ticket.id.to_string());
+    request.wanted.sort = Some(Sort::Key);
+    let children = client.call(&request).await?;
+
+    let mut page = Page::new();
+    page.entry(&format!("{}  ", ticket.key), KEY, &ticket.title, STRONG);
+    properties(&mut page, &full);
+    for (name, text) in
+        [("Description", Some(&ticket.description)), ("Result", ticket.result.get())]
+    {
+        if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
+            page.heading(name);
+            page.prose(2, text);
+        }
+    }
+    section(&mut page, "Acceptance", &ticket.acceptance, |page, condition| {
+        let lead = format!("  [{}] {}  ", if condition.done { 'x' } else { ' ' }, condition.id);
+        page.entry(&lead, PLAIN, &condition.text, PLAIN);
+    });
+    section(&mut page, "Questions", &ticket.open_decisions().collect_vec(), |page, decision| {
+        inbox::question(page, 2, decision);
+    });
+    section(&mut page, "Blocked by", &full.blocked_by_tickets, linked);
+    section(&mut page, "Blocks", &blocks, linked);
+    section(&mut page, "Children", &children.tickets, |page, row| {
+        let child = row.brief();
+        related(page, &child.key, &child.title, &child.status);
+    });
+    section(&mut page, "Attachments", ticket.attachments(), |page, attachment| {
+        page.entry("  ", PLAIN, &attach::describe(attachment), PLAIN);
+    });
+    timeline(&mut page, ticket);
+    Ok(page.print()?)
+}
+
+fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullTicket) {
+    let claim = ticket.claim.as_ref();
+    let properties = [
+        ("Deleted", ticket.deleted_at.map(times::local)),
+        ("Status", Some(ticket.status.clone())),
+        ("Priority", Some(ticket.priority.clone())),
+        ("Assignee", ticket.assignee.clone()),
+        ("Claimed", claim.map(|claim| format!("until {}", times::local(claim.expires_at)))),
+        ("Labels", Some(ticket.labels.join(", "))),
+        ("Parent", keys.parent_key.clone()),
+        ("Found in", keys.discovered_from_key.clone()),
+        ("Duplicates", keys.duplicate_of_key.clone()),
+        ("Paused", ticket.is_paused().then(|| "yes".into())),
+        ("Not before", ticket.not_before.get().copied().map(times::local)),
+        ("Due", ticket.due.get().copied().map(times::deadline)),
+        ("Refs", ticket.refs.get().map(|refs| refs.join(", "))),
+        ("Note", Some(rows::notes(standing).join("; "))),
+    ];
+    page.gap();
+    for (name, value) in properties {
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            let style = if ["Deleted", "Note"].contains(&name) { HELD_UP } else { PLAIN };
+            page.entry(&format!("{name:<12}"), FAINT, &value, style);
+        }
+    }
+}
+
+fn section<T>(page: &mut Page, name: &str, items: &[T], show: impl Fn(&mut Page, &T)) {
+    if !items.is_empty() {
+        page.heading(name);
+        items.iter().for_each(|item| show(page, item));
+    }
+}
+
+fn linked(page: &mut Page, other: &LinkedTicket) {
+    let status = if other.deleted { "deleted" } else { &other.status };
+    let origin = if other.inherited { ", through the parent" } else { "" };
+    related(page, &other.key, &other.title, &format!("{status}{origin}"));
+}
+
+fn related(page: &mut Page, key: &str, title: &str, state: &str) {
+    page.entry(&format!("  {key}  "), KEY, &format!("{title} ({state})"), PLAIN);
+}
+
+/// Comments are taken from the ticket, since an edit of the file can add one with no entry.
+fn timeline(page: &mut Page, ticket: &Ticket) {
+    let changes = ticket.activity.iter().filter_map(|entry| {
+        Some((entry.at, format!("{} {}", entry.actor, activity_words::of(entry)?), None))
+    });
+    let comments = ticket.comments.iter().map(|comment| {
+        let verb = if comment.parent_id.is_some() { "replied" } else { "commented" };
+        let edited = if comment.edited_at.get().is_some() { " (edited)" } else { "" };
+        (comment.created_at, format!("{} {verb}{edited}", comment.author), Some(&comment.body))
+    });
+    let entries = changes.chain(comments).sorted_by_key(|(at, ..)| *at).collect_vec();
+    section(page, "Timeline", &entries, |page, (at, words, body)| {
+        page.entry(&format!("  {}  ", times::local(*at)), FAINT, words, PLAIN);
+        body.inspect(|body| page.prose(4, body));
+    });
+}

@@ -1,0 +1,57 @@
+//! `kanban accept` and `kanban reject`, of work in review and of proposals.
+
+use super::input::fields;
+use super::input::fields::optional_text;
+use super::input::filters::listed;
+use super::input::writing::Writing;
+use crate::board::rules::verdicts::{Accept, Reject, Verdict};
+use crate::client::Target;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kanban accept 7 8
+  kanban accept 7 --comment 'Tried it on a phone.'")]
+pub struct AcceptOptions {
+    /// Keys or numbers
+    #[arg(required = true, value_name = "TICKET")]
+    tickets: Vec<String>,
+    /// A comment to post on each
+    #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
+    comment: Option<String>,
+    #[command(flatten)]
+    writing: Writing,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kanban reject 7 'Tax is missing on books.' --uncheck AC-2
+  kanban reject 7 - < review.md")]
+pub struct RejectOptions {
+    /// A key or a number
+    ticket: String,
+    /// What has to change, or why it is not wanted; - reads stdin
+    #[arg(allow_hyphen_values = true)]
+    reason: String,
+    /// Conditions that do not hold, such as AC-2
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    uncheck: Vec<String>,
+    #[command(flatten)]
+    writing: Writing,
+}
+
+pub async fn accept(options: AcceptOptions, target: &Target) -> anyhow::Result<()> {
+    let comment = optional_text(&options.comment)?;
+    let accept =
+        |id| Accept { verdict: Verdict { id, ..Verdict::default() }, comment: comment.clone() };
+    options.writing.write_each(&options.tickets, accept, target).await
+}
+
+pub async fn reject(options: RejectOptions, target: &Target) -> anyhow::Result<()> {
+    let reason = fields::text(&options.reason)?;
+    let reject = |id| Reject {
+        verdict: Verdict { id, ..Verdict::default() },
+        comment: reason.clone(),
+        uncheck: listed(&options.uncheck),
+    };
+    options.writing.write_each(&[options.ticket], reject, target).await
+}

@@ -1,0 +1,84 @@
+//! Which board a command means.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::owner::Address;
+use crate::project;
+use crate::project::Project;
+
+const HEADING: &str = "Global options";
+
+#[derive(Clone, clap::Args)]
+pub struct Target {
+    /// The engine's address [default: III_URL, else ws://127.0.0.1:49134]. For a client command,
+    /// the http:// or ws:// address to use instead of looking for the board's owner
+    #[arg(long, global = true, help_heading = HEADING, value_name = "URL")]
+    pub url: Option<String>,
+    /// The project's folder [default: KANBAN_PROJECT, else found from the working directory]
+    #[arg(long, global = true, help_heading = HEADING, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+impl Target {
+    /// The project that was named, or else the working directory itself.
+    pub fn here(&self) -> Result<Project> {
+        self.named()?.map_or_else(|| Project::at(&project::working_folder()?), Ok)
+    }
+
+    /// The project that was named, or else the nearest one from `start`.
+    pub fn find_from(&self, start: &Path) -> Result<Option<Project>> {
+        self.named()?.map_or_else(|| Project::find(start), |named| Ok(Some(named)))
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        let start = project::working_folder()?;
+        self.find_from(&start)?.ok_or_else(|| {
+            Error::unavailable(format!(
+                "there is no board in {} or above it; make one with `kanban init` or `kanban serve` in your project's folder",
+                start.display()
+            ))
+        })
+    }
+
+    /// The project to install files in.
+    pub fn to_set_up(&self) -> Result<Project> {
+        let found = if self.named()?.is_some() {
+            None
+        } else {
+            Project::find_to_set_up(&project::working_folder()?)?
+        };
+        found.map_or_else(|| self.here(), Ok)
+    }
+
+    /// What `--url` names.
+    pub fn address(&self) -> Result<Option<Address>> {
+        let Some(url) = self.url.as_deref().map(|url| url.trim().to_owned()) else {
+            return Ok(None);
+        };
+        match url.split_once("://").map(|(scheme, _)| scheme) {
+            Some("http") => Ok(Some(Address::Serve { url })),
+            Some("ws" | "wss") => {
+                let namespace = env::var("III_NAMESPACE").ok().filter(|name| !name.is_empty());
+                Ok(Some(Address::Worker { url, namespace }))
+            }
+            _ => Err(Error::invalid(format!(
+                "invalid --url {url}: use http://127.0.0.1:PORT for `kanban serve`, or ws://HOST:PORT for an engine"
+            ))),
+        }
+    }
+
+    fn named(&self) -> Result<Option<Project>> {
+        let variable = env::var_os("KANBAN_PROJECT").filter(|folder| !folder.is_empty());
+        let folder = self.project.clone().or(variable.map(PathBuf::from));
+        let project = folder.map(|folder| match dunce::canonicalize(&folder) {
+            Ok(real) if real.is_dir() => Project::at(&real),
+            _ => Err(Error::invalid(format!(
+                "invalid project: there is no folder {}",
+                folder.display()
+            ))),
+        });
+        project.transpose()
+    }
+}

@@ -1,0 +1,37 @@
+//! What the commands ask of git outside a run.
+
+use std::io;
+use std::path::Path;
+
+use super::Checkout;
+use super::command::git;
+
+/// From the repository's own config; empty if it is not set.
+pub fn local_setting(folder: &Path, name: &str) -> io::Result<String> {
+    let value = git(folder, ["config", "--local", "--default", "", name])?;
+    Ok(String::from_utf8_lossy(value.trim_ascii()).into())
+}
+
+pub fn set_local_setting(folder: &Path, name: &str, value: &str) -> io::Result<()> {
+    git(folder, ["config", "--local", name, value]).map(drop)
+}
+
+/// The base, ours and theirs, as git holds them until the conflict is marked resolved.
+pub fn conflicted_versions(file: &Path) -> Option<[Vec<u8>; 3]> {
+    let (folder, name) = (file.parent()?, file.file_name()?.to_str()?);
+    let stage = |number: u8| git(folder, ["cat-file", "blob", &format!(":{number}:./{name}")]).ok();
+    Some([stage(1).unwrap_or_default(), stage(2)?, stage(3)?])
+}
+
+/// Whether git keeps the file, whose links have been resolved, out of commits.
+pub fn is_ignored(file: &Path) -> io::Result<bool> {
+    let folder = file.parent().unwrap_or(file);
+    let Some(tree) = Checkout::around(folder).map_err(io::Error::other)? else { return Ok(false) };
+    if file.starts_with(&tree.common) || file.starts_with(tree.top.join(".git")) {
+        return Ok(true);
+    }
+    // A monitor is a command that the repository's config names.
+    let flags = "-c core.fsmonitor=false --literal-pathspecs ls-files --others --ignored --exclude-standard --";
+    let arguments = flags.split(' ').map(Path::new).chain([file]);
+    Ok(!git(&tree.top, arguments)?.is_empty())
+}

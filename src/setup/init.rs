@@ -1,0 +1,57 @@
+//! The files that make a folder a project.
+
+use serde_json::json;
+
+use super::Installation;
+use super::merge_driver::MergeDriver;
+use super::plan::{Action, Found, refusal};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::settings::Settings;
+use crate::{settings, text, yaml};
+
+const TEMPLATE: &str = include_str!("kanban.yaml");
+
+impl Installation {
+    pub fn of_new_project(project: Project, prefix: Option<&str>) -> anyhow::Result<Self> {
+        let prefix = prefix.map(read_prefix).transpose()?;
+        project.prepare()?;
+        let file = Found::at(project.root.join(settings::FILE_NAME))?;
+        let mut advice = vec![
+            "Bring in a backlog, if you have one: kanban import PATH".to_owned(),
+            "Open the board: kanban open".into(),
+            "Let agents work through it: kanban run claude, or codex".into(),
+            "Or give your own session its tools: kanban setup claude, or codex".into(),
+        ];
+        let action = if file.content.is_some() {
+            let stored = Settings::repair(&settings::stored_in(&project.root).map_err(refusal)?).0;
+            if let Some(prefix) = prefix.filter(|prefix| *prefix != stored.id_prefix) {
+                advice.insert(0, format!("The prefix is still {}. To change it, set `id_prefix: {prefix}` in kanban.yaml.", stored.id_prefix));
+            }
+            Action::None
+        } else {
+            let prefix = prefix.as_deref().unwrap_or("KAN");
+            let setting = yaml::print(&json!({ "id_prefix": prefix }))?;
+            Action::Install(
+                TEMPLATE
+                    .replace("id_prefix: KAN", setting.trim())
+                    .replace("KAN-1", &format!("{prefix}-1")),
+            )
+        };
+        let mut steps = vec![file.step(action, "the settings")?];
+        let (attributes, driver) = MergeDriver::plan(&project)?.unzip();
+        steps.extend(attributes);
+        Ok(Self { folder: project.checkout, steps, unlisted: Vec::new(), driver, advice })
+    }
+}
+
+fn read_prefix(typed: &str) -> Result<String> {
+    let (settings, repairs) = Settings::repair(&json!({ "id_prefix": typed }));
+    if repairs.is_empty() && !typed.is_empty() {
+        return Ok(settings.id_prefix);
+    }
+    let typed = text::excerpt(typed);
+    Err(Error::invalid(format!(
+        "invalid --prefix {typed:?}: use letters and digits, a letter first"
+    )))
+}

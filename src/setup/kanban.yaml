@@ -1,0 +1,30 @@
+# The settings of this project's kanban board. A change applies at once.
+
+# New tickets get keys such as KAN-1. Old keys stay valid when this changes.
+id_prefix: KAN
+
+# Left to right. Agents take work from todo, so the backlog is the place for drafts.
+# A column can have a wip_limit, beyond which agents put no more tickets into it.
+columns:
+  - { id: backlog, label: Backlog }
+  - { id: todo, label: To do }
+  - { id: in_progress, label: In progress }
+  - { id: in_review, label: In review }
+  - { id: done, label: Done }
+  - { id: canceled, label: Canceled }
+
+# Lowest first. The first is the default.
+priorities: [low, medium, high, urgent]
+
+# Who may make a ticket done: anyone, other (nobody who worked on it) or user.
+accept_by: other
+
+# Standing rules that every agent reads before it starts on a ticket.
+# guidance: |
+#   Done means that the tests pass and the docs are current.
+
+# How long a claim lasts after its holder's last write.
+# claim_seconds: 3600
+
+# The folder of board.json.
+# data_path: data/kanban

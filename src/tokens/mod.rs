@@ -1,0 +1,131 @@
+//! The tokens by which a board knows who calls. They are kept in the user's state folder.
+
+mod notices;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+use uuid::Uuid;
+
+use crate::board::rules::callers::Permit;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::owner::Owner;
+use crate::text;
+pub use notices::Notice;
+
+pub const VARIABLE: &str = "KANBAN_TOKEN";
+const OF_OWNER: &str = "kanban_owner_";
+const OF_ATTEMPT: &str = "kanban_attempt_";
+
+/// One account's tokens.
+#[derive(Clone)]
+pub struct Tokens {
+    pub folder: PathBuf,
+}
+
+pub fn from_environment() -> Option<String> {
+    text::given(&env::var(VARIABLE).ok()).map(str::to_owned)
+}
+
+pub fn is_of_attempt(token: &str) -> bool {
+    token.starts_with(OF_ATTEMPT)
+}
+
+/// Whether this process has an attempt's token.
+pub fn is_under_run() -> bool {
+    from_environment().is_some_and(|token| is_of_attempt(&token))
+}
+
+/// For a command that would hand out, or use, more than an attempt's rights.
+pub fn expect_no_attempt(command: &str) -> Result<()> {
+    if is_under_run() {
+        let problem = format!("an agent under `kanban run` cannot use `kanban {command}`");
+        return Err(Error::forbidden(problem));
+    }
+    Ok(())
+}
+
+pub fn new_secret() -> String {
+    format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())
+}
+
+/// Secrets are compared by this, so that the time of a comparison tells nothing of them.
+pub fn digest(secret: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(secret))
+}
+
+impl Tokens {
+    pub fn of_this_account() -> Self {
+        let named =
+            env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let state =
+            named.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".local/state"));
+        Self { folder: state.join("kanban") }
+    }
+
+    /// Those that the owner uses. A host may start a command with less of the environment.
+    pub fn of(owner: Option<&Owner>) -> Self {
+        let folder = owner.and_then(|owner| owner.state_folder.clone());
+        folder.map_or_else(Self::of_this_account, |folder| Self { folder })
+    }
+
+    /// The owner's token for the project in `root`, made on first use.
+    pub fn for_project(&self, root: &Path) -> Result<String> {
+        let folder = self.folder.join("tokens");
+        let file = folder.join(&digest(root.as_os_str().as_encoded_bytes())[..32]);
+        let read = || {
+            files::create_private_folder(&self.folder)?;
+            if !file.exists() {
+                fs::create_dir_all(&folder)?;
+                let mut draft = NamedTempFile::new_in(&folder)?;
+                writeln!(draft, "{OF_OWNER}{}", new_secret())?;
+                draft.as_file().sync_all()?;
+                // Of two that race, the first wins.
+                draft.persist_noclobber(&file).ok();
+            }
+            let token = text::read(&file)?.trim().to_owned();
+            let is_whole = token.strip_prefix(OF_OWNER).is_some_and(|secret| secret.len() >= 32);
+            is_whole.then_some(token).ok_or_else(|| io::Error::other("it holds no token"))
+        };
+        read().map_err(|cause| {
+            Error::unavailable(format!(
+                "cannot use the board's token {}: {cause}; remove that file, or set XDG_STATE_HOME to a folder of yours",
+                file.display()
+            ))
+        })
+    }
+
+    /// Tells this account's commands which token to send to the port. Drop it before the port.
+    pub fn announce(&self, port: u16, token: &str) -> io::Result<Notice> {
+        Notice::post(
+            &self.folder,
+            &format!("port-{port}-{}-", std::process::id()),
+            token.as_bytes(),
+        )
+    }
+
+    /// The token of the board that this account serves on the port at this moment, if it does.
+    pub fn for_port(&self, port: u16, pid: Option<u32>) -> Option<String> {
+        let pid = pid.map(|pid| format!("{pid}-")).unwrap_or_default();
+        String::from_utf8(Notice::read(&self.folder, &format!("port-{port}-{pid}"))?).ok()
+    }
+
+    /// A token that ends with the notice, or with this process. Only its hash is on disk.
+    pub fn issue(&self, permit: &Permit) -> io::Result<(String, Notice)> {
+        let token = format!("{OF_ATTEMPT}{}", new_secret());
+        let notice = Notice::post(&self.folder, &subject_of(&token), &serde_json::to_vec(permit)?)?;
+        Ok((token, notice))
+    }
+
+    pub fn permit(&self, token: &str) -> Option<Permit> {
+        serde_json::from_slice(&Notice::read(&self.folder, &subject_of(token))?).ok()
+    }
+}
+
+fn subject_of(token: &str) -> String {
+    format!("attempt-{}-", digest(token))
+}
