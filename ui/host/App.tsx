@@ -8,6 +8,7 @@ import type { Command } from '../src/console/types'
 import { MOD } from '../src/lib/keys'
 import { useStore } from '../src/lib/store'
 import { notifying, toggleNotifying } from './attention'
+import { LoginScreen } from './LoginScreen'
 import { Palette } from './Palette'
 import { Pane } from './Pane'
 import { client, slots } from './registry'
@@ -24,7 +25,11 @@ function followSize(listener: () => void): () => void {
   return () => small.removeEventListener('change', listener)
 }
 
-const CONNECTION_WORDS: Record<string, string> = { connected: 'Connected', connecting: 'Connecting' }
+const CONNECTION_WORDS: Record<string, string> = {
+  connected: 'Connected',
+  connecting: 'Connecting',
+  disconnected: 'Not logged in',
+}
 
 export function App() {
   const { route, front } = useStore(workspace)
@@ -72,6 +77,9 @@ export function App() {
     { id: 'reload', title: 'Reload the pages', run: loadScript },
   ]
   const status = CONNECTION_WORDS[connection] ?? 'Offline'
+  const loggedOut = connection === 'disconnected'
+  // As in the console, a pane that is out of view is unmounted.
+  const inView = loggedOut ? [] : onePane ? [front.pageId] : pagesOf(route)
 
   return (
     <>
@@ -106,8 +114,8 @@ export function App() {
             The pages could not be loaded: {error}
           </p>
         )}
-        {/* As in the console, a pane that is out of view is unmounted. */}
-        {(onePane ? [front.pageId] : pagesOf(route)).map((id, at) => {
+        {loggedOut && <LoginScreen />}
+        {inView.map((id, at) => {
           const page = pages.find((candidate) => candidate.id === id)
           const onClose = id === TICKET_PAGE ? closeTicket : undefined
           return (
@@ -125,7 +133,7 @@ export function App() {
       </div>
       <Scope>
         {palette && <Palette ownCommands={ownCommands} onClose={() => setPalette(false)} />}
-        {route.params.dialog === 'settings' && (
+        {route.params.dialog === 'settings' && !loggedOut && (
           <SettingsDialog id="kanban" onClose={() => setSettings(false)} />
         )}
         {blocked && (

@@ -1,44 +1,41 @@
 import type { Binding, Client, ConnectionState, Dispose } from '../src/console/types'
 import { Store } from '../src/lib/store'
+import { bearing, forget, postOf, tokens } from './login'
 import { followStream } from './shared-stream'
+import type { Link } from './stream'
 
 const DEFAULT_TIMEOUT_MS = 300_000
-
-/** A stream's link; null while it is broken, and undefined until it first opens. */
-type Link = string | null | undefined
 
 /** The console's `host.iii`, over the HTTP routes of `kanban serve`. */
 export class HttpClient implements Client {
   readonly browserId = `console-${crypto.randomUUID()}`
+  /** `disconnected` means that the board is there, and this browser has no login to it. */
   readonly state = new Store<ConnectionState>('connecting')
   private readonly handlers = new Set<{ id: string; handler(payload: unknown): void }>()
-  private readonly links = new Map<object, Link>()
-  private readonly waitingCalls = new Set<() => void>()
+  /** Each binding's link: null while it is broken, and undefined until it is first known. */
+  private readonly links = new Map<object, Link | null | undefined>()
+  private readonly waitingCalls = new Set<(token: string) => void>()
 
   constructor() {
     // Bound for as long as the page is open, to tell whether the server is there.
     const config = { configuration_id: 'kanban', event_types: ['configuration:updated'] }
     this.registerTrigger({ type: 'configuration', function_id: '', config })
+    tokens.subscribe(() => this.review())
   }
 
   async trigger<T>(id: string, payload: object = {}, options: { timeoutMs?: number } = {}): Promise<T> {
     const signal = AbortSignal.timeout(options.timeoutMs ?? DEFAULT_TIMEOUT_MS)
-    const request = {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(payload),
-      signal,
-    }
     let response: Response
     let body: T
     try {
-      await this.bindingsLive(signal)
-      response = await fetch(`/call/${id}`, request)
+      const token = await this.tokenOnceLive(signal)
+      response = await fetch(`/call/${id}`, { ...postOf(payload, bearing(token)), signal })
+      if (response.status === 401) forget(token)
       body = await response.json()
     } catch {
       throw new Error(signal.aborted ? 'The server did not answer in time.' : 'The server cannot be reached.')
     }
-    // As in the console, a refusal is a plain {code, message}.
+    // As in the console, a refusal is a plain object.
     return response.ok ? body : Promise.reject(body)
   }
 
@@ -52,12 +49,13 @@ export class HttpClient implements Client {
     const binding = {}
     this.links.set(binding, undefined)
     const stop = followStream(`/events?${new URLSearchParams({ type, config: JSON.stringify(config) })}`, {
-      onEvent: (payload) => {
+      onData: (data) => {
+        const payload: unknown = JSON.parse(data)
         for (const { id, handler } of [...this.handlers]) if (id === function_id) handler(payload)
       },
       onLink: (link) => {
         const before = this.links.get(binding)
-        if (before && link !== before) this.state.set('reconnecting')
+        if (before?.id && link?.id !== before.id) this.state.set('reconnecting')
         this.links.set(binding, link)
         this.review()
       },
@@ -74,27 +72,39 @@ export class HttpClient implements Client {
     return this.state.subscribe(() => listener(this.state.get()))
   }
 
-  private review(): void {
+  /** The token of the board that every binding is live on, if there is one. No other board may be called. */
+  private liveToken(): string | undefined {
+    const boards = new Set([...this.links.values()].map((link) => link?.id && link.board))
+    const [board] = boards
+    return board && boards.size === 1 ? tokens.get()[board] : undefined
+  }
+
+  private stateNow(): ConnectionState {
     const links = [...this.links.values()]
-    const state = links.includes(null)
-      ? 'reconnecting'
-      : links.every(Boolean)
-        ? 'connected'
-        : this.state.get()
+    if (links.some((link) => link && !tokens.get()[link.board])) return 'disconnected'
+    if (this.liveToken()) return 'connected'
+    return links.includes(null) || this.state.get() === 'disconnected' ? 'reconnecting' : this.state.get()
+  }
+
+  private review(): void {
+    const state = this.stateNow()
     if (state !== this.state.get()) this.state.set(state)
-    if (!links.every(Boolean)) return
-    for (const resume of this.waitingCalls) resume()
+    const token = this.liveToken()
+    if (!token) return
+    for (const resume of this.waitingCalls) resume(token)
     this.waitingCalls.clear()
   }
 
   /** Calls queue while offline, and behind new bindings, so that no change falls between a read and its events. */
-  private async bindingsLive(signal: AbortSignal): Promise<void> {
+  private async tokenOnceLive(signal: AbortSignal): Promise<string> {
     // A page binds in the same turn as it first reads.
     await Promise.resolve()
-    if ([...this.links.values()].every(Boolean)) return
-    await new Promise<void>((resume, reject) => {
-      this.waitingCalls.add(resume)
-      signal.addEventListener('abort', reject)
-    })
+    return (
+      this.liveToken() ??
+      new Promise((resume, reject) => {
+        this.waitingCalls.add(resume)
+        signal.addEventListener('abort', reject)
+      })
+    )
   }
 }

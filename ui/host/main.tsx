@@ -1,4 +1,5 @@
 import { createRoot } from 'react-dom/client'
+import { isOffline } from '../src/data/live'
 import { App } from './App'
 import { followTitle } from './attention'
 import { client } from './registry'
@@ -15,7 +16,7 @@ loadScript()
 let lost = false
 client.addConnectionStateListener((state) => {
   if (state === 'connected' && lost) reloadIfChanged()
-  lost = state === 'reconnecting'
+  lost = isOffline(state)
 })
 
 const app = document.getElementById('app')

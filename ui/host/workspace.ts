@@ -3,6 +3,7 @@ import { BOARD_PAGE, TICKET_PAGE } from '../src/console/pane'
 import type { PanelContext } from '../src/console/types'
 import { isRecord } from '../src/lib/shapes'
 import { Store } from '../src/lib/store'
+import { logIn } from './login'
 import { hashOf, pagesOf, type Route, routeOf } from './route'
 
 interface Workspace {
@@ -34,7 +35,19 @@ function show(route: Route): void {
   else bringForward(route.alone ?? BOARD_PAGE, undefined, route)
 }
 
-export const followAddress = (): void => show(routeOf(location.hash))
+export function followAddress(): void {
+  const {
+    params: { login: code, ...params },
+    ...place
+  } = routeOf(location.hash)
+  const route = { ...place, params }
+  if (code !== undefined) {
+    // The code must not stay where it can be copied, bookmarked or gone back to.
+    history.replaceState(null, '', hashOf(route))
+    logIn(code)
+  }
+  show(route)
+}
 
 function goTo(route: Route, replace = false): void {
   const { route: before } = workspace.get()

@@ -5,6 +5,7 @@ import {
   expect,
   expectLane,
   field,
+  logIn,
   region,
   select,
   test,
@@ -14,7 +15,11 @@ import {
 
 test.beforeEach(({ kanban }) => kanban.create({ title: 'Salt & pepper', labels: ['a/b?'] }, 'Salt', 'Sugar'))
 
-test('the address holds the view, the search, the filters and the ticket', async ({ page, browser }) => {
+test('the address holds the view, the search, the filters and the ticket', async ({
+  page,
+  browser,
+  kanban,
+}) => {
   await page.goto('/')
   await card(page, 'KAN-3').click()
   await page.getByRole('searchbox').pressSequentially('salt &')
@@ -23,6 +28,7 @@ test('the address holds the view, the search, the filters and the ticket', async
   await viewTab(page, 'Activity').click()
 
   const other = await browser.newPage()
+  await logIn(other.context(), kanban)
   await other.goto(page.url())
   await expect(region(other, 'Earlier')).toBeVisible()
   await expect(ticketPane(other).getByRole('heading', { name: 'Sugar' })).toBeVisible()

@@ -75,7 +75,7 @@ test('events that come twice, or out of order, do no harm', async ({ page, kanba
   }
   const pane = await openTicket(page, 'KAN-1')
   await expectLane(page, 'Backlog', ['KAN-2', 'KAN-1'])
-  const stream = `/events?${new URLSearchParams({ type: 'kanban:change', config: JSON.stringify(config) })}`
+  const stream = `stream /events?${new URLSearchParams({ type: 'kanban:change', config: JSON.stringify(config) })}`
   const refetched = page.waitForResponse('**/call/kanban::ticket::get')
   // Tabs pass deliveries to each other on a channel named after the stream.
   await page.evaluate(

@@ -183,11 +183,11 @@ test('an answer and a release whose replies were lost count as done', async ({ p
 test('work whose sending back gets no reply is sent back once', async ({ page, kanban, relay }) => {
   await kanban.call('ticket::move', { id: 'KAN-1', status: 'in_review' })
   const pane = await openTicket(page, 'KAN-1')
-  relay.drop('ticket::update')
+  relay.drop('ticket::reject')
   await button(pane, 'Send back KAN-1').click()
   await field(page, 'Reason').fill('Not yet.')
   await button(page.getByRole('dialog'), 'Send back').click()
   await expect(page.getByRole('dialog')).toBeHidden()
-  expect(await bodies(kanban)).toEqual(['**Sent back:** Not yet.'])
+  expect(await bodies(kanban)).toEqual(['Not yet.'])
   expect(await kanban.keysIn('todo')).toEqual(['KAN-1'])
 })

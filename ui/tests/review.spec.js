@@ -65,7 +65,7 @@ test('a verdict on work that has left review changes nothing, and its reason is 
   const pane = await openTicket(page, 'KAN-1')
   await button(pane, 'Send back KAN-1').click()
   await field(page, 'Reason').fill('A long thought')
-  await beforeNextCall(page, 'ticket::update', () =>
+  await beforeNextCall(page, 'ticket::reject', () =>
     kanban.call('ticket::move', { id: 'KAN-1', status: 'done' }),
   )
   await button(page.getByRole('dialog'), 'Send back').click()
@@ -79,7 +79,7 @@ test('work that is taken back as it is accepted stays open, and the page says so
   kanban,
 }) => {
   await page.goto('/#/?view=inbox')
-  await beforeNextCall(page, 'ticket::update', () =>
+  await beforeNextCall(page, 'ticket::accept', () =>
     kanban.call('ticket::move', { id: 'KAN-1', status: 'in_progress', actor: 'ada' }),
   )
   await button(page, 'Accept KAN-1').click()

@@ -147,9 +147,7 @@ test('a duplicate is canceled from the dialog, or from the warning of a similar 
   await button(page, 'New ticket').click()
   await field(page.getByRole('dialog'), 'Title').fill('fix the tax rounding')
   await button(page, 'Create ticket').click()
-  await expect(ticketPane(page).getByRole('alert')).toContainText(
-    'KAN-4 has nearly the same title as KAN-1, “Fix the "tax" rounding”',
-  )
+  await expect(ticketPane(page).getByRole('alert')).toContainText(/KAN-1 .*nearly the same title.*tax/)
   await button(page, 'Cancel KAN-4 as a duplicate').click()
   await expect(pane).toContainText('Same asKAN-1')
   await expect(pane.getByRole('alert')).toHaveCount(0)
@@ -160,7 +158,7 @@ test('a delete names what it set free, until it is undone', async ({ page, kanba
   const pane = await openTicket(page, 'KAN-1')
   await button(pane, 'Delete ticket').click()
   await button(page, 'Delete').click()
-  await expect(pane.getByRole('alert')).toHaveText('Deleting this set free what waited on it: KAN-2.')
+  await expect(pane.getByRole('alert')).toHaveText('Deleting KAN-1 set free what waited on it: KAN-2.')
   await kanban.call('ticket::restore', { id: 'KAN-1' })
   await expect(pane.getByRole('alert')).toHaveCount(0)
 })

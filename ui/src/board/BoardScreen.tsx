@@ -10,7 +10,7 @@ import { useInfo, useRuntime } from '../data/runtime'
 import { FeedView } from '../feed/FeedView'
 import { useUnseenCount } from '../feed/visits'
 import { InboxView } from '../inbox/InboxView'
-import { inboxCount, useInbox } from '../inbox/inbox'
+import { useInbox } from '../inbox/inbox'
 import { InsightsTools, InsightsView } from '../insights/InsightsView'
 import { useByWidth, useDebounced } from '../lib/hooks'
 import { runPlainKey } from '../lib/keys'
@@ -159,7 +159,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
         </Loading>
       ),
     },
-    inbox: { badge: inboxCount(inbox.state.data), body: <InboxView {...inbox} /> },
+    inbox: { badge: inbox.state.data?.total, body: <InboxView {...inbox} /> },
     feed: { badge: unseen, body: info && <FeedView info={info} /> },
     list: {
       tools: filterBar,

@@ -21,7 +21,7 @@ function useFollowLink(): (event: MouseEvent) => void {
 }
 
 /** Matches the keys of this board, those from before a change of prefix included. */
-function useKeyPattern(): RegExp {
+export function useKeyPattern(): RegExp {
   const info = useInfo()
   const prefixes = JSON.stringify(info ? [info.id_prefix, ...info.key_prefixes] : [])
   return useMemo(() => keyPattern(JSON.parse(prefixes)), [prefixes])

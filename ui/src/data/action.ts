@@ -59,11 +59,18 @@ export function useAction(subject?: unknown): Action {
   return { busy, error, run }
 }
 
-/** The same for a button that each ticket of a list has. `verb` is what it does to one, such as "released". */
-export function useRowAction(verb: string, reload: () => Promise<void>) {
+export interface RowAction {
+  failure: Failure
+  /** `verb` is what `work` does to the ticket, such as "released". */
+  run(row: Pick<Row, 'id' | 'key'>, verb: string, work: () => Promise<unknown>): Promise<void>
+  reload(): Promise<void>
+}
+
+/** The same for the buttons that each ticket of a list has. */
+export function useRowAction(reload: () => Promise<void>): RowAction {
   const failure = useFailure()
   const [running] = useState(() => new Set<string>())
-  const run = async ({ id, key }: Pick<Row, 'id' | 'key'>, work: () => Promise<unknown>): Promise<void> => {
+  const run: RowAction['run'] = async ({ id, key }, verb, work) => {
     if (running.has(id)) return
     running.add(id)
     failure.clear()
@@ -71,5 +78,5 @@ export function useRowAction(verb: string, reload: () => Promise<void>) {
     await reload()
     running.delete(id)
   }
-  return { failure, run }
+  return { failure, run, reload }
 }

@@ -1,7 +1,7 @@
 // Every failure that a person reads is put into words here. The worker's messages address agents.
 import { isRecord } from '../lib/shapes'
 
-/** Calls reject with an `Error` or with a plain `{code, message}`. */
+/** Calls reject with an `Error` or with a plain `{code, message, details}`. */
 export const codeOf = (error: unknown): string | undefined =>
   isRecord(error) && typeof error.code === 'string' ? error.code : undefined
 
@@ -15,63 +15,82 @@ export const UNCONFIRMED = {
   message: 'No reply came, so this may or may not have been saved. It is safe to try again.',
 }
 
-const FAILED_CALL = /^(?:handler error: )?calls\[(\d+)\] failed[^:]*: /
-
-/** Which call of a batch was refused. */
-export function callIndexOf(error: unknown): number | undefined {
-  const index = isRecord(error) ? String(error.message).match(FAILED_CALL)?.[1] : undefined
-  return index === undefined ? undefined : Number(index)
+/** What the worker tells programs about a failure. The engine's own errors and the pages' have none of it. */
+interface Details {
+  /** The message without its advice to agents. */
+  problem?: string
+  reason?: string
+  call?: number
+  ticket?: string
+  tickets?: string[]
+  changes?: { field: string; actor?: string }[]
 }
 
-const ADVICE = / \((?:use|parent_id must) .*\)$/
+function detailsOf(error: unknown): Details {
+  if (!isRecord(error)) return {}
+  try {
+    // An engine passes on no other field than this one.
+    const details = error.details ?? JSON.parse(String(error.stacktrace))
+    return isRecord(details) ? details : {}
+  } catch {
+    return {}
+  }
+}
+
+/** Which call of a batch was refused. */
+export const callIndexOf = (error: unknown): number | undefined => detailsOf(error).call
 
 export const sentence = (text: string): string =>
   text.replace(/^\p{Ll}(?=\p{L}* )/u, (first) => first.toUpperCase()).replace(/[^.?!]$/, '$&.')
 
-function conflictWords(message: string): string {
-  const [, field, actor] = message.match(/(\w+) was changed by (.+?) at \d{4}-/) ?? []
+function conflictWords({ changes = [] }: Details): string {
+  const { field, actor } = changes.findLast(({ field }) => field === 'status') ?? changes.at(-1) ?? {}
   const what = field === 'status' ? 'moved it' : 'changed it'
   const who = actor === undefined || actor === 'user' ? 'Someone' : actor
   return `${who} ${what} just now. Look at it again before you repeat this.`
 }
 
-const WORDS: Record<string, (message: string) => string> = {
-  CLAIM_LOST: () => 'That claim has ended, or someone else has taken the ticket.',
-  NOT_CLAIMABLE: () => 'The ticket has moved on, so there is nothing to release.',
-  ATTACHMENT_NOT_FOUND: (message) =>
-    message.startsWith('the file of')
-      ? 'The file is missing or altered.'
-      : 'This file is no longer attached.',
-  DECISION_CLOSED: () => 'This question has already been answered or withdrawn.',
-  COMMENT_NOT_FOUND: () => 'This comment is no longer on the board.',
-  DECISION_NOT_FOUND: () => 'This question is no longer on the board.',
-  TICKET_NOT_FOUND: (message) => message.replace(/^ticket not found:/, 'There is no ticket'),
-  DEPENDENCY_CYCLE: (message) =>
-    message.replace(/^dependency cycle: (.*?)(?: \(.*)?$/, 'These tickets would wait for each other: $1'),
-  TOO_LARGE: (message) => message.replace(/^body is/, 'the text is').replace('too large', 'too long'),
-  INVALID_ARGUMENT: (message) =>
-    message
-      .replace(/^invalid place: .*/, 'the card beside it has just been moved')
-      .replace(/^unknown condition: .*/, 'that condition has just been removed')
-      .replace(/^unknown comment: .*/, 'the comment that this replies to is gone')
-      .replace(/^cannot edit a redacted.*/, 'this comment has just been redacted')
-      .replace(/^title cannot be empty.*/, 'a ticket needs a title')
-      .replace(/; use a uuid: .*/, '; pick the one that you mean by its title')
-      .replace(/^invalid \w+: /, ''),
+const MOST_KEYS = 12
+
+function cycleWords({ tickets = [] }: Details): string {
+  const path =
+    tickets.length > MOST_KEYS ? [...tickets.slice(0, MOST_KEYS - 1), '…', tickets.at(-1)] : tickets
+  return `These tickets would wait for each other: ${path.join(' → ')}.`
+}
+
+/** By an error's reason, or else by its code. */
+const WORDS: Record<string, string | ((details: Details) => string)> = {
   // The banner of problems has the rest.
-  BOARD_UNAVAILABLE: (message) => message.replace(/^cannot read the board .*/, 'board.json cannot be read'),
-  function_not_found: () => 'The kanban worker is not running.',
+  board_unreadable: 'board.json cannot be read.',
+  comment_redacted: 'This comment has just been redacted.',
+  empty_title: 'A ticket needs a title.',
+  file_lost: 'The file is missing or altered.',
+  neighbour_moved: 'The card beside it has just been moved.',
+  no_verdict_due: 'It is no longer in review, or proposed.',
+  shared_key: ({ ticket }) =>
+    `Several tickets have the key ${ticket}. Pick the one that you mean by its title.`,
+  unknown_comment: 'The comment that this replies to is gone.',
+  unknown_condition: 'That condition has just been removed.',
+
+  ATTACHMENT_NOT_FOUND: 'This file is no longer attached.',
+  CLAIM_LOST: 'That claim has ended, or someone else has taken the ticket.',
+  COMMENT_NOT_FOUND: 'This comment is no longer on the board.',
+  CONFLICT: conflictWords,
+  DECISION_CLOSED: 'This question has already been answered or withdrawn.',
+  DECISION_NOT_FOUND: 'This question is no longer on the board.',
+  DEPENDENCY_CYCLE: cycleWords,
+  NOT_CLAIMABLE: 'The ticket has moved on, so there is nothing to release.',
+  TICKET_NOT_FOUND: ({ ticket }) => (ticket ? `There is no ticket ${ticket}.` : 'There is no such ticket.'),
+  UNAUTHORIZED: 'This browser is not logged in. Run “kanban open”.',
+  function_not_found: 'The kanban worker is not running.',
 }
 
 export function explain(error: unknown): string {
-  const raw = isRecord(error) && typeof error.message === 'string' ? error.message : String(error)
-  const message = raw
-    .replace(FAILED_CALL, '')
-    .replace(/^handler error: /, '')
-    .replace(ADVICE, '')
-  const code = codeOf(error)
-  if (code === 'CONFLICT') return conflictWords(message)
-  return sentence(WORDS[code ?? '']?.(message) ?? message)
+  const details = detailsOf(error)
+  const words = WORDS[details.reason ?? ''] ?? WORDS[codeOf(error) ?? '']
+  if (words) return typeof words === 'string' ? words : words(details)
+  const message = isRecord(error) && typeof error.message === 'string' ? error.message : String(error)
+  return sentence(details.problem || message)
 }
 
 /** Says that a ticket was not `moved`, say, only when that is known. */

@@ -73,6 +73,18 @@ export const isOpen = (info: Info | undefined, row: Pick<Brief, 'status' | 'dele
 export const readyStatus = (info: Info | undefined): string =>
   info?.ready_status ?? info?.default_status ?? ''
 
+/** Where a canceled ticket returns to: where it was, except that work which had begun starts over. */
+export function reopenedStatus(info: Info | undefined, activity: Activity[]): string {
+  const former = activity
+    .flatMap(({ changes }) => changes ?? [])
+    .findLast(({ field }) => field === 'status')?.from
+  const column = info?.columns.find(({ id }) => id === former && id !== info.canceled_status)?.id
+  if (!column) return info?.default_status ?? ''
+  return [info?.active_status, info?.review_status, info?.done_status].includes(column)
+    ? readyStatus(info)
+    : column
+}
+
 /** A ticket's key, or its uuid if a merge has given that key to another ticket too. */
 export const referenceTo = (info: Info | undefined, { id, key }: Named): string =>
   id && info?.shared_keys.some((shared) => shared.toLowerCase() === key.toLowerCase()) ? id : key

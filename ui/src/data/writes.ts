@@ -8,6 +8,7 @@ export const PERSON = 'user'
 
 /** A ticket as it was on the screen when the person acted. */
 type Seen = Pick<Row, 'id' | 'status' | 'updated_at' | 'claim'>
+type Judged = Pick<Seen, 'id' | 'updated_at'>
 export type TicketFields = Omit<Request<'ticket::update'>, 'id'>
 /** A place on the board. With no neighbour and no index it is the end of the lane. */
 export type Place = Pick<Request<'ticket::move'>, 'status' | 'before_id' | 'after_id'> & { index?: 0 }
@@ -96,6 +97,28 @@ export function createWrites(call: Call, read: Call, live: Live) {
       }
       return send('ticket::move', request, landed).then(guard.passed) as Promise<Row>
     },
+
+    accept: ({ id, updated_at }: Judged) =>
+      send('ticket::accept', () => ({
+        id,
+        if_unchanged_since: updated_at,
+        idempotency_key: randomId(),
+        ...AS_ACTOR,
+      })),
+
+    reject: ({ id, updated_at }: Judged, reasons: Pick<Request<'ticket::reject'>, 'comment' | 'uncheck'>) =>
+      send(
+        'ticket::reject',
+        () => ({ id, ...reasons, if_unchanged_since: updated_at, idempotency_key: randomId(), ...AS_ACTOR }),
+        async (error) => {
+          if (isRefusal(error)) return undefined
+          const ticket = await ticketNow(id)
+          const last = ticket.comments.at(-1)
+          const isThis =
+            last?.author === PERSON && last.created_at > updated_at && last.body.startsWith(reasons.comment)
+          return isThis ? ticket : undefined
+        },
+      ),
 
     remove: (id: string) => send('ticket::delete', () => ({ id, ...AS_ACTOR })),
 

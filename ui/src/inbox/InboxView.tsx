@@ -1,26 +1,43 @@
 import { Inbox as InboxIcon } from 'lucide-react'
-import { Empty, Loading } from '../components/feedback'
+import { Empty, FailureBanner, Loading } from '../components/feedback'
 import { Scroller } from '../components/Scroller'
+import { useRowAction } from '../data/action'
 import type { Paged } from '../data/paged'
-import { type Inbox, inboxCount } from './inbox'
-import { SECTIONS } from './sections'
+import type { Inbox } from './inbox'
+import { NothingReady } from './NothingReady'
+import { StuckWork } from './StuckWork'
+import { InReview, Overdue, Proposals, Questions, Stalled } from './sections'
 
 export function InboxView({ state, reload, more }: Paged<Inbox>) {
+  const action = useRowAction(reload)
+  const body = (inbox: Inbox) => {
+    const props = { inbox, action, more }
+    // A section stays mounted while it is empty, so that its dialog can too.
+    return (
+      <Scroller name="inbox">
+        <NothingReady {...inbox.readiness} />
+        <Questions {...props} />
+        <InReview {...props} />
+        <StuckWork {...props} />
+        <Stalled {...props} />
+        <Overdue {...props} />
+        <Proposals {...props} />
+        {inbox.total === 0 && (
+          <Empty icon={InboxIcon} title="Nothing needs you">
+            Questions and proposals from agents, tickets in review, and work that is stuck, stalled or overdue
+            appear here.
+          </Empty>
+        )}
+      </Scroller>
+    )
+  }
   return (
-    <Loading state={state} what="the inbox" onRetry={reload}>
-      {(inbox) => (
-        <Scroller name="inbox">
-          {SECTIONS.map(([name, Section]) => (
-            <Section key={name} inbox={inbox} reload={reload} more={more} />
-          ))}
-          {inboxCount(inbox) === 0 && (
-            <Empty icon={InboxIcon} title="Nothing needs you">
-              Questions and proposals from agents, tickets in review, and work that is stuck, stalled or
-              overdue appear here.
-            </Empty>
-          )}
-        </Scroller>
-      )}
-    </Loading>
+    <>
+      {/* Outside what scrolls, since the button that failed can be far down. */}
+      <FailureBanner {...action.failure} />
+      <Loading state={state} what="the inbox" onRetry={reload}>
+        {body}
+      </Loading>
+    </>
   )
 }

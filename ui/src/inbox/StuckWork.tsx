@@ -1,23 +1,32 @@
 import { useState } from 'react'
-import { RowButton } from '../components/Button'
+import { Button, RowButton } from '../components/Button'
 import { ConfirmDialog } from '../components/Dialog'
-import { ErrorText, FailureBanner } from '../components/feedback'
+import { ErrorText } from '../components/feedback'
+import { Person } from '../components/marks'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
-import { useRowAction } from '../data/action'
-import { changeOf, columnLabel, isOpen, readyStatus, type Stuck, type Ticket } from '../data/model'
+import {
+  changeOf,
+  columnLabel,
+  isOpen,
+  readyStatus,
+  reopenedStatus,
+  type Stuck,
+  type Ticket,
+} from '../data/model'
 import { Query } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
 import type { TicketFields } from '../data/writes'
 import { useStore } from '../lib/store'
 import { counted, randomId } from '../lib/text'
-import type { Inbox } from './inbox'
+import type { SectionProps } from './sections'
 
 const CAUSES: Record<Stuck['reason'], string> = {
   draft: 'It is still a draft.',
   paused: 'It is paused.',
   canceled: 'It was canceled, and still blocks.',
   assigned_to_person: 'It is assigned to you.',
+  assigned: 'Its assignee is not at work, and no other agent takes it.',
   lapsed: 'Its claim lapsed three times, so agents leave it. A comment, best with a hint, puts it back.',
 }
 
@@ -27,12 +36,13 @@ interface StuckLineProps {
   onUnblock(ticket: Ticket): void
 }
 
-function StuckLine({ stuck: { id, key, title, reason, waiting }, act, onUnblock }: StuckLineProps) {
+function StuckLine({ stuck: { id, key, title, reason, waiting, assignee }, act, onUnblock }: StuckLineProps) {
   const { api, live } = useRuntime()
   const info = useInfo()
   // A remedy needs the ticket's state, which the list of stuck work lacks.
   const [query] = useState(() => {
-    const load = () => api.read('ticket::get', { id, include_activity: false, last_comments: 1 })
+    const load = () =>
+      api.read('ticket::get', { id, include_activity: reason === 'canceled', last_comments: 1 })
     return new Query(
       live,
       load,
@@ -43,6 +53,7 @@ function StuckLine({ stuck: { id, key, title, reason, waiting }, act, onUnblock 
   const { data: ticket, error } = useStore(query)
   const status = readyStatus(info)
   const ready = columnLabel(info, status)
+  const reopened = reopenedStatus(info, ticket?.activity ?? [])
 
   const remedy = (name: string, effect: string, onClick: () => void) => (
     <RowButton key={name} aria-label={`${name}: ${key}`} title={effect} disabled={!ticket} onClick={onClick}>
@@ -55,7 +66,7 @@ function StuckLine({ stuck: { id, key, title, reason, waiting }, act, onUnblock 
     draft: [remedy(`Move to ${ready}`, 'Agents can then take it', update({ status }))],
     paused: [remedy('Unpause', 'Agents can then take it and its children', update({ paused: false }))],
     canceled: [
-      remedy('Reopen', `Move it to ${ready}`, update({ status })),
+      remedy('Reopen', `Move it to ${columnLabel(info, reopened)}`, update({ status: reopened })),
       remedy(
         'Go on without it',
         'Remove it from the blockers of what waits',
@@ -65,6 +76,9 @@ function StuckLine({ stuck: { id, key, title, reason, waiting }, act, onUnblock 
     assigned_to_person: [
       remedy('Mark done', 'You have finished it', update({ status: info?.done_status })),
       remedy('Hand to agents', `Unassign it and move it to ${ready}`, update({ status, assignee: '' })),
+    ],
+    assigned: [
+      remedy('Unassign', `Any agent can then take it from ${ready}`, update({ status, assignee: '' })),
     ],
     lapsed: [remedy('Try again', 'Post the comment “Try again.”', update({ comment: 'Try again.' }))],
   }
@@ -83,16 +97,20 @@ function StuckLine({ stuck: { id, key, title, reason, waiting }, act, onUnblock 
   )
   return (
     <TicketLine row={{ id, key, title, status: ticket?.status ?? '' }} below={below}>
+      {assignee && <Person name={assignee} />}
       <span className="kb-actions kb-verdict">{remedies[reason]}</span>
     </TicketLine>
   )
 }
 
 /** The tickets at the root of the waiting that no agent will take, each with its remedy. */
-export function StuckWork({ inbox: { stuck }, reload }: { inbox: Inbox; reload(): Promise<void> }) {
+export function StuckWork({
+  inbox: { stuck, stuck_total: total },
+  action: { run, reload },
+  more,
+}: SectionProps) {
   const { api } = useRuntime()
   const info = useInfo()
-  const { failure, run } = useRowAction('changed', reload)
   const [blocker, setBlocker] = useState<Ticket>()
   const freed = (blocker?.blocks ?? []).filter((row) => isOpen(info, row))
   const unblock = async (blockerId: string) => {
@@ -105,16 +123,21 @@ export function StuckWork({ inbox: { stuck }, reload }: { inbox: Inbox; reload()
   }
   return (
     <>
-      {stuck.total > 0 && (
-        <Section title="Stuck" count={stuck.total}>
+      {total > 0 && (
+        <Section title="Stuck" count={total}>
           <ul className="kb-lines">
-            {stuck.tickets.map((row) => (
-              <StuckLine key={row.id} stuck={row} act={(write) => run(row, write)} onUnblock={setBlocker} />
+            {stuck.map((row) => (
+              <StuckLine
+                key={row.id + row.reason}
+                stuck={row}
+                act={(write) => run(row, 'changed', write)}
+                onUnblock={setBlocker}
+              />
             ))}
           </ul>
+          {stuck.length < total && <Button onClick={more}>Show more</Button>}
         </Section>
       )}
-      <FailureBanner {...failure} />
       {blocker && (
         <ConfirmDialog
           title={`Go on without ${blocker.key}?`}

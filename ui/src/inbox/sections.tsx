@@ -1,26 +1,23 @@
-import type { ComponentType, ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { UnsentAnswers } from '../components/answer-drafts'
 import { Button, RowButton } from '../components/Button'
 import { Chips } from '../components/Chips'
 import { DecisionCard } from '../components/DecisionCard'
-import { FailureBanner } from '../components/feedback'
 import { Person } from '../components/marks'
 import { Outcome } from '../components/Outcome'
 import { TicketLink } from '../components/Prose'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
 import { Time } from '../components/Time'
-import { useRowAction } from '../data/action'
+import type { RowAction } from '../data/action'
 import { columnLabel, type Row, readyStatus, type TicketList } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
-import type { TicketFields } from '../data/writes'
 import { useVerdicts } from '../review/verdicts'
 import type { Inbox } from './inbox'
-import { StuckWork } from './StuckWork'
 
-interface SectionProps {
+export interface SectionProps {
   inbox: Inbox
-  reload(): Promise<void>
+  action: RowAction
   more(): void
 }
 
@@ -48,7 +45,7 @@ function Tickets({ title, list: { tickets, total }, more, details, below }: Tick
   )
 }
 
-function Questions({ inbox, reload, more }: SectionProps) {
+export function Questions({ inbox, action, more }: SectionProps) {
   const { decisions, total } = inbox.questions
   const complete = decisions.length === total
   return (
@@ -69,7 +66,7 @@ function Questions({ inbox, reload, more }: SectionProps) {
                 decision={decision}
                 ticketKey={key}
                 heading={heading}
-                onAnswered={reload}
+                onAnswered={action.reload}
               />
             )
           })}
@@ -80,8 +77,8 @@ function Questions({ inbox, reload, more }: SectionProps) {
   )
 }
 
-function InReview({ inbox, reload, more }: SectionProps) {
-  const { buttonsFor, aftermath } = useVerdicts(reload)
+export function InReview({ inbox, action, more }: SectionProps) {
+  const { buttonsFor, dialog } = useVerdicts(action)
   const details = (row: Row) => (
     <>
       <Chips row={{ ...row, labels: [] }} />
@@ -99,14 +96,13 @@ function InReview({ inbox, reload, more }: SectionProps) {
         details={details}
         below={(row) => <Outcome row={row} />}
       />
-      {aftermath}
+      {dialog}
     </>
   )
 }
 
-function Stalled({ inbox, reload, more }: SectionProps) {
+export function Stalled({ inbox, action, more }: SectionProps) {
   const { api } = useRuntime()
-  const { failure, run } = useRowAction('released', reload)
   const details = (row: Row) => (
     <>
       {row.claim && <Person name={row.claim.actor} />}
@@ -118,21 +114,16 @@ function Stalled({ inbox, reload, more }: SectionProps) {
       <RowButton
         aria-label={`Release ${row.key}`}
         title="Unassign it and make it ready again"
-        onClick={() => run(row, () => api.release(row))}
+        onClick={() => action.run(row, 'released', () => api.release(row))}
       >
         Release
       </RowButton>
     </>
   )
-  return (
-    <>
-      <Tickets title="Stalled" list={inbox.stalled} more={more} details={details} />
-      <FailureBanner {...failure} />
-    </>
-  )
+  return <Tickets title="Stalled" list={inbox.stalled} more={more} details={details} />
 }
 
-function Overdue({ inbox, more }: SectionProps) {
+export function Overdue({ inbox, more }: SectionProps) {
   const details = (row: Row) => (
     <>
       <Chips row={{ ...row, labels: [] }} />
@@ -142,20 +133,18 @@ function Overdue({ inbox, more }: SectionProps) {
   return <Tickets title="Overdue" list={inbox.overdue} more={more} details={details} />
 }
 
-function Proposals({ inbox, reload, more }: SectionProps) {
+export function Proposals({ inbox, action, more }: SectionProps) {
   const { api } = useRuntime()
   const info = useInfo()
-  const { failure, run } = useRowAction('changed', reload)
-  const [ready, canceled] = [readyStatus(info), info?.canceled_status]
   const details = (row: Row) => {
     const { id, key, status, updated_at, discovered_from: origin, discovered_from_key: originKey } = row
-    const update = (fields: TicketFields) => () =>
-      api.update(id, { ...fields, if_unchanged_since: updated_at })
-    const verdict = (name: string, effect: string, write: () => Promise<unknown>) => (
-      <RowButton aria-label={`${name} ${key}`} title={effect} onClick={() => run(row, write)}>
+    const verdict = (name: string, verb: string, effect: string, write: () => Promise<unknown>) => (
+      <RowButton aria-label={`${name} ${key}`} title={effect} onClick={() => action.run(row, verb, write)}>
         {name}
       </RowButton>
     )
+    const keep = () => api.update(id, { comment: 'Kept for later.', if_unchanged_since: updated_at })
+    const reject = () => api.reject(row, { comment: 'Declined.' })
     return (
       <>
         {origin && originKey && (
@@ -164,33 +153,21 @@ function Proposals({ inbox, reload, more }: SectionProps) {
           </span>
         )}
         <span className="kb-actions kb-verdict">
-          {verdict('Approve', `Move it to ${columnLabel(info, ready)}`, update({ status: ready }))}
+          {verdict('Approve', 'approved', `Move it to ${columnLabel(info, readyStatus(info))}`, () =>
+            api.accept(row),
+          )}
           {verdict(
             'Keep',
+            'kept',
             `Leave it in ${columnLabel(info, status)}, with a comment that says so`,
-            update({ comment: 'Kept for later.' }),
+            keep,
           )}
-          {canceled
-            ? verdict('Decline', 'Cancel it', update({ status: canceled }))
-            : verdict('Delete', 'You can restore it from Deleted', () => api.remove(id))}
+          {info?.canceled_status
+            ? verdict('Decline', 'declined', 'Cancel it', reject)
+            : verdict('Delete', 'deleted', 'You can restore it from Deleted', reject)}
         </span>
       </>
     )
   }
-  return (
-    <>
-      <Tickets title="Proposals" list={inbox.proposed} more={more} details={details} />
-      <FailureBanner {...failure} />
-    </>
-  )
+  return <Tickets title="Proposals" list={inbox.proposed} more={more} details={details} />
 }
-
-/** From top to bottom. A section stays mounted while it is empty, so that its dialog or its error can too. */
-export const SECTIONS = Object.entries({
-  questions: Questions,
-  review: InReview,
-  stuck: StuckWork,
-  stalled: Stalled,
-  overdue: Overdue,
-  proposed: Proposals,
-} satisfies Record<keyof Inbox, ComponentType<SectionProps>>)

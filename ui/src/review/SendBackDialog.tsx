@@ -5,8 +5,7 @@ import { Dialog } from '../components/Dialog'
 import { ErrorText, Loading } from '../components/feedback'
 import { useUnsaved } from '../console/pane'
 import { useAction } from '../data/action'
-import { UNCONFIRMED } from '../data/failures'
-import { type Condition, columnLabel, type Row, readyStatus } from '../data/model'
+import type { Row } from '../data/model'
 import { Query } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
 import { draftNamed, leftAfter } from '../lib/drafts'
@@ -17,11 +16,6 @@ import { keepAsComment } from '../ticket/comment-draft'
 export type Reviewed = Pick<Row, 'id' | 'key' | 'title' | 'assignee' | 'updated_at'>
 
 const BLANK = { reason: '', failed: [] as string[] }
-
-const reportOf = (reason: string, failed: Condition[]): string =>
-  [`**Sent back:** ${reason.trim()}`, failed.map(({ id, text }) => `- Not met: ${id} ${text}`).join('\n')]
-    .join('\n\n')
-    .trim()
 
 interface SendBackProps {
   ticket: Reviewed
@@ -46,9 +40,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
   const files = useFileInsertion(ticket.id, draft.reason, type)
   useUnsaved(draft.reason !== '')
 
-  // Work that nobody holds goes where it can be claimed.
   const assignee = (current ?? ticket).assignee
-  const status = (assignee && info?.active_status) || readyStatus(info)
   const hasLeft = !!current && !busy && (current.status !== info?.review_status || !!current.deleted_at)
 
   const close = (left: string) => {
@@ -61,16 +53,10 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
     if (!current || hasLeft || files.incomplete) return
     run(async () => {
       if (!draft.reason.trim()) throw new Error('Say what has to change.')
-      const failed = (current.acceptance ?? []).filter(({ id }) => draft.failed.includes(id))
-      const comment = reportOf(draft.reason, failed)
-      const uncheck = failed.map(({ id }) => id)
-      try {
-        await api.update(ticket.id, { status, comment, uncheck, if_unchanged_since: current.updated_at })
-      } catch (failure) {
-        if (failure !== UNCONFIRMED) throw failure
-        await query.reload()
-        if (query.get().data?.comments.at(-1)?.body !== comment) throw failure
-      }
+      const uncheck = draft.failed.filter((id) =>
+        current.acceptance?.some((condition) => condition.id === id),
+      )
+      await api.reject(current, { comment: draft.reason.trim(), uncheck })
       close(leftAfter(store.get().reason, draft.reason))
       await onDone()
     })
@@ -91,8 +77,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
       >
         <div className="kb-dialog-body">
           <p className="kb-faint">
-            “{ticket.title}” returns to {columnLabel(info, status)}
-            {assignee && `, for ${assignee}`}.
+            “{ticket.title}” {assignee ? `returns to ${assignee}` : 'returns for any agent to take'}.
           </p>
           <textarea
             data-initial-focus

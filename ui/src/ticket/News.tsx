@@ -14,6 +14,7 @@ const DEEDS: Record<NewsItem['type'], string> = {
   checked: 'changed what is checked',
   paused: 'paused it',
   resumed: 'resumed it',
+  canceled: 'canceled it',
 }
 
 /** What the agent that holds the ticket has yet to hear. */

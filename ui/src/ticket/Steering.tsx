@@ -2,7 +2,7 @@ import { Ban, FileText, Pause, Play, RotateCcw } from 'lucide-react'
 import { useState } from 'react'
 import { Button, RowButton } from '../components/Button'
 import { ErrorText } from '../components/feedback'
-import { columnLabel, isCanceled, isOpen, readyStatus } from '../data/model'
+import { columnLabel, isCanceled, isOpen, reopenedStatus } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
 import { BriefDialog } from './Brief'
 import { CancelDialog } from './CancelDialog'
@@ -20,7 +20,7 @@ export function Steering({ ticket, query }: TicketProps) {
   if (dialog && ticket.deleted_at) close()
   const open = isOpen(info, ticket)
   const paused = ticket.paused === true
-  const status = readyStatus(info)
+  const status = reopenedStatus(info, ticket.activity)
   return (
     <>
       <div className="kb-actions kb-steering">

@@ -6,10 +6,11 @@ import { UnsentAnswers } from '../components/answer-drafts'
 import { Button, IconButton } from '../components/Button'
 import { DecisionCard } from '../components/DecisionCard'
 import { Frame } from '../components/Frame'
-import { Banner, Loading } from '../components/feedback'
+import { Banner, FailureBanner, Loading } from '../components/feedback'
 import { Scroller } from '../components/Scroller'
 import { Time } from '../components/Time'
 import { PaneContext, useCommands } from '../console/pane'
+import { useRowAction } from '../data/action'
 import { columnLabel, referenceTo } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
 import { FamilyGraph } from '../graph/FamilyGraph'
@@ -47,7 +48,8 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
   const state = useStore(query)
   const ticket = state.data
   const [confirming, setConfirming] = useState<'delete' | 'restore'>()
-  const verdicts = useVerdicts(query.reload)
+  const verdict = useRowAction(query.reload)
+  const verdicts = useVerdicts(verdict)
   const page = useRef<HTMLDivElement>(null)
   const composer = useRef<HTMLTextAreaElement>(null)
 
@@ -127,7 +129,8 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
           </Banner>
         )}
         <Warnings {...props} />
-        {verdicts.aftermath}
+        <FailureBanner {...verdict.failure} />
+        {verdicts.dialog}
         <UnsentAnswers open={open} ticketId={ticket.id} />
         <Scroller name={ticket.id} className="kb-ticket-scroller">
           <AttachArea {...props}>

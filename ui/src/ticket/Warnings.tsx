@@ -1,9 +1,9 @@
 import { X } from 'lucide-react'
 import { IconButton, RowButton } from '../components/Button'
 import { Banner } from '../components/feedback'
-import { LinkedText } from '../components/Prose'
+import { LinkedText, useKeyPattern } from '../components/Prose'
 import { useFailure } from '../data/action'
-import { explainFor } from '../data/failures'
+import { explainFor, sentence } from '../data/failures'
 import { isOpen, type Row } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
 import { useStore } from '../lib/store'
@@ -13,22 +13,19 @@ import type { TicketProps } from './ticket-query'
 type Warned = Pick<Row, 'id' | 'key'>
 
 interface Warning {
-  about: Warned
+  about: Warned & { deleted: boolean }
   text: string
 }
-
-const SIMILAR = /^(\S+) is open and has nearly the same title: "(.*)"$/s
-const FREED = /^deleting \S+ set free what waited on it: (.*)$/s
 
 const warningsOn = (ticketId: string) => storedValue<Warning[]>(`kanban:warnings:${ticketId}`, [], 'tab')
 
 /** Keeps a reply's warnings for the screen of `ticketId`: that of the reply's ticket, or of its parent. */
-export function noteWarnings(ticketId: string, reply: Warned & { warnings?: string[] }): void {
-  const { id, key, warnings = [] } = reply
-  // The worker's other warnings are advice for agents.
-  const fresh = warnings
-    .filter((text) => SIMILAR.test(text) || FREED.test(text))
-    .map((text) => ({ about: { id, key }, text }))
+export function noteWarnings(
+  ticketId: string,
+  reply: Warned & Pick<Row, 'deleted_at'> & { warnings?: string[] },
+): void {
+  const { id, key, deleted_at, warnings = [] } = reply
+  const fresh = warnings.map((text) => ({ about: { id, key, deleted: !!deleted_at }, text }))
   warningsOn(ticketId).update((kept) => [...kept.filter(({ about }) => about.id !== id), ...fresh])
 }
 
@@ -36,6 +33,7 @@ export function noteWarnings(ticketId: string, reply: Warned & { warnings?: stri
 export function Warnings({ ticket, query }: TicketProps) {
   const { api } = useRuntime()
   const info = useInfo()
+  const keys = useKeyPattern()
   const store = warningsOn(ticket.id)
   const { error, fail, clear } = useFailure()
   const dismiss = (warning: Warning) => {
@@ -49,25 +47,24 @@ export function Warnings({ ticket, query }: TicketProps) {
 
   return useStore(store).map((warning) => {
     const { about, text } = warning
-    const [, twin, title] = text.match(SIMILAR) ?? []
     const subject = [ticket, ...ticket.children].find(({ id }) => id === about.id)
-    if (!subject || !(twin ? isOpen(info, subject) : subject.deleted_at)) return null
+    if (!subject || !(about.deleted ? subject.deleted_at : isOpen(info, subject))) return null
+    // A warning that names no other ticket is advice for agents.
+    const other = [...text.matchAll(keys)].find(
+      ([, key]) => key && key !== about.key && key !== subject.parent_key,
+    )?.[1]
+    if (!other && !about.deleted) return null
     const actions = (
       <span className="kb-actions">
-        {twin && info?.canceled_status && (
-          <RowButton onClick={() => cancel(subject, twin)}>Cancel {about.key} as a duplicate</RowButton>
+        {other && !about.deleted && info?.canceled_status && (
+          <RowButton onClick={() => cancel(subject, other)}>Cancel {about.key} as a duplicate</RowButton>
         )}
         <IconButton icon={X} label="Dismiss" onClick={() => dismiss(warning)} />
       </span>
     )
     return (
       <Banner key={about.id + text} tone="warn" actions={actions}>
-        <LinkedText>
-          {twin
-            ? `${about.key} has nearly the same title as ${twin}, “${title?.replace(/\\(["\\])/g, '$1')}”, which is open.`
-            : `Deleting this set free what waited on it: ${text.match(FREED)?.[1]}.`}
-        </LinkedText>{' '}
-        {error}
+        <LinkedText>{sentence(text)}</LinkedText> {error}
       </Banner>
     )
   })

@@ -13,7 +13,11 @@ export async function drawInChat(page, items, { observers = false } = {}) {
       const keep = (name) => (renderer) => {
         kept[name] = renderer
       }
-      const post = { method: 'POST', headers: { 'content-type': 'application/json' } }
+      const [token] = Object.values(JSON.parse(localStorage.getItem('kanban:tokens')))
+      const post = {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', authorization: `Bearer ${token}` },
+      }
       window.opened = []
       setup({
         iii: {
@@ -80,6 +84,7 @@ export async function called(kanban, name, input = {}) {
 export async function subscribe(kanban, type, config) {
   const response = await fetch(
     `${kanban.url}/events?${new URLSearchParams({ type, config: JSON.stringify(config) })}`,
+    { headers: kanban.authorization },
   )
   return async () => {
     let text = ''

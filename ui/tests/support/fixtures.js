@@ -4,6 +4,16 @@ import { Server } from './server.js'
 
 export { expect }
 
+/** Gives each page of a context the board's token, at whatever address it finds the board. */
+export function logIn(context, { boardId, token }) {
+  return context.addInitScript(
+    (tokens) => {
+      if (location.protocol === 'http:') localStorage.setItem('kanban:tokens', tokens)
+    },
+    JSON.stringify({ [boardId]: token }),
+  )
+}
+
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   kanban: async ({}, use) => {
@@ -20,7 +30,9 @@ export const test = base.extend({
     relay.stop()
   },
   baseURL: ({ kanban }, use) => use(kanban.url),
-  context: async ({ context }, use) => {
+  loggedIn: [true, { option: true }],
+  context: async ({ context, kanban, loggedIn }, use) => {
+    if (loggedIn) await logIn(context, kanban)
     const problems = []
     context.on('weberror', (error) => problems.push(error.error().message))
     context.on('console', (message) => {

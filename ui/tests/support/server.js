@@ -46,6 +46,8 @@ export class Server {
       child.on('exit', () => failed(new Error(`kanban serve ended: ${log}`)))
     })
     this.child = child
+    this.token ??= this.run('token').trim()
+    this.boardId ??= (await (await fetch(`${this.url}/login`)).json()).board
   }
 
   /** With SIGTERM it first completes board.json. */
@@ -70,16 +72,20 @@ export class Server {
     return execFileSync(binary, words, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' })
   }
 
+  get authorization() {
+    return { authorization: `Bearer ${this.token}` }
+  }
+
   /** Calls a function; `kanban::` may be left out. */
   async call(name, payload = {}) {
     const id = name.startsWith('configuration::') ? name : `kanban::${name}`
     const response = await fetch(`${this.url}/call/${id}`, {
       method: 'POST',
-      headers: { 'content-type': 'application/json', connection: 'close' },
+      headers: { 'content-type': 'application/json', connection: 'close', ...this.authorization },
       body: JSON.stringify(payload),
     })
     const body = await response.json()
-    if (!response.ok) throw new Error(`${id}: ${body.code} ${body.message}`)
+    if (!response.ok) throw new Error(`${id}: ${body.code} ${body.message}`, { cause: body })
     return body
   }
 
