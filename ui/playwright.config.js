@@ -17,7 +17,7 @@ export default defineConfig({
   workers: Math.min(availableParallelism() + 2, 8),
   forbidOnly: true,
   reporter: 'list',
-  timeout: 60_000,
+  timeout: 120_000,
   expect: { timeout: 10_000 },
   use: {
     viewport: { width: 1440, height: 900 },

@@ -8,6 +8,7 @@ import {
   logIn,
   region,
   select,
+  TOUR,
   test,
   ticketPane,
   viewTab,
@@ -40,7 +41,7 @@ test('the address holds the view, the search, the filters and the ticket', async
   await other.close()
 })
 
-test('Back undoes one step at a time, and closes a dialog', async ({ page }) => {
+test('Back undoes one step at a time, and closes a dialog', TOUR, async ({ page }) => {
   await page.goto('/')
   await page.getByRole('searchbox').pressSequentially('salt')
   await expectLane(page, 'Backlog', ['KAN-1', 'KAN-2'])
@@ -64,7 +65,7 @@ test('Back undoes one step at a time, and closes a dialog', async ({ page }) => 
   await expectLane(page, 'Backlog', ['KAN-1', 'KAN-2', 'KAN-3'])
 })
 
-test('on a phone, Back from a ticket returns to the same place in a list', async ({ page, kanban }) => {
+test('on a phone, Back from a ticket returns to the same place in a list', TOUR, async ({ page, kanban }) => {
   await kanban.create(...Array.from({ length: 30 }, () => ({ title: 'Handed in', status: 'in_review' })))
   await page.setViewportSize({ width: 360, height: 700 })
   await page.goto('/#/?view=inbox')

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeNextCall, button, expect, field, openTicket, region, test } from './support/fixtures.js'
+import { beforeNextCall, button, expect, field, openTicket, region, TOUR, test } from './support/fixtures.js'
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=='
 const SVG = '<svg xmlns="http://www.w3.org/2000/svg"><text>Logo</text></svg>'
@@ -31,53 +31,55 @@ function bring(target, type, name) {
 
 test.beforeEach(({ kanban }) => kanban.create('Prove it'))
 
-test('a picked image opens large, anything else is a download, and both can be removed', async ({
-  page,
-  kanban,
-}) => {
-  const files = region(await openTicket(page, 'KAN-1'), 'Attachments')
-  await pick(page, [shot, { name: 'logo.png', mimeType: 'image/png', buffer: Buffer.from(SVG) }])
-  await expect(files.getByRole('listitem')).toHaveCount(2)
-  await expectDrawn(files.getByRole('img'))
-  await button(files, 'shot.png').dblclick()
-  await expectDrawn(page.getByRole('dialog', { name: 'shot.png' }).getByRole('img'))
-  await page.keyboard.press('Escape')
-  await expect(button(files, 'shot.png')).toBeFocused()
+test(
+  'a picked image opens large, anything else is a download, and both can be removed',
+  TOUR,
+  async ({ page, kanban }) => {
+    const files = region(await openTicket(page, 'KAN-1'), 'Attachments')
+    await pick(page, [shot, { name: 'logo.png', mimeType: 'image/png', buffer: Buffer.from(SVG) }])
+    await expect(files.getByRole('listitem')).toHaveCount(2)
+    await expectDrawn(files.getByRole('img'))
+    await button(files, 'shot.png').dblclick()
+    await expectDrawn(page.getByRole('dialog', { name: 'shot.png' }).getByRole('img'))
+    await page.keyboard.press('Escape')
+    await expect(button(files, 'shot.png')).toBeFocused()
 
-  const download = page.waitForEvent('download')
-  await button(files, 'Download logo.png').click()
-  expect(readFileSync(await (await download).path(), 'utf8')).toBe(SVG)
+    const download = page.waitForEvent('download')
+    await button(files, 'Download logo.png').click()
+    expect(readFileSync(await (await download).path(), 'utf8')).toBe(SVG)
 
-  await button(files, 'Remove shot.png').click()
-  await button(page.getByRole('dialog'), 'Remove').dblclick()
-  await expect(files.getByRole('listitem')).toHaveCount(1)
-  expect(await names(kanban)).toEqual(['logo.png'])
-})
+    await button(files, 'Remove shot.png').click()
+    await button(page.getByRole('dialog'), 'Remove').dblclick()
+    await expect(files.getByRole('listitem')).toHaveCount(1)
+    expect(await names(kanban)).toEqual(['logo.png'])
+  },
+)
 
-test('a file dropped or pasted on the page is attached, and in an editor it is named too', async ({
-  page,
-  kanban,
-}) => {
-  const pane = await openTicket(page, 'KAN-1')
-  await bring(pane.getByRole('heading', { name: 'Prove it' }), 'drop', 'dropped.png')
-  await expect.poll(() => names(kanban)).toEqual(['dropped.png'])
-  await bring(page.locator('body'), 'paste', 'pasted.png')
-  await expect.poll(() => names(kanban)).toEqual(['dropped.png', 'pasted.png'])
+test(
+  'a file dropped or pasted on the page is attached, and in an editor it is named too',
+  TOUR,
+  async ({ page, kanban }) => {
+    const pane = await openTicket(page, 'KAN-1')
+    await bring(pane.getByRole('heading', { name: 'Prove it' }), 'drop', 'dropped.png')
+    await expect.poll(() => names(kanban)).toEqual(['dropped.png'])
+    await bring(page.locator('body'), 'paste', 'pasted.png')
+    await expect.poll(() => names(kanban)).toEqual(['dropped.png', 'pasted.png'])
 
-  const comment = field(pane, 'Comment')
-  await comment.fill('Before')
-  await beforeNextCall(page, 'attachment::add', async () => {
-    await page.keyboard.type('and after:')
-    await page.keyboard.press('ControlOrMeta+Enter')
-  })
-  await bring(comment, 'paste', 'a [b].png')
-  await expect(comment).toHaveValue(/^Before !\[a \\\[b\\\]\.png\]\(attachment:[\w-]+\) and after:$/)
-  await button(pane, 'Send').click()
-  await pane.locator('.kb-comment').scrollIntoViewIfNeeded()
-  await expectDrawn(pane.locator('.kb-comment').getByRole('img', { name: 'a [b].png' }))
-  const { comments, attachments } = await kanban.get('KAN-1')
-  expect([comments.length, attachments.length]).toEqual([1, 3])
-})
+    const comment = field(pane, 'Comment')
+    await comment.fill('Before')
+    await beforeNextCall(page, 'attachment::add', async () => {
+      await page.keyboard.type('and after:')
+      await page.keyboard.press('ControlOrMeta+Enter')
+    })
+    await bring(comment, 'paste', 'a [b].png')
+    await expect(comment).toHaveValue(/^Before !\[a \\\[b\\\]\.png\]\(attachment:[\w-]+\) and after:$/)
+    await button(pane, 'Send').click()
+    await pane.locator('.kb-comment').scrollIntoViewIfNeeded()
+    await expectDrawn(pane.locator('.kb-comment').getByRole('img', { name: 'a [b].png' }))
+    const { comments, attachments } = await kanban.get('KAN-1')
+    expect([comments.length, attachments.length]).toEqual([1, 3])
+  },
+)
 
 test('Markdown shows attachments wherever an image can stand, and follows their removal', async ({
   page,
@@ -117,23 +119,23 @@ test('a missing file says so, and shows again once it is attached anew', async (
   await expectDrawn(files.getByRole('img', { name: 'shot.png' }))
 })
 
-test('a file that is too large is refused, and one whose reply is lost is attached once', async ({
-  page,
-  kanban,
-  relay,
-}) => {
-  await page.goto(`${relay.url}/#/ticket/KAN-1`)
-  const files = region(page, 'Attachments')
-  await pick(page, { ...shot, name: 'huge.bin', buffer: Buffer.alloc(10 * 1024 * 1024 + 1) })
-  await expect(files).toContainText('“huge.bin” was not attached. It is over the limit of 10.0 MiB.')
-  await button(files, 'Dismiss').click()
+test(
+  'a file that is too large is refused, and one whose reply is lost is attached once',
+  TOUR,
+  async ({ page, kanban, relay }) => {
+    await page.goto(`${relay.url}/#/ticket/KAN-1`)
+    const files = region(page, 'Attachments')
+    await pick(page, { ...shot, name: 'huge.bin', buffer: Buffer.alloc(10 * 1024 * 1024 + 1) })
+    await expect(files).toContainText('“huge.bin” was not attached. It is over the limit of 10.0 MiB.')
+    await button(files, 'Dismiss').click()
 
-  relay.drop('attachment::add')
-  await pick(page, shot)
-  await expect(files).toContainText('may or may not have been attached')
-  relay.mend()
-  await button(files, 'Try again').click()
-  await expect(files.getByRole('status')).toHaveCount(0)
-  await expect(files.getByRole('alert')).toHaveCount(0)
-  expect(await names(kanban)).toEqual(['shot.png'])
-})
+    relay.drop('attachment::add')
+    await pick(page, shot)
+    await expect(files).toContainText('may or may not have been attached')
+    relay.mend()
+    await button(files, 'Try again').click()
+    await expect(files.getByRole('status')).toHaveCount(0)
+    await expect(files.getByRole('alert')).toHaveCount(0)
+    expect(await names(kanban)).toEqual(['shot.png'])
+  },
+)

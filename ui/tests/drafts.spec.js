@@ -7,6 +7,7 @@ import {
   openTicket,
   region,
   select,
+  TOUR,
   test,
 } from './support/fixtures.js'
 
@@ -121,7 +122,7 @@ test('a conflict in a long text comes into view, and combining doubles nothing',
   await expect(field(pane, 'Description')).toHaveValue(mine(theirs(lines)))
 })
 
-test('two tabs share one draft, which is sent once', async ({ page, context, kanban }) => {
+test('two tabs share one draft, which is sent once', TOUR, async ({ page, context, kanban }) => {
   page.on('dialog', (dialog) => dialog.accept())
   const other = await context.newPage()
   const [pane, otherPane] = [await openTicket(page, 'KAN-1'), await openTicket(other, 'KAN-1')]

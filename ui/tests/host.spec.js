@@ -8,13 +8,14 @@ import {
   openTicket,
   runCommand,
   select,
+  TOUR,
   test,
   ticketPane,
 } from './support/fixtures.js'
 
 test.beforeEach(({ kanban }) => kanban.create('Alpha', 'Beta'))
 
-test('the palette runs the pages’ commands and finds tickets', async ({ page }) => {
+test('the palette runs the pages’ commands and finds tickets', TOUR, async ({ page }) => {
   const pane = await openTicket(page, 'KAN-1')
   await runCommand(page, 'Ticket: Write a comment')
   await expect(field(pane, 'Comment')).toBeFocused()

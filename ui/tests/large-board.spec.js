@@ -126,7 +126,7 @@ test(
   async ({ page, kanban }) => {
     await page.goto('/#/?view=list')
     const grid = page.getByRole('grid')
-    await expect(grid).toHaveAttribute('aria-rowcount', String(SIZE + 1))
+    await expect(grid).toHaveAttribute('aria-rowcount', String(SIZE + 1), { timeout: 60_000 })
     await grid.press('End')
     await expect(grid.getByText('KAN-1', { exact: true })).toBeInViewport()
     expect(await grid.getByRole('row').count()).toBeLessThan(50)

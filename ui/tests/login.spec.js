@@ -1,5 +1,5 @@
 import { seriousFindingsInBothThemes } from './support/axe.js'
-import { button, card, expect, field, test, ticketPane } from './support/fixtures.js'
+import { button, card, expect, field, TOUR, test, ticketPane } from './support/fixtures.js'
 import { Server } from './support/server.js'
 
 test.use({ loggedIn: false })
@@ -47,29 +47,29 @@ test('a used link says what to run, and a new one works when pasted into that ta
   await expect(page).toHaveURL(`${kanban.url}/#/`)
 })
 
-test('a refused login loses no draft, and comes alive when another tab logs in', async ({
-  page,
-  context,
-  kanban,
-}) => {
-  await page.goto(linkTo(kanban, 'KAN-1'))
-  await field(page, 'Comment').fill('Half a thought')
-  const other = await context.newPage()
-  await other.goto('/host/icon.svg')
-  await other.evaluate(
-    (board) => localStorage.setItem('kanban:tokens', JSON.stringify({ [board]: 'outdated' })),
-    kanban.boardId,
-  )
-  await expect(loginScreen(page)).toBeVisible()
+test(
+  'a refused login loses no draft, and comes alive when another tab logs in',
+  TOUR,
+  async ({ page, context, kanban }) => {
+    await page.goto(linkTo(kanban, 'KAN-1'))
+    await field(page, 'Comment').fill('Half a thought')
+    const other = await context.newPage()
+    await other.goto('/host/icon.svg')
+    await other.evaluate(
+      (board) => localStorage.setItem('kanban:tokens', JSON.stringify({ [board]: 'outdated' })),
+      kanban.boardId,
+    )
+    await expect(loginScreen(page)).toBeVisible()
 
-  await other.goto(linkTo(kanban))
-  await expect(card(other, 'KAN-1')).toBeVisible()
-  await expect(field(page, 'Comment')).toHaveValue('Half a thought')
-  await button(page, 'Send').click()
-  await expect
-    .poll(async () => (await kanban.get('KAN-1')).comments)
-    .toMatchObject([{ body: 'Half a thought', author: 'user' }])
-})
+    await other.goto(linkTo(kanban))
+    await expect(card(other, 'KAN-1')).toBeVisible()
+    await expect(field(page, 'Comment')).toHaveValue('Half a thought')
+    await button(page, 'Send').click()
+    await expect
+      .poll(async () => (await kanban.get('KAN-1')).comments)
+      .toMatchObject([{ body: 'Half a thought', author: 'user' }])
+  },
+)
 
 test('another project’s board that takes the port is sent no token', async ({ page, context, kanban }) => {
   await page.goto(linkTo(kanban))

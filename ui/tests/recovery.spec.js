@@ -7,6 +7,7 @@ import {
   field,
   openTicket,
   region,
+  TOUR,
   test,
 } from './support/fixtures.js'
 import { BOARD_FILE, readBoardFile } from './support/plans.js'
@@ -41,7 +42,7 @@ test('lost writes are counted, and Recover brings them back', async ({ page, kan
   await expect(page.getByRole('alert')).toHaveCount(0)
 })
 
-test('Discard asks first, and discards no more than it named', async ({ page, kanban }) => {
+test('Discard asks first, and discards no more than it named', TOUR, async ({ page, kanban }) => {
   const before = await loseWrites(page, kanban)
   const dialog = page.getByRole('dialog')
   await button(page, 'Discard').click()
@@ -95,7 +96,7 @@ test('the timeline says what a merge decided', async ({ page, kanban }) => {
   )
 })
 
-test('an open page follows its board from owner to owner', async ({ page, kanban }) => {
+test('an open page follows its board from owner to owner', TOUR, async ({ page, kanban }) => {
   await kanban.create('First')
   const pane = await openTicket(page, 'KAN-1')
   await field(pane, 'Comment').fill('Typed before')

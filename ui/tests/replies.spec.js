@@ -8,6 +8,7 @@ import {
   field,
   openTicket,
   region,
+  TOUR,
   viewTab,
 } from './support/fixtures.js'
 import { stall } from './support/team.js'
@@ -35,27 +36,27 @@ test('a comment whose reply is lost once is posted once, with no complaint', asy
   expect(await bodies(kanban)).toEqual(['Only once'])
 })
 
-test('a comment that is edited after its replies were lost is not posted twice', async ({
-  page,
-  kanban,
-  relay,
-}) => {
-  page.on('dialog', (dialog) => dialog.accept())
-  const pane = await openTicket(page, 'KAN-1')
-  relay.drop('comment::create')
-  await field(pane, 'Comment').fill('Ship it.')
-  await button(pane, 'Send').click()
-  await expect(pane.getByRole('alert')).toContainText('may or may not have been saved')
-  relay.mend()
-  await page.reload()
-  await field(pane, 'Comment').fill('Ship it. But not today.')
-  await button(pane, 'Send').click()
-  await expect(pane.getByRole('note')).toContainText('posted as you first sent it')
-  await expect(field(pane, 'Comment')).toHaveValue('But not today.')
-  expect(await bodies(kanban)).toEqual(['Ship it.'])
-  await button(pane, 'Send').click()
-  await expect.poll(() => bodies(kanban)).toEqual(['Ship it.', 'But not today.'])
-})
+test(
+  'a comment that is edited after its replies were lost is not posted twice',
+  TOUR,
+  async ({ page, kanban, relay }) => {
+    page.on('dialog', (dialog) => dialog.accept())
+    const pane = await openTicket(page, 'KAN-1')
+    relay.drop('comment::create')
+    await field(pane, 'Comment').fill('Ship it.')
+    await button(pane, 'Send').click()
+    await expect(pane.getByRole('alert')).toContainText('may or may not have been saved')
+    relay.mend()
+    await page.reload()
+    await field(pane, 'Comment').fill('Ship it. But not today.')
+    await button(pane, 'Send').click()
+    await expect(pane.getByRole('note')).toContainText('posted as you first sent it')
+    await expect(field(pane, 'Comment')).toHaveValue('But not today.')
+    expect(await bodies(kanban)).toEqual(['Ship it.'])
+    await button(pane, 'Send').click()
+    await expect.poll(() => bodies(kanban)).toEqual(['Ship it.', 'But not today.'])
+  },
+)
 
 test('what is typed during a slow send or save stays', async ({ page, kanban, relay }) => {
   const pane = await openTicket(page, 'KAN-1')
@@ -119,22 +120,22 @@ test('a new ticket that is edited after a lost reply is made once, and takes the
   expect((await kanban.get('KAN-2')).claim.actor).toBe('ada')
 })
 
-test('labels and conditions that are typed faster than they save all arrive', async ({
-  page,
-  kanban,
-  relay,
-}) => {
-  const pane = await openTicket(page, 'KAN-1')
-  for (const name of ['Add a label', 'Add a condition']) {
-    const release = relay.hold('ticket::update')
-    await field(pane, name).pressSequentially('a\nab\nb\nc\nd\ne\n')
-    release()
-  }
-  const items = ['a', 'ab', 'b', 'c', 'd', 'e']
-  await expect
-    .poll(() => kanban.get('KAN-1'))
-    .toMatchObject({ labels: items, acceptance: items.map((text) => ({ text })) })
-})
+test(
+  'labels and conditions that are typed faster than they save all arrive',
+  TOUR,
+  async ({ page, kanban, relay }) => {
+    const pane = await openTicket(page, 'KAN-1')
+    for (const name of ['Add a label', 'Add a condition']) {
+      const release = relay.hold('ticket::update')
+      await field(pane, name).pressSequentially('a\nab\nb\nc\nd\ne\n')
+      release()
+    }
+    const items = ['a', 'ab', 'b', 'c', 'd', 'e']
+    await expect
+      .poll(() => kanban.get('KAN-1'))
+      .toMatchObject({ labels: items, acceptance: items.map((text) => ({ text })) })
+  },
+)
 
 test('a child whose replies were lost is added once', async ({ page, kanban, relay }) => {
   const pane = await openTicket(page, 'KAN-1')

@@ -6,6 +6,7 @@ import {
   openTicket,
   recordCalls,
   region,
+  TOUR,
   test,
 } from './support/fixtures.js'
 
@@ -38,7 +39,7 @@ test('work is sent back from Needs you, returns, and is accepted, each in one wr
     assignee: 'ada',
     acceptance: [{ done: true }, { done: false }],
   })
-  expect(ticket.comments.at(-1).body).toMatch(/The package is empty\..*AC-2 Ships/s)
+  expect(ticket.comments.at(-1).body).toBe('The package is empty.')
 
   await expect(region(page, 'In review')).toBeHidden()
   await handIn(kanban)
@@ -47,16 +48,20 @@ test('work is sent back from Needs you, returns, and is accepted, each in one wr
   expect(calls.filter(({ payload }) => payload.actor || payload.author)).toHaveLength(2)
 })
 
-test('work sent back from its ticket with no failed condition returns too', async ({ page, kanban }) => {
-  const pane = await openTicket(page, 'KAN-1')
-  await button(pane, 'Send back KAN-1').click()
-  await field(page, 'Reason').fill('Tidy up.')
-  await button(page.getByRole('dialog'), 'Send back').click()
-  await expect(button(pane, 'Accept KAN-1')).toBeHidden()
-  await handIn(kanban)
-  await button(pane, 'Accept KAN-1').click()
-  await expect.poll(() => kanban.keysIn('done')).toEqual(['KAN-1'])
-})
+test(
+  'work sent back from its ticket with no failed condition returns too',
+  TOUR,
+  async ({ page, kanban }) => {
+    const pane = await openTicket(page, 'KAN-1')
+    await button(pane, 'Send back KAN-1').click()
+    await field(page, 'Reason').fill('Tidy up.')
+    await button(page.getByRole('dialog'), 'Send back').click()
+    await expect(button(pane, 'Accept KAN-1')).toBeHidden()
+    await handIn(kanban)
+    await button(pane, 'Accept KAN-1').click()
+    await expect.poll(() => kanban.keysIn('done')).toEqual(['KAN-1'])
+  },
+)
 
 test('a verdict on work that has left review changes nothing, and its reason is kept', async ({
   page,

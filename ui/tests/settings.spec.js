@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { drawInChat } from './support/chat.js'
-import { button, expect, field, select, test } from './support/fixtures.js'
+import { button, expect, field, select, TOUR, test } from './support/fixtures.js'
 
 async function openSettings(page) {
   await page.goto('/')
@@ -31,7 +31,7 @@ test('columns are renamed, reordered, removed and added, and the board follows',
   expect(readFileSync(join(kanban.root, 'kanban.yaml'), 'utf8')).toContain('on_hold')
 })
 
-test('every other setting is saved', async ({ page, kanban }) => {
+test('every other setting is saved', TOUR, async ({ page, kanban }) => {
   const dialog = await openSettings(page)
   await expect(dialog).toContainText((await kanban.call('config::info')).board_file)
   await field(dialog, 'Key prefix').fill('MAP')

@@ -1,7 +1,18 @@
 // Nothing that matters is hidden, and what is shown is so.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { button, card, expect, field, openTicket, region, select, test, viewTab } from './support/fixtures.js'
+import {
+  button,
+  card,
+  expect,
+  field,
+  openTicket,
+  region,
+  select,
+  TOUR,
+  test,
+  viewTab,
+} from './support/fixtures.js'
 
 const comment = (kanban, body, fields) =>
   kanban.call('comment::create', { ticket_id: 'KAN-1', author: 'ada', ticket: 'summary', body, ...fields })
@@ -11,43 +22,48 @@ const commentMany = (kanban, count) =>
 
 test.beforeEach(({ kanban }) => kanban.create('One'))
 
-test('a long ticket shows a new reply in an old thread, and scrolls by button and key', async ({
-  page,
-  kanban,
-}) => {
-  const { comment: root } = await comment(kanban, 'Old question')
-  await commentMany(kanban, 130)
-  const pane = await openTicket(page, 'KAN-1')
-  const title = pane.getByRole('heading', { name: 'One' })
-  await expect(title).toBeVisible()
-  await expect(pane.getByText('Old question')).toBeHidden()
-  await page.keyboard.press('End')
-  await expect(field(pane, 'Comment')).toBeInViewport()
-  await page.keyboard.press('Home')
-  await expect(title).toBeInViewport()
-  await button(pane, 'Go to the end').click()
-  await expect(field(pane, 'Comment')).toBeInViewport()
+test(
+  'a long ticket shows a new reply in an old thread, and scrolls by button and key',
+  TOUR,
+  async ({ page, kanban }) => {
+    const { comment: root } = await comment(kanban, 'Old question')
+    await commentMany(kanban, 130)
+    const pane = await openTicket(page, 'KAN-1')
+    const title = pane.getByRole('heading', { name: 'One' })
+    await expect(title).toBeVisible()
+    await expect(pane.getByText('Old question')).toBeHidden()
+    await page.keyboard.press('End')
+    await expect(field(pane, 'Comment')).toBeInViewport()
+    await page.keyboard.press('Home')
+    await expect(title).toBeInViewport()
+    await button(pane, 'Go to the end').click()
+    await expect(field(pane, 'Comment')).toBeInViewport()
 
-  await comment(kanban, 'Late answer', { parent_id: root.id })
-  await button(pane, 'replied in an earlier thread').click()
-  await expect(pane.getByText('Late answer')).toBeInViewport()
-  await page.reload()
-  await expect(pane.getByText('Late answer')).toBeVisible()
-})
+    await comment(kanban, 'Late answer', { parent_id: root.id })
+    await button(pane, 'replied in an earlier thread').click()
+    await expect(pane.getByText('Late answer')).toBeInViewport()
+    await page.reload()
+    await expect(pane.getByText('Late answer')).toBeVisible()
+  },
+)
 
-test('Activity counts every change, and marks as seen only what it has listed', async ({ page, kanban }) => {
-  await page.goto('/#/?view=feed')
-  await expect(region(page, 'Earlier')).toBeVisible()
-  await viewTab(page, 'Board').click()
-  await commentMany(kanban, 150)
-  await expect(viewTab(page, 'Activity')).toHaveText('Activity 150')
-  await viewTab(page, 'Activity').click()
-  await expect(region(page, 'Since your last visit').locator('.kb-count')).toHaveText('150')
-  await page.reload()
-  await expect(viewTab(page, 'Activity')).toHaveText('Activity 150')
-  await button(page, 'Show earlier (50 more are new)').click()
-  await expect(viewTab(page, 'Activity')).toHaveText('Activity')
-})
+test(
+  'Activity counts every change, and marks as seen only what it has listed',
+  TOUR,
+  async ({ page, kanban }) => {
+    await page.goto('/#/?view=feed')
+    await expect(region(page, 'Earlier')).toBeVisible()
+    await viewTab(page, 'Board').click()
+    await commentMany(kanban, 150)
+    await expect(viewTab(page, 'Activity')).toHaveText('Activity 150')
+    await viewTab(page, 'Activity').click()
+    await expect(region(page, 'Since your last visit').locator('.kb-count')).toHaveText('150')
+    await page.reload()
+    await expect(viewTab(page, 'Activity')).toHaveText('Activity 150')
+    await button(page, 'Show earlier (50 more are new)').click()
+    await expect(viewTab(page, 'Activity')).toHaveText('Activity')
+  },
+)
 
 for (const [file, broken] of [
   ['data/kanban/board.json', '{\n"version": 1,\n<<<<<<< ours\n'],
@@ -69,7 +85,7 @@ for (const [file, broken] of [
   })
 }
 
-test('an error goes when its cause does', async ({ page, kanban }) => {
+test('an error goes when its cause does', TOUR, async ({ page, kanban }) => {
   const pane = await openTicket(page, 'KAN-1')
   await kanban.stop()
   await expect(pane.getByText('Connection lost')).toBeVisible()
