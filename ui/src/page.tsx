@@ -11,6 +11,7 @@ import type { Dispose, Host, ObserverHost, PageProps } from './console/types'
 import { columnLabel, referenceTo } from './data/model'
 import { reportQuestions } from './data/questions'
 import { createRuntime, RuntimeContext } from './data/runtime'
+import { carryOutMoves } from './settings/mover'
 import { SettingsForm } from './settings/SettingsForm'
 import { TicketPage } from './ticket/TicketPage'
 
@@ -68,10 +69,12 @@ export default function setup(offered: Host | ObserverHost): Dispose {
   })
   const stopOffering = offerWhileClosed(runtime)
   const stopReporting = reportQuestions(runtime)
+  const stopMoving = carryOutMoves(runtime)
 
   return () => {
     stopOffering()
     stopReporting()
+    stopMoving()
     runtime.live.dispose()
   }
 }

@@ -39,14 +39,17 @@ test('no two roles share a column, and a claim lasts a year at most', () => {
 test('columns from Done on are finished, except the canceled one', () => {
   const statuses = ['new', 'todo', 'done', 'live', 'canceled', 'unknown']
   expect(statuses.filter((status) => isFinished(info, status))).toEqual(['done', 'live'])
+  expect(isFinished({ ...info, ready_status: 'live' }, 'live')).toBe(false)
 })
 
 test('tickets follow a new id, and those of a removed column stay open or finished', () => {
   const moves = (words, chosen = {}) =>
-    movesFor(toDraft({ columns: columnsOf(words) }), info, chosen).map(({ from, to }) => `${from}>${to}`)
+    movesFor(toDraft({ columns: columnsOf(words) }), info, chosen).map(
+      ({ from, to, isRename }) => from + (isRename ? '=' : '>') + to,
+    )
   expect(moves('new todo:Next done live canceled')).toEqual([])
-  expect(moves('next:todo new done live canceled')).toEqual(['todo>next'])
-  expect(moves('new next done live canceled')).toEqual(['todo>next'])
+  expect(moves('next:todo new done live canceled')).toEqual(['todo=next'])
+  expect(moves('new next done live canceled')).toEqual(['todo=next'])
   expect(moves('new done canceled')).toEqual(['todo>new', 'live>done'])
   expect(moves('new done live canceled', { todo: 'canceled' })).toEqual(['todo>canceled'])
   expect(moves('new done live canceled', { todo: 'gone' })).toEqual(['todo>new'])

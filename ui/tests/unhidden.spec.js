@@ -1,7 +1,18 @@
 // No work is stranded or goes unnoticed.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { card, expect, field, openTicket, region, test, viewTab } from './support/fixtures.js'
+import {
+  button,
+  card,
+  expect,
+  expectLane,
+  field,
+  openTicket,
+  region,
+  select,
+  test,
+  viewTab,
+} from './support/fixtures.js'
 
 test('a child of a ready parent starts ready', async ({ page, kanban }) => {
   await kanban.create({ title: 'Epic', status: 'todo' })
@@ -35,4 +46,27 @@ test('Activity shows an old entry that the file has gained, and keeps its line o
   await expect(news.locator('.kb-event')).toHaveText([/ada updated/])
   await viewTab(page, 'Activity').click()
   await expect(news).toContainText('You are up to date.')
+})
+
+test('saved settings move the tickets of a column that is gone, and the board asks again if that fails', async ({
+  page,
+  kanban,
+}) => {
+  await kanban.create({ title: 'One', status: 'done' }, { title: 'Two', status: 'in_review' })
+  await page.route('**/call/kanban::column::move', (route) =>
+    route.request().postDataJSON().from === 'done' ? route.abort() : route.continue(),
+  )
+  await page.goto('/#/?dialog=settings')
+  await field(page, 'Id of column 5').fill('shipped')
+  await expect(select(page, 'Move the tickets of Done to')).toHaveValue('shipped')
+  await button(page, 'Remove In review').click()
+  await select(page, 'Move the tickets of In review to').selectOption('To do')
+  await button(page, 'Save').click()
+  await expectLane(page, 'To do', ['KAN-2'])
+
+  await page.unrouteAll()
+  await select(page, 'Move the tickets of done to').selectOption('Done')
+  await button(page, 'Move them all').click()
+  await expectLane(page, 'Done', ['KAN-1'])
+  expect(await kanban.keysIn('shipped')).toEqual(['KAN-1'])
 })

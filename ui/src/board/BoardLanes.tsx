@@ -4,7 +4,7 @@ import { usePaneId } from '../console/pane'
 import { useFailure } from '../data/action'
 import { explainFor } from '../data/failures'
 import { isCanceled, type Row } from '../data/model'
-import { useRuntime } from '../data/runtime'
+import { useInfo, useRuntime } from '../data/runtime'
 import { reveal } from '../lib/focus'
 import { useLatest } from '../lib/hooks'
 import { useKeptScroll } from '../lib/scroll'
@@ -20,6 +20,7 @@ import { LanePicker } from './LanePicker'
 import { LaneView } from './LaneView'
 import { type Lane, locate, type Move, namedBy, neighbourOf, stepFrom } from './lanes'
 import { MoveDialog } from './MoveDialog'
+import { StrandedLane } from './StrandedLane'
 
 // A card that a filter hides never comes, and must not take the focus much later.
 const WANTED_FOR_MS = 4000
@@ -44,6 +45,7 @@ interface BoardLanesProps {
 export function BoardLanes(props: BoardLanesProps) {
   const { store, view, room } = props
   const { info, shownTicket, wantedCard } = useRuntime()
+  const settings = useInfo()
   const paneId = usePaneId()
   const listing = paneId + JSON.stringify(view.filters)
   const [picked, pick] = useStored(`kanban:lane:${paneId}`, '')
@@ -149,6 +151,9 @@ export function BoardLanes(props: BoardLanesProps) {
   return (
     <BoardActionsContext value={actions}>
       <FailureBanner {...failure} />
+      {view.lanes.map(
+        (lane) => lane.unconfigured && settings && <StrandedLane key={lane.id} lane={lane} info={settings} />,
+      )}
       <Dragging lanes={view.lanes} onDrop={move}>
         {(lanes) => {
           const inView = lanes.slice(first, first + room)

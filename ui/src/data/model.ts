@@ -58,11 +58,18 @@ export const columnLabel = (info: Info | undefined, status: string): string =>
 export const isCanceled = (info: Info | undefined, { status }: Pick<Brief, 'status'>): boolean =>
   status === info?.canceled_status
 
-/** The done column, and those after it but for the canceled one. */
+/** The done column, and those after it that have no other role. */
 export function isFinished(info: Info | undefined, status: unknown): boolean {
-  if (!info || status === info.canceled_status) return false
+  if (!info) return false
+  if (status === info.done_status) return true
+  if (
+    [info.ready_status, info.active_status, info.review_status, info.canceled_status].some(
+      (id) => id === status,
+    )
+  )
+    return false
   const placeOf = (column: unknown) => info.columns.findIndex(({ id }) => id === column)
-  return placeOf(status) >= placeOf(info.done_status)
+  return placeOf(status) > placeOf(info.done_status)
 }
 
 /** Neither finished, canceled nor deleted. */
@@ -80,7 +87,7 @@ export function reopenedStatus(info: Info | undefined, activity: Activity[]): st
     .findLast(({ field }) => field === 'status')?.from
   const column = info?.columns.find(({ id }) => id === former && id !== info.canceled_status)?.id
   if (!column) return info?.default_status ?? ''
-  return [info?.active_status, info?.review_status, info?.done_status].includes(column)
+  return [info?.active_status, info?.review_status].includes(column) || isFinished(info, column)
     ? readyStatus(info)
     : column
 }

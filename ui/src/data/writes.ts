@@ -120,6 +120,8 @@ export function createWrites(call: Call, read: Call, live: Live) {
         },
       ),
 
+    moveColumn: (from: string, to: string) => send('column::move', () => ({ from, to, actor: PERSON })),
+
     remove: (id: string) => send('ticket::delete', () => ({ id, ...AS_ACTOR })),
 
     restore: (id: string) => send('ticket::restore', () => ({ id, ...AS_ACTOR })),

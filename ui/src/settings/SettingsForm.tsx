@@ -5,6 +5,7 @@ import { type Option, Select } from '../components/Select'
 import type { ConfigFormProps } from '../console/types'
 import { useInfo } from '../data/runtime'
 import { splitList } from '../lib/text'
+import { ColumnMoves } from './ColumnMoves'
 import { ColumnsEditor } from './ColumnsEditor'
 import {
   columnFor,
@@ -135,6 +136,7 @@ export function SettingsForm({
           column that has reached its limit; you can.
         </p>
         <ColumnsEditor draft={draft} errors={errors} onChange={onChange} />
+        {info && <ColumnMoves draft={draft} info={info} />}
         {findLostRoles(draft).map((warning) => (
           <Banner key={warning} tone="warn">
             {warning}

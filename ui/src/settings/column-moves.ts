@@ -6,6 +6,8 @@ export interface ColumnMove {
   /** The name that `from` had. */
   label: string
   to: string
+  /** `to` is the same column under a new id. */
+  isRename: boolean
 }
 
 export interface MovePlan {
@@ -23,16 +25,17 @@ export function movesFor(draft: Draft, info: Info, chosen: Record<string, string
   const isNew = (id?: string) => !info.columns.some((column) => column.id === id)
   return info.columns.flatMap(({ id: from, label }, at) => {
     if (ids.includes(from)) return []
+    // The same row may have a new name as well, unless that row is another column's.
+    const inPlace = isNew(ids[at]) && !info.columns.some((column) => column.label === labels[at])
+    const renamed = ids[labels.indexOf(label)] ?? (inPlace ? ids[at] : undefined)
     const candidates = [
       chosen[from],
-      ids[labels.indexOf(label)],
-      // It is the same row under a new name and id, unless that row is another column's.
-      isNew(ids[at]) && !info.columns.some((column) => column.label === labels[at]) ? ids[at] : undefined,
+      renamed,
       isFinished(info, from) ? columnFor(draft, 'done_status') : textOf(draft.default_status),
       ...ids,
     ]
     const to = candidates.find((id) => id && ids.includes(id))
-    return to ? [{ from, label, to }] : []
+    return to ? [{ from, label, to, isRename: to === renamed }] : []
   })
 }
 
