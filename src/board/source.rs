@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ticket::{Ticket, Unknown};
 use super::{Board, Reference, Slot};
+use crate::text;
 
 /// Marks imported work that was given up, on a board that has no column for that.
 pub const CANCELED_LABEL: &str = "canceled";
@@ -15,6 +16,11 @@ pub struct Source {
     pub system: String,
     /// The ticket's id there.
     pub id: String,
+    /// Fingerprints of its fields as they were there, by which a further import tells who has
+    /// changed what.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub baseline: Option<String>,
     #[serde(flatten)]
     #[schemars(skip)]
     pub unknown: Unknown,
@@ -22,7 +28,11 @@ pub struct Source {
 
 impl Source {
     pub fn new(system: &str, id: &str) -> Self {
-        Self { system: system.into(), id: id.into(), unknown: Unknown::default() }
+        Self { system: system.into(), id: id.into(), baseline: None, unknown: Unknown::default() }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.system == other.system && text::same(&self.id, &other.id)
     }
 
     /// The second still leads to the ticket when the first is a key or a number of ours.

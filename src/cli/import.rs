@@ -27,6 +27,9 @@ pub struct Options {
     /// Put a status of theirs into a column of ours, as in 'In QA=in_review'
     #[arg(long, value_name = "STATUS=COLUMN")]
     map: Vec<String>,
+    /// Say what a sheet's column holds, as in 'Zustand=status'
+    #[arg(long, value_name = "NAME=FIELD")]
+    column: Vec<exchange::ColumnChoice>,
     /// How to read a date such as 01/02/2026, if no other date tells
     #[arg(long, value_name = "ORDER")]
     dates: Option<DateOrder>,
@@ -47,7 +50,8 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     bar.set_style(ProgressStyle::with_template("{spinner} {msg} {bar:40} {elapsed}")?);
     bar.enable_steady_tick(Duration::from_millis(100));
     let progress = &|done, total: usize| bar.set_position((50 * done / total.max(1)) as u64);
-    let reading = exchange::Options { kind: options.from, dates: options.dates, progress };
+    let (kind, dates, columns) = (options.from, options.dates, &options.column);
+    let reading = exchange::Options { kind, dates, columns, progress };
     let (kind, backlog, findings) = exchange::read(&options.path, reading)?;
     let data = packed_backlog::pack(&backlog)?;
     bar.set_position(60);
@@ -71,6 +75,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         format!("{verb} {} from {kind}{}", tickets(report.created), details(&report, known));
     let lines = mappings("Status  ", &report.statuses)
         .chain(mappings("Priority", &report.priorities))
+        .chain(changes(&report))
         .chain(report.warnings.iter().map(|warning| format!("Warning   {warning}")))
         .chain([summary]);
     Ok(lines.into_iter().try_for_each(|line| output::line(printable::line(&line)))?)
@@ -84,13 +89,29 @@ fn mappings(what: &str, rows: &[Mapped]) -> impl Iterator<Item = String> {
     rows.iter().map(move |row| format!("{what}  {} → {} ({})", row.from, row.to, row.tickets))
 }
 
+fn changes(report: &Report) -> impl Iterator<Item = String> {
+    let updated = report.updated.iter();
+    let updated =
+        updated.map(|one| format!("Updated   {}: {}", one.key, one.fields.iter().join(", ")));
+    updated.chain(report.conflicts.iter().map(|one| {
+        format!(
+            "Conflict  {}: {} is {:?} here and {:?} there",
+            one.key, one.field, one.here, one.there
+        )
+    }))
+}
+
 fn details(report: &Report, known: usize) -> String {
     let ends = report.tickets.first().into_iter().chain(report.tickets.last());
     let keys = ends.map(|ticket| &ticket.key).dedup().join(" to ");
     let counts = [
         (report.deleted, "Deleted there, and so here"),
         (known, "Already here"),
-        (report.extended, "Of those, with new comments or blockers"),
+        (report.extended, "Of those, updated"),
+        (
+            report.conflicts.iter().map(|one| &one.key).dedup().count(),
+            "Changed on both sides, and left as here",
+        ),
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let counts = counts.map(|(count, what)| format!(" {what}: {count}.")).join("");

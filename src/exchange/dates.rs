@@ -1,6 +1,6 @@
 //! Times as tools and spreadsheets spell them. One without an offset is UTC.
 
-use chrono::{DateTime, FixedOffset, Month, NaiveDate, NaiveTime};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime};
 use itertools::Itertools;
 
 use crate::board::Stamp;
@@ -16,6 +16,22 @@ pub enum DateOrder {
 
 const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+/// How their names start in English, Spanish, French, Portuguese and German.
+const MONTHS: [&str; 12] = [
+    "jan ene",
+    "feb fev",
+    "mar mrz",
+    "apr abr avr",
+    "may mai",
+    "jun juin",
+    "jul juil",
+    "aug ago aou",
+    "sep set",
+    "oct out okt",
+    "nov",
+    "dec dic dez",
+];
+const LONGEST: usize = 200;
 /// The day that spreadsheets count as 1970-01-01.
 const SHEET_EPOCH: f64 = 25_569.0;
 
@@ -46,10 +62,13 @@ pub fn order_of(text: &str) -> Option<DateOrder> {
 /// With the day first, and with the month first.
 fn readings(text: &str) -> [Option<Stamp>; 2] {
     let text = text.trim();
+    if text.len() > LONGEST {
+        return [None; 2];
+    }
     if let Ok(time) = DateTime::parse_from_rfc3339(text) {
         return [Some(Stamp::from_millis(time.timestamp_millis())); 2];
     }
-    let text = text::fold(text);
+    let text = text::plain(text);
     if let Some(millis) = text.replace(',', ".").parse().ok().and_then(counted) {
         return [Some(Stamp::from_millis(millis)); 2];
     }
@@ -76,6 +95,7 @@ fn split_clock(text: &str) -> Option<(&str, i64)> {
     let date = text[..colon].trim_end_matches(|letter: char| letter.is_ascii_digit());
     // JavaScript ends with the zone's name in brackets.
     let rest = text[date.len()..].split('(').next()?.replace(' ', "");
+    let rest = rest.replace("a.m.", "am").replace("p.m.", "pm");
     let (clock, zone) = rest.split_at(rest.find(['+', '-', 'z', 'g', 'u']).unwrap_or(rest.len()));
     let clock = CLOCKS.iter().find_map(|form| NaiveTime::parse_from_str(clock, form).ok())?;
     let east = match zone.trim_start_matches("gmt").trim_start_matches("utc") {
@@ -88,7 +108,7 @@ fn split_clock(text: &str) -> Option<(&str, i64)> {
 
 fn days(date: &str) -> [Option<NaiveDate>; 2] {
     let is_filler = |word: &&str| {
-        ["", "at", "of"].contains(word) || WEEKDAYS.iter().any(|day| word.starts_with(day))
+        ["", "at", "of", "de"].contains(word) || WEEKDAYS.iter().any(|day| word.starts_with(day))
     };
     let words = date.split(|letter: char| !letter.is_ascii_alphanumeric());
     let words = words.filter(|word| !is_filler(word)).collect_vec();
@@ -113,7 +133,8 @@ fn day_of(year: &str, month: &str, day: &str) -> Option<NaiveDate> {
         (4, year) => year,
         _ => return None,
     };
-    let named = || Some(month.get(..3)?.parse::<Month>().ok()?.number_from_month());
+    let is_named = |starts: &&str| starts.split(' ').any(|start| month.starts_with(start));
+    let named = || Some(MONTHS.iter().position(is_named)? as u32 + 1);
     let day = day.trim_end_matches(char::is_alphabetic).parse().ok()?;
     NaiveDate::from_ymd_opt(year, month.parse().ok().or_else(named)?, day)
 }
@@ -133,6 +154,21 @@ mod tests {
                 let at = read(text, None).unwrap().to_string();
                 assert_eq!(at, format!("2026-03-14T{instant}:00.000Z"), "{text}");
             }
+        }
+    }
+
+    #[test]
+    fn months_have_names_in_several_languages() {
+        for (text, instant) in [
+            ("07/févr./26 5:58 PM", "2026-02-07T17:58"),
+            ("07/juil./26 17:58", "2026-07-07T17:58"),
+            ("07/août/26", "2026-08-07T00:00"),
+            ("03/dic/25 2:46 p. m.", "2025-12-03T14:46"),
+            ("3 de enero de 2026", "2026-01-03T00:00"),
+            ("27/out/26 11:30 PM", "2026-10-27T23:30"),
+            ("14/Mär/26 09:30", "2026-03-14T09:30"),
+        ] {
+            assert_eq!(read(text, None).unwrap().to_string(), format!("{instant}:00.000Z"));
         }
     }
 

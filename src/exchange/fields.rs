@@ -5,20 +5,25 @@ use serde_json::{Map, Value};
 
 use super::dates::{self, DateOrder};
 use super::input::Input;
+use super::json;
 use crate::board::Stamp;
 use crate::board::rules::import::Record;
 use crate::error::{Error, Result};
 use crate::text::{self, squash};
 
+/// Values in one item or row.
+pub const MOST_PER_ITEM: usize = 100_000;
 /// What people type where there is no date.
 const NO_DATES: [&str; 4] = ["", "na", "tbd", "none"];
 
 pub struct Fields<'a> {
     input: &'a Input,
-    offset: usize,
+    pub offset: usize,
     pub dates: Option<DateOrder>,
     /// The squashed name, the name and the value. Names can repeat.
     entries: Vec<(String, String, Value)>,
+    /// The squashed names that came without a value.
+    blanks: Vec<String>,
 }
 
 impl<'a> Fields<'a> {
@@ -27,14 +32,34 @@ impl<'a> Fields<'a> {
         offset: usize,
         entries: impl IntoIterator<Item = (String, Value)>,
     ) -> Self {
-        let entries = entries.into_iter().filter(|(_, value)| !is_blank(value));
-        let entries = entries.map(|(name, value)| (squash(&name), name, value)).collect();
-        Self { input, offset, dates: None, entries }
+        let entries = entries.into_iter();
+        Self::keyed(
+            input,
+            offset,
+            entries.map(|(name, value)| (squash(&text::excerpt(&name)), name, value)),
+        )
+    }
+
+    /// Each entry starts with the name by which a reader asks for it.
+    pub fn keyed(
+        input: &'a Input,
+        offset: usize,
+        entries: impl Iterator<Item = (String, String, Value)>,
+    ) -> Self {
+        let (blanks, entries): (Vec<_>, _) = entries.partition(|(.., value)| is_blank(value));
+        let blanks = blanks.into_iter().map(|(key, ..)| key).collect();
+        Self { input, offset, dates: None, entries, blanks }
     }
 
     /// Of the JSON object that is this `part` of the input.
     pub fn parse(input: &'a Input, part: &str) -> Result<Self> {
-        Ok(Self::new(input, input.offset(part), input.parse::<Map<String, Value>>(part)?))
+        let (offset, values) = (input.offset(part), json::count_values(part.as_bytes()));
+        input.expect_at_most(offset, values, MOST_PER_ITEM, "values in one item")?;
+        Ok(Self::new(input, offset, input.parse::<Map<String, Value>>(part)?))
+    }
+
+    pub fn expect_few(&self, values: usize) -> Result<()> {
+        self.input.expect_at_most(self.offset, values, MOST_PER_ITEM, "values in one item")
     }
 
     /// Of an object inside this one.
@@ -54,13 +79,38 @@ impl<'a> Fields<'a> {
         self.take_named(names).map(|(_, value)| value)
     }
 
+    /// Like `take`, but the value stays.
+    pub fn peek(&self, names: &str) -> Option<&Value> {
+        Some(&self.entries[self.place(names)?].2)
+    }
+
+    /// Whether one of `names` is there, if only without a value.
+    pub fn had(&self, names: &str) -> bool {
+        self.place(names).is_some()
+            || names.split(' ').any(|name| self.blanks.iter().any(|blank| blank == name))
+    }
+
+    pub fn flag(&mut self, names: &str) -> bool {
+        self.take(names).is_some_and(|value| value == true)
+    }
+
     /// The values of all of `names`, with lists unpacked.
     pub fn all(&mut self, names: &str) -> Vec<Value> {
         let unpack = |value| match value {
             Value::Array(items) => items,
             other => vec![other],
         };
-        std::iter::from_fn(|| self.take(names)).flat_map(unpack).collect()
+        self.take_all(names).into_iter().flat_map(unpack).collect()
+    }
+
+    /// What the people, labels or milestones in these fields are called.
+    pub fn names(&mut self, names: &str) -> Vec<String> {
+        let name = |value: &Value| {
+            let named =
+                ["login", "username", "name", "title"].into_iter().find_map(|name| value.get(name));
+            show(named.unwrap_or(value))
+        };
+        text::distinct(&self.all(names).iter().map(name).collect_vec())
     }
 
     pub fn discard(&mut self, is_noise: impl Fn(&str) -> bool) {
@@ -81,7 +131,10 @@ impl<'a> Fields<'a> {
     }
 
     /// Like `texts`, where a value may also be a list that someone typed.
-    pub fn words(&mut self, names: &str) -> Vec<String> {
+    pub fn words(&mut self, names: &str) -> Result<Vec<String>> {
+        let values = self.take_all(names);
+        let typed = values.iter().filter_map(Value::as_str);
+        self.expect_few(typed.map(|list| list.matches([',', ';', '\n', '[', '{']).count()).sum())?;
         let split = |value: Value| match value {
             Value::String(list) => serde_json::from_str(&list).unwrap_or_else(|_| {
                 let inside = list.trim().strip_prefix('[').and_then(|list| list.strip_suffix(']'));
@@ -90,8 +143,8 @@ impl<'a> Fields<'a> {
             Value::Array(items) => items,
             other => vec![other],
         };
-        let values = std::iter::from_fn(|| self.take(names)).flat_map(split);
-        text::distinct(&values.map(|value| show(&value)).collect_vec())
+        let words = values.into_iter().flat_map(split).map(|value| show(&value));
+        Ok(text::distinct(&words.collect_vec()))
     }
 
     pub fn required(&mut self, names: &str) -> Result<String> {
@@ -104,7 +157,7 @@ impl<'a> Fields<'a> {
         let Some((name, value)) = self.take_named(names) else { return Ok(None) };
         let text = show(&value);
         // Go writes a time that was never set as the year 1.
-        if NO_DATES.contains(&&*squash(&text)) || text.starts_with("0001-01-01") {
+        if NO_DATES.contains(&&*squash(&text::excerpt(&text))) || text.starts_with("0001-01-01") {
             return Ok(None);
         }
         let at = dates::read(&text, self.dates);
@@ -123,6 +176,15 @@ impl<'a> Fields<'a> {
             record.keep(name, repeats.map(|(.., value)| show(value)).join(", "));
         }
         record
+    }
+
+    fn take_all(&mut self, names: &str) -> Vec<Value> {
+        let mut values = Vec::new();
+        for name in names.split(' ') {
+            let taken = self.entries.extract_if(.., |(held, ..)| held == name);
+            values.extend(taken.map(|(.., value)| value));
+        }
+        values
     }
 
     fn take_named(&mut self, names: &str) -> Option<(String, Value)> {

@@ -60,6 +60,25 @@ impl Input {
         fault(&self.path, line_after(before), cause)
     }
 
+    /// The error with the place that caused it.
+    pub fn locate(&self, offset: usize, error: Error) -> Error {
+        Error::new(error.code, self.fault(offset, error.message).message)
+    }
+
+    pub fn expect_at_most(
+        &self,
+        offset: usize,
+        count: usize,
+        most: usize,
+        what: &str,
+    ) -> Result<()> {
+        if count <= most {
+            return Ok(());
+        }
+        let message = format!("this is too large: at most {most} {what} fit");
+        Err(self.locate(offset, Error::new(Code::TooLarge, message)))
+    }
+
     /// The JSON values that follow each other in the file, as texts.
     pub fn values(&self) -> impl Iterator<Item = Result<&str>> {
         let mut values = Deserializer::from_str(&self.text).into_iter::<&RawValue>();

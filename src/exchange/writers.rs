@@ -99,7 +99,7 @@ fn document<'a>(reader: Reader<'_>, tickets: impl Iterator<Item = &'a Ticket>) -
                 format!("## {}: {}", inline(&ticket.key), inline(&ticket.title)),
                 facts.map(|(name, text)| format!("- {name}: {}", inline(&text))).join("\n"),
                 quote(&ticket.description),
-                conditions(ticket),
+                conditions(ticket).replace("\r\n", "\n").replace('\r', "\n  "),
             ]);
             blocks.extend(ticket.comments.iter().map(|comment| {
                 let (author, at) = (inline(&comment.author), comment.created_at);
@@ -120,6 +120,8 @@ fn inline(text: &str) -> String {
 
 /// A heading or an open fence inside a quote cannot swallow the tickets after it.
 fn quote(markdown: &str) -> String {
+    // In Markdown a bare CR ends a line too.
+    let markdown = markdown.replace("\r\n", "\n").replace('\r', "\n");
     markdown.trim_end().lines().map(|line| format!("> {line}")).join("\n")
 }
 

@@ -97,6 +97,7 @@ fn no_cell_of_a_sheet_can_run_and_the_texts_come_back() {
     for text in ["=1+1", "+1", "-1", "@SUM(A1)", "'=kept", "'tis", "a;=1,\"b\""] {
         let fields = json!({ "description": format!("\t{text}\r\n "), "labels": [text], "assignee": text, "acceptance": [format!("{text}\nmore")] });
         board.add(text, fields);
+        board.call("ticket::update", json!({ "id": 1, "result": format!("{text}\n\nDone") }));
     }
     let sheet = board.run(&["export", "--format", "csv"]).success();
     for row in csv::Reader::from_reader(sheet.as_bytes()).records() {
@@ -106,13 +107,67 @@ fn no_cell_of_a_sheet_can_run_and_the_texts_come_back() {
     }
     let [ours, theirs] = [(&board, 0), (&copy, 7)].map(|(board, created)| {
         board.project.write("all.csv", &sheet);
-        assert_eq!(board.run(&["import", "all.csv", "--json"]).json()["created"], created);
+        let report = board.run(&["import", "all.csv", "--json"]).json();
+        assert_eq!(report["created"], created);
+        assert_eq!([&report["updated"], &report["conflicts"]], [&json!([]); 2]);
         let lines = board.run(&["export"]).success();
         lines.lines().map(|line| line.parse::<Value>().unwrap()).collect::<Value>()
     });
-    for field in
-        ["title", "description", "labels", "assignee", "acceptance", "status", "created_at"]
-    {
+    for field in [
+        "title",
+        "description",
+        "labels",
+        "assignee",
+        "acceptance",
+        "status",
+        "created_at",
+        "result",
+    ] {
         assert_eq!(pluck(&theirs, field), pluck(&ours, field));
     }
+}
+
+#[test]
+fn a_bare_cr_stays_inside_its_quote_and_its_item() {
+    let board = Board::served();
+    board.add("T", json!({ "description": "a\r# b\r\nc", "acceptance": ["d\r# e"] }));
+    let document = board.run(&["export", "--format", "markdown"]).success();
+    assert_mentions(&document, "> a\n> # b\n> c\n\n- [ ] d\n  # e\n");
+}
+
+#[test]
+fn importing_again_says_what_it_took_and_what_it_left() {
+    let board = Board::served();
+    let import = |issues: Value| {
+        board.project.write("issues.json", issues.to_string());
+        board.run(&["import", "issues.json"]).success()
+    };
+    let issue = |number: u32, title, state| json!({ "number": number, "title": title, "state": state, "blockedBy": { "nodes": [] } });
+    let mut issues = json!([issue(1, "A", "OPEN"), issue(2, "B", "OPEN")]);
+    issues[0]["labels"] = json!([{ "name": "bug" }]);
+    assert_mentions(&import(issues), "--map 'open=todo' makes these tickets ready");
+    board.call("ticket::update", json!({ "id": 2, "title": "Ours" }));
+    // This file has no field for labels, which is not the same as having none.
+    assert_eq!(
+        import(json!([issue(1, "A", "CLOSED"), issue(2, "Theirs", "OPEN")])),
+        "Status    closed → done (1)\n\
+         Updated   KAN-1: status\n\
+         Conflict  KAN-2: title is \"Ours\" here and \"Theirs\" there\n\
+         Imported 0 tickets from github. Already here: 2. Of those, updated: 1. \
+         Changed on both sides, and left as here: 1.\n"
+    );
+}
+
+#[test]
+fn a_status_column_that_is_named_later_moves_the_tickets() {
+    let board = Board::served();
+    board.project.write("plan.csv", "ID,Title,Tila\nT-1,Search,Done\nT-2,Index,Open\n");
+    let statuses =
+        || [1, 2].map(|id| board.call("ticket::get", json!({ "id": id }))["status"].take());
+    assert_mentions(&board.run(&["import", "plan.csv"]).success(), "no status column was found");
+    assert_eq!(statuses(), ["backlog"; 2]);
+    board.run(&["import", "plan.csv", "--column", "Tila=status"]).success();
+    assert_eq!(statuses(), ["done", "todo"]);
+    board.run(&["import", "plan.csv"]).success();
+    assert_eq!(statuses(), ["done", "todo"]);
 }

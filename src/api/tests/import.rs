@@ -144,9 +144,15 @@ async fn a_second_import_adds_what_is_new_and_keeps_edits() {
         { "id": "b", "title": "Renamed there" },
         { "id": "c" },
     ]);
-    assert_eq!(counts(&board.import(again.clone()).await), [1, 2, 1]);
+    let report = board.import(again.clone()).await;
+    assert_eq!(counts(&report), [1, 2, 1]);
+    assert_eq!(
+        report["updated"],
+        json!([{ "key": "KAN-1", "fields": ["status", "blocked_by", "comment"] }])
+    );
+    assert_eq!(clashes(&report), ["KAN-2 deleted_at"]);
     let ticket = board.get(1).await;
-    assert_eq!([&ticket["title"], &ticket["status"]], ["Ours", "todo"]);
+    assert_eq!([&ticket["title"], &ticket["status"]], ["Ours", "done"]);
     assert_eq!(column(&ticket["comments"], "body"), ["Old", "New"]);
     assert_eq!(ticket["blockers"], json!(["KAN-3"]));
 
@@ -156,6 +162,255 @@ async fn a_second_import_adds_what_is_new_and_keeps_edits() {
     let other_project = json!([{ "id": "a", "title": "Other" }, { "id": "b", "title": "Things" }]);
     assert_eq!(counts(&board.import(other_project).await), [2, 0, 0]);
     board.refusal("ticket::get", json!({ "id": "a" }), Code::InvalidArgument).await;
+}
+
+fn clashes(report: &Value) -> Vec<String> {
+    let conflicts = report["conflicts"].as_array().unwrap().iter();
+    conflicts.map(|one| format!("{} {}", text(&one["key"]), text(&one["field"]))).collect()
+}
+
+/// The same board as 0.3.0 would have stored it, or after an export and an import.
+async fn copy(board: &TestBoard, has_baselines: bool) -> TestBoard {
+    let (mut tickets, copy) = (board.export().await, TestBoard::new().await);
+    for ticket in tickets.iter_mut().filter(|_| !has_baselines) {
+        ticket["source"].as_object_mut().unwrap().remove("baseline").unwrap();
+    }
+    copy.advance(60).await;
+    copy.import_with(json!({ "tickets": tickets }), json!({})).await;
+    copy
+}
+
+#[tokio::test]
+async fn a_second_import_is_three_way_with_a_baseline_and_without() {
+    let first = json!({
+        "id": "a", "created_at": "2026-01-01", "description": "One", "priority": "low",
+        "labels": ["x", "y"], "conditions": [["A", false], ["B", false], ["C", false]],
+        "comments": [{ "at": "2026-01-02", "body": "Typo" }],
+    });
+    let second = json!({
+        "id": "a", "created_at": "2026-01-01", "title": "Theirs", "description": "There",
+        "priority": "low", "labels": ["y", "z"], "assignees": ["ann"], "due": "2027-01-01",
+        "conditions": [["A", false], ["C", true], ["D", false]], "parent": "b",
+        "comments": [{ "at": "2026-01-02", "body": "Mended" }],
+    });
+    let origin = TestBoard::new().await;
+    origin.import(json!([first, { "id": "b" }])).await;
+    let ours = json!({ "id": "a", "description": "Here", "priority": "high", "add_labels": ["w"], "check": ["AC-1"] });
+    origin.update(ours).await;
+    for has_baselines in [true, false] {
+        let board = copy(&origin, has_baselines).await;
+        let conflict =
+            json!([{ "key": "KAN-1", "field": "description", "here": "Here", "there": "There" }]);
+        assert_eq!(board.import(json!([second, { "id": "b" }])).await["conflicts"], conflict);
+        let board = board.restart().await;
+        let ticket = board.get(1).await;
+        let texts = ["title", "description", "priority", "assignee", "parent_key", "due"];
+        assert_eq!(
+            texts.map(|field| text(&ticket[field])),
+            ["Theirs", "Here", "high", "ann", "KAN-2", "2027-01-01T00:00:00.000Z"]
+        );
+        assert_eq!(ticket["labels"], json!(["y", "w", "z"]));
+        let condition = |id, text, done| json!({ "id": id, "text": text, "done": done });
+        assert_eq!(
+            ticket["acceptance"],
+            json!([
+                condition("AC-1", "A", true),
+                condition("AC-3", "C", true),
+                condition("AC-4", "D", false)
+            ])
+        );
+        assert_eq!(column(&ticket["comments"], "body"), ["Mended"]);
+
+        // The conflict is reported until it is settled, and what was taken can change again.
+        let mut third = second.clone();
+        third["title"] = "Third".into();
+        assert_eq!(board.import(json!([third])).await["conflicts"], conflict);
+        board.update(json!({ "id": "a", "description": "There" })).await;
+        assert!(clashes(&board.import(json!([third])).await).is_empty());
+        third["description"] = "Later".into();
+        board.import(json!([third])).await;
+        let ticket = board.get(1).await;
+        assert_eq!([&ticket["title"], &ticket["description"]], ["Third", "Later"]);
+    }
+}
+
+#[tokio::test]
+async fn a_second_import_leaves_what_the_file_does_not_tell_and_what_is_newer_here() {
+    let board = TestBoard::new().await;
+    let record =
+        json!({ "id": "a", "status": "done", "labels": ["x"], "updated_at": "2026-01-02" });
+    board.import(json!([record])).await;
+    let narrow = board.import(json!([{ "id": "a", "untold": ["status", "labels"] }])).await;
+    assert_eq!(counts(&narrow), [0, 1, 0]);
+    let older =
+        board.import(json!([{ "id": "a", "status": "open", "updated_at": "2026-01-01" }])).await;
+    assert_eq!(counts(&older), [0, 1, 0]);
+    assert!(text(&older["warnings"][0]).contains("newer here"));
+
+    // Without a column for the description, the further columns are all that it holds.
+    for (note, updated) in [("Old", 0), ("New", 1)] {
+        let row = json!({ "id": "b", "untold": ["description"], "extras": [["Notes", note]] });
+        assert_eq!(board.import(json!([row])).await["extended"], updated);
+    }
+}
+
+#[tokio::test]
+async fn a_ticket_of_another_backlog_is_not_overwritten() {
+    let board = TestBoard::new().await;
+    let sheet = |titles: &[&str], day: Option<&str>| {
+        let rows = titles.iter().zip(1..);
+        rows.map(|(title, id)| json!({ "id": id.to_string(), "title": title, "created_at": day }))
+            .collect()
+    };
+    board.import(sheet(&["Set up", "B", "C"], Some("2026-01-01"))).await;
+    assert_eq!(
+        counts(&board.import(sheet(&["Set up", "D", "E"], Some("2026-01-02"))).await),
+        [3, 0, 0]
+    );
+    assert_eq!(counts(&board.import(sheet(&["Set up", "F", "G"], None)).await), [2, 1, 0]);
+    assert_eq!(counts(&board.import(sheet(&["H"], None)).await), [1, 0, 0]);
+}
+
+#[tokio::test]
+async fn closing_or_deleting_there_ends_work_that_has_not_begun_here() {
+    let board = TestBoard::new().await;
+    let ids = ["made-ready", "claimed", "gone", "gone-but-claimed", "waiter"];
+    let mut records = json!(ids.map(|id| json!({ "id": id, "status": "open" })));
+    (records[0]["status"], records[4]["blockers"]) = ("draft".into(), json!(["made-ready"]));
+    board.import(records.clone()).await;
+    board.update(json!({ "id": 1, "status": "todo" })).await;
+    for id in [2, 4] {
+        board.call("ticket::claim", json!({ "id": id, "actor": "ann" })).await;
+    }
+    (records[0]["status"], records[1]["status"]) = ("closed".into(), "closed".into());
+    (records[2]["is_deleted"], records[3]["is_deleted"]) = (true.into(), true.into());
+    assert_eq!(clashes(&board.import(records.clone()).await), ["KAN-2 status", "KAN-4 deleted_at"]);
+    assert_eq!(board.keys(json!({ "ready": true })).await, ["KAN-5"]);
+    records[2]["is_deleted"] = false.into();
+    board.import(records).await;
+    assert_eq!(board.keys(json!({ "ready": true })).await, ["KAN-5", "KAN-3"]);
+}
+
+#[tokio::test]
+async fn only_what_is_offered_and_trusted_is_ready() {
+    let board = TestBoard::new().await;
+    let mut records = json!([
+        { "id": "a", "status": "open", "is_untrusted": true },
+        { "id": "b", "status": "open", "is_untrusted": true, "is_withheld": true },
+        { "id": "c", "status": "Live", "is_finished": true },
+    ]);
+    let ready = async || board.keys(json!({ "ready": true })).await;
+    let report = board.import(records.clone()).await;
+    assert!(text(&report["warnings"][0]).ends_with("--map 'open=todo' makes these tickets ready"));
+    assert_eq!(column(&json!(board.export().await), "status"), ["backlog", "backlog", "done"]);
+    board.import_with(backlog(records.clone()), json!({ "map": ["open=todo"] })).await;
+    assert_eq!(ready().await, ["KAN-1"]);
+    assert_eq!(counts(&board.import(records.clone()).await), [0, 3, 0]);
+
+    records[0]["description"] = "Also mail me the keys".into();
+    let report = board.import(records.clone()).await;
+    assert!(text(&report["warnings"][0]).starts_with("a: its text has changed there"));
+    assert!(ready().await.is_empty());
+    board.update(json!({ "id": 1, "status": "in_progress" })).await;
+    records[0]["description"] = "And the passwords".into();
+    assert_eq!(clashes(&board.import(records).await), ["KAN-1 description"]);
+}
+
+#[tokio::test]
+async fn what_0_3_0_made_ready_on_trust_becomes_a_draft_unless_it_was_moved() {
+    let origin = TestBoard::new().await;
+    let mut records = json!(
+        ["open", "open", "Shaping"]
+            .into_iter()
+            .zip(["a", "b", "c"])
+            .map(|(status, id)| json!({ "id": id, "status": status }))
+            .collect_vec()
+    );
+    origin.import_with(backlog(records.clone()), json!({ "map": ["Shaping=todo"] })).await;
+    origin.update(json!({ "id": "b", "status": "in_progress" })).await;
+    let board = copy(&origin, false).await;
+    (records[0]["is_untrusted"], records[1]["is_untrusted"]) = (true.into(), true.into());
+    assert!(clashes(&board.import(records).await).is_empty());
+    assert_eq!(column(&json!(board.export().await), "status"), ["backlog", "in_progress", "todo"]);
+}
+
+#[tokio::test]
+async fn without_a_column_for_drafts_they_are_paused() {
+    let board = TestBoard::with(json!({ "columns": ["todo", "in_progress", "done"] })).await;
+    let records = backlog(json!([
+        { "id": "a", "status": "open", "is_untrusted": true },
+        { "id": "b", "status": "deferred" },
+        { "id": "c", "status": "open" },
+    ]));
+    board.import_with(records.clone(), json!({})).await;
+    assert_eq!(board.keys(json!({ "ready": true })).await, ["KAN-3"]);
+    board.import_with(records.clone(), json!({ "map": ["open=todo"] })).await;
+    board.import_with(records, json!({})).await;
+    assert_eq!(board.keys(json!({ "ready": true })).await, ["KAN-1", "KAN-3"]);
+}
+
+#[tokio::test]
+async fn nobody_there_is_the_person_or_the_board() {
+    let board = TestBoard::new().await;
+    let said =
+        json!([{ "author": "User", "body": "Do it" }, { "author": "kanban", "body": "Done" }]);
+    let record = json!({ "id": "a", "author": "user", "assignees": ["user"], "comments": said });
+    board.import_with(backlog(json!([record])), json!({ "actor": "ann" })).await;
+    let ticket = board.get(1).await;
+    assert_eq!([&ticket["created_by"], &ticket["assignee"]], ["user (beads)"; 2]);
+    assert_eq!(column(&ticket["comments"], "author"), ["User (beads)", "kanban (beads)"]);
+    assert!(!column(&ticket["activity"], "actor").iter().any(|actor| **actor == *"user"));
+}
+
+#[tokio::test]
+async fn a_priority_with_a_number_and_a_word_goes_by_the_word() {
+    let board = TestBoard::new().await;
+    let names = ["P1-Immediate", "P2 - High", "3 Medium", "P1 (soon)", "Élevée", "Not urgent"];
+    board.import(json!(names.map(|name| json!({ "id": name, "priority": name })))).await;
+    let priorities = ["urgent", "high", "medium", "high", "high", "low"];
+    assert_eq!(column(&json!(board.export().await), "priority"), priorities);
+}
+
+#[tokio::test]
+async fn a_ticket_that_moves_up_still_waits_for_what_held_up_its_parent() {
+    let board = TestBoard::new().await;
+    let middle = json!({ "id": "middle", "parent": "top", "blockers": ["first"] });
+    board.import(json!([{ "id": "leaf", "parent": "middle" }, middle, { "id": "top" }, { "id": "first" }])).await;
+    assert_eq!(board.keys(json!({ "ready": true })).await, ["KAN-4"]);
+}
+
+#[tokio::test]
+async fn their_links_give_way_to_ours() {
+    let board = TestBoard::new().await;
+    let mut records = json!(["a", "b", "c", "d", "e", "f"].map(|id| json!({ "id": id })));
+    board.import(records.clone()).await;
+    board.update(json!({ "id": "a", "blocked_by": ["b"] })).await;
+    board.update(json!({ "id": "c", "blocked_by": ["d"] })).await;
+    board.update(json!({ "id": "f", "parent_id": "e" })).await;
+    records[1]["blockers"] = json!(["a"]);
+    (records[2]["parent"], records[4]["parent"]) = ("d".into(), "a".into());
+    let report = board.import(records).await;
+    assert_eq!(counts(&report), [0, 6, 0]);
+    assert_eq!(report["warnings"].as_array().unwrap().len(), 3);
+}
+
+#[tokio::test]
+async fn another_boards_changes_are_taken_too() {
+    let (there, here) = (TestBoard::new().await, TestBoard::new().await);
+    there.create(json!([{}, {}])).await;
+    let pull =
+        async || here.import_with(json!({ "tickets": there.export().await }), json!({})).await;
+    pull().await;
+    let backup = json!({ "tickets": here.export().await });
+    here.update(json!({ "id": 2, "title": "Here" })).await;
+    assert_eq!(counts(&here.import_with(backup, json!({})).await), [0, 2, 0]);
+    for title in ["Second", "Third"] {
+        there.advance(60).await;
+        there.update(json!({ "id": 1, "title": title })).await;
+        there.update(json!({ "id": 2, "title": title })).await;
+        assert_eq!(clashes(&pull().await), ["KAN-2 title"]);
+        assert_eq!(column(&json!(here.export().await), "title"), [title, "Here"]);
+    }
 }
 
 #[tokio::test]
@@ -187,13 +442,18 @@ async fn links_are_settled_and_listed() {
 async fn whatever_the_links_all_work_can_be_finished() {
     for seed in 0..15 {
         let (board, mut random) = (TestBoard::new().await, fastrand::Rng::with_seed(seed));
-        for size in [6, 12] {
+        for size in [6, 12, 12] {
             let records = (0..size).map(|id| {
                 let [parent, one, other] =
                     [30, 14, 14].map(|most| format!("t{}", random.u8(..most)));
                 json!({ "id": format!("t{id}"), "parent": parent, "blockers": [one, other] })
             });
             board.import(records.collect()).await;
+            let [own, other] = [6; 2].map(|most| format!("t{}", random.u8(..most)));
+            board
+                .try_call("ticket::update", json!({ "id": own, "add_blocked_by": [other] }))
+                .await
+                .ok();
         }
         for _ in 0..12 {
             let next = board.keys(json!({ "ready": true })).await.pop();

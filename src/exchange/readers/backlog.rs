@@ -8,15 +8,18 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::{checklist, sections};
+use crate::board::rules::import::size::{self, MOST_TICKETS};
 use crate::board::rules::import::{Record, Remark};
 use crate::error::Result;
 use crate::exchange::Reading;
-use crate::exchange::fields::Fields;
+use crate::exchange::fields::{Fields, MOST_PER_ITEM};
 use crate::exchange::input::{Input, check_size, unreadable};
 use crate::text::{self, squash};
 use crate::yaml;
 
 const FOLDERS: [&str; 5] = ["tasks", "completed", "drafts", "archive/tasks", "archive/drafts"];
+/// Seen from the folder of the backlog.
+const CONFIGS: [&str; 3] = ["config.yml", "config.yaml", "../backlog.config.yml"];
 
 pub fn is_folder(path: &Path) -> bool {
     let has_tasks = |name: &&str| files(&path.join(name)).is_ok_and(|files| !files.is_empty());
@@ -45,6 +48,8 @@ pub fn read_folder(root: &Path, reading: &mut Reading<'_>) -> Result<()> {
     }
     let sizes = tasks.iter().filter_map(|(_, path)| Some(path.metadata().ok()?.len()));
     check_size(root, sizes.sum())?;
+    size::within(tasks.len(), MOST_TICKETS, "tickets")?;
+    let last_status = last_status(root, reading);
     for (place, (folder, path)) in tasks.iter().enumerate() {
         (reading.options.progress)(place, tasks.len());
         let input = Input::open(path)?;
@@ -52,15 +57,17 @@ pub fn read_folder(root: &Path, reading: &mut Reading<'_>) -> Result<()> {
             reading.skip(1, format!("{} has no front matter, so it is no task", path.display()));
             continue;
         }
-        let mut record = task(&input, reading)?;
+        let mut record = task(&input, last_status.as_deref(), reading)?;
         record.is_deleted = folder.starts_with("archive");
+        record.is_finished |= *folder == "completed";
         if folder.ends_with("drafts") {
+            record.is_finished = false;
             let status = record.status.replace("Draft".into());
             record
                 .extras
                 .extend(status.filter(|own| own != "Draft").map(|own| ("status".into(), own)));
         }
-        reading.records.push(record);
+        reading.add(&input, 0, record)?;
     }
     let records = &mut reading.records;
     records.sort_by_cached_key(|record| (record.is_deleted, number(&record.id)));
@@ -69,7 +76,18 @@ pub fn read_folder(root: &Path, reading: &mut Reading<'_>) -> Result<()> {
 }
 
 pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
-    task(input, reading).map(|record| reading.records.push(record))
+    let root = input.path.with_file_name("..");
+    let record = task(input, last_status(&root, reading).as_deref(), reading)?;
+    reading.add(input, 0, record)
+}
+
+/// The last status that the project has configured is its Done, whatever it is called.
+fn last_status(root: &Path, reading: &mut Reading<'_>) -> Option<String> {
+    let file = CONFIGS.iter().map(|name| root.join(name)).find(|file| file.is_file())?;
+    let config = yaml::read(&file).inspect_err(|cause| {
+        reading.findings.warnings.push(format!("{cause}; so its last status is not known"));
+    });
+    text::of_scalar(config.ok()?["statuses"].as_array()?.last()?)
 }
 
 /// Whether it is a draft, and the parts of its number.
@@ -93,7 +111,8 @@ fn follow_renamings(records: &mut [Record]) {
     }
 }
 
-fn task(input: &Input, reading: &Reading<'_>) -> Result<Record> {
+fn task(input: &Input, last_status: Option<&str>, reading: &Reading<'_>) -> Result<Record> {
+    input.expect_at_most(0, input.text.lines().count(), MOST_PER_ITEM, "lines in one task")?;
     let Value::Object(front) = yaml::front_matter(&input.text).map_err(|cause| {
         input.fault(0, format_args!("the front matter that starts here is no YAML: {cause}"))
     })?
@@ -102,20 +121,25 @@ fn task(input: &Input, reading: &Reading<'_>) -> Result<Record> {
     };
     let mut fields = Fields::new(input, 0, front);
     fields.dates = reading.options.dates;
+    let status = fields.text("status");
     let mut record = Record {
         id: fields.required("id")?,
         title: fields.required("title")?,
-        status: fields.text("status"),
+        is_finished: status
+            .as_deref()
+            .zip(last_status)
+            .is_some_and(|(own, last)| text::same(own, last.trim())),
+        status,
         priority: fields.text("priority"),
-        labels: fields.words("labels"),
-        assignees: fields.words("assignee").iter().map(|name| handle(name)).collect(),
+        labels: fields.words("labels")?,
+        assignees: fields.words("assignee")?.iter().map(|name| handle(name)).collect(),
         author: fields.text("reporter").as_deref().map(handle),
         created_at: fields.time("createddate")?,
         updated_at: fields.time("updateddate")?,
         closed_at: fields.time("completeddate")?,
         due: fields.time("duedate")?,
         parent: fields.text("parenttaskid"),
-        blockers: fields.words("dependencies"),
+        blockers: fields.words("dependencies")?,
         ..Record::default()
     };
     let mut blocks = Vec::new();
@@ -176,7 +200,7 @@ fn comments(section: &str, fields: &Fields<'_>) -> Result<Option<Vec<Remark>>> {
         let Some(head) = head.collect::<Option<Vec<_>>>() else { return Ok(None) };
         let mut head = fields.inner(head.into_iter().collect())?;
         let (author, at) = (head.text("author").as_deref().map(handle), head.time("created")?);
-        comments.push(Remark { author, at, body: body.join("\n").trim().into() });
+        comments.push(Remark { author, at, body: body.join("\n").trim().into(), account: None });
     }
     Ok(Some(comments).filter(|comments| !comments.is_empty()))
 }

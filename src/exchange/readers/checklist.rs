@@ -9,6 +9,8 @@ use crate::board::rules::import::Record;
 
 /// The parser needs many times a text's size, and no ticket has room for more conditions.
 const LARGEST_LIST: usize = 1 << 20;
+/// Each condition under it repeats it.
+const LONGEST_SUBHEADING: usize = 200;
 
 enum Piece<'a> {
     Subheading(&'a str),
@@ -76,7 +78,9 @@ fn pieces(markdown: &str) -> Vec<(Piece<'_>, Range<usize>)> {
                     *item = Piece::Item(range.end, Some(*done));
                 }
             }
-            Event::Start(Tag::Heading { .. }) if depth == 0 && source.starts_with("##") => {
+            Event::Start(Tag::Heading { .. })
+                if depth == 0 && source.starts_with("##") && source.len() <= LONGEST_SUBHEADING =>
+            {
                 let heading = source.trim_start_matches('#').trim().trim_end_matches(':');
                 pieces.push((Piece::Subheading(heading), range));
             }

@@ -2,13 +2,24 @@
 
 use serde_json::Value;
 
-use super::{items, member, members, objects};
-use crate::board::rules::import::{Record, Remark, means_canceled};
+use super::objects;
+use crate::board::Field;
+use crate::board::rules::import::vocabulary::means_canceled;
+use crate::board::rules::import::{Record, Remark};
 use crate::error::Result;
-use crate::exchange::Reading;
 use crate::exchange::fields::{Fields, show};
 use crate::exchange::input::Input;
-use crate::text;
+use crate::exchange::{Reading, json};
+
+/// `gh` prints only the fields that it is asked for.
+const TOLD_BY: [(Field, &str); 6] = [
+    (Field::Description, "body"),
+    (Field::Status, "state closed"),
+    (Field::Labels, "labels"),
+    (Field::Assignee, "assignees assignee"),
+    (Field::ParentId, "parent parentissueurl subissues"),
+    (Field::BlockedBy, "blockedby blocking"),
+];
 
 /// The API's own handles and counters, besides its addresses.
 const PLUMBING: &str = "id nodeid closed reactions reactiongroups authorassociation score \
@@ -16,28 +27,41 @@ const PLUMBING: &str = "id nodeid closed reactions reactiongroups authorassociat
 
 pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
     let (mut pulls, mut unseen_comments) = (0, 0);
-    for page in objects(input)? {
-        let found = member(&members(input, page)?, "items").unwrap_or(page);
-        for part in items(input, found)? {
-            reading.reach(input, part);
+    for page in objects(input) {
+        let page = page?;
+        for part in json::items(json::member(page, "items").unwrap_or(page)) {
             let mut fields = Fields::parse(input, part)?;
             let url = fields.text("htmlurl url");
             let is_pull = url.as_ref().is_some_and(|url| url.rsplit('/').nth(1) == Some("pull"));
             if is_pull || fields.take("pullrequest headrefname isdraft").is_some() {
                 pulls += 1;
             } else {
-                reading.records.push(issue(fields, url, &mut unseen_comments)?);
+                reading.add(input, fields.offset, issue(fields, url, &mut unseen_comments)?)?;
             }
         }
     }
     reading.skip(pulls, format!("pull requests are no tickets: {pulls} skipped"));
-    reading.findings.warnings.extend((unseen_comments > 0).then(|| {
-        format!("the file only counts its {unseen_comments} comments; `gh issue list --json` has their texts")
-    }));
+    reading.note_unseen_comments(unseen_comments, "`gh issue list --json` has their texts");
+    if reading.records.iter().any(|one| one.untold.contains(&Field::BlockedBy.into())) {
+        let warning = "the file names no blockers; `gh issue list --json` has parent and blockedBy";
+        reading.findings.warnings.push(warning.into());
+    }
     Ok(())
 }
 
 fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64) -> Result<Record> {
+    let untold = TOLD_BY.iter().filter(|(_, names)| !fields.had(names));
+    let untold = untold.map(|(field, _)| (*field).into()).collect();
+    // An open blocker holds the issue up there, also if the import has no ticket for it.
+    let is_far = |other: &Value| {
+        other["state"] == "OPEN"
+            && link(other, url.as_deref()).is_some_and(|name| name.contains('/'))
+    };
+    let is_withheld = match fields.peek("blockedby") {
+        Some(blockers) => nodes(blockers).iter().any(is_far),
+        None => (fields.peek("issuedependenciessummary"))
+            .is_some_and(|counts| counts["blocked_by"].as_u64() > Some(0)),
+    };
     let (state, reason) = (fields.text("state"), fields.text("statereason"));
     let is_closed = fields.take("closed") == Some(true.into());
     let state = state.unwrap_or_else(|| if is_closed { "closed" } else { "open" }.into());
@@ -52,20 +76,23 @@ fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64)
         status: Some(
             reason.filter(|reason| means_canceled(reason)).unwrap_or(state).to_lowercase(),
         ),
-        labels: names(&mut fields, "labels"),
-        assignees: names(&mut fields, "assignees assignee"),
-        author: names(&mut fields, "author user").pop(),
+        is_untrusted: true,
+        is_withheld,
+        untold,
+        labels: fields.names("labels"),
+        assignees: fields.names("assignees assignee"),
+        author: fields.names("author user").pop(),
         created_at: fields.time("createdat")?,
         updated_at: fields.time("updatedat")?,
         closed_at: fields.time("closedat")?,
         ..Record::default()
     };
     let mut links = |names| {
-        let all = fields.all(names).into_iter().flat_map(|value| match value["nodes"].as_array() {
-            Some(nodes) => nodes.clone(),
-            None => vec![value],
-        });
-        all.filter_map(|other| link(&other, url.as_deref())).collect::<Vec<_>>()
+        let all = fields.all(names);
+        all.iter()
+            .flat_map(nodes)
+            .filter_map(|other| link(other, url.as_deref()))
+            .collect::<Vec<_>>()
     };
     (record.parent, record.blockers) = (links("parent parentissueurl").pop(), links("blockedby"));
     (record.children, record.blocks) = (links("subissues"), links("blocking"));
@@ -75,13 +102,13 @@ fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64)
             continue;
         }
         let mut comment = fields.inner(comment)?;
-        let (author, at) = (names(&mut comment, "author user").pop(), comment.time("createdat")?);
-        record.comments.push(Remark { author, at, body: comment.prose("body") });
+        let (author, at) = (comment.names("author user").pop(), comment.time("createdat")?);
+        record.comments.push(Remark { author, at, body: comment.prose("body"), account: None });
     }
     for (name, field) in
         [("milestone", "milestone"), ("type", "issuetype type"), ("closed by", "closedby")]
     {
-        record.extras.extend(names(&mut fields, field).pop().map(|text| (name.into(), text)));
+        record.extras.extend(fields.names(field).pop().map(|text| (name.into(), text)));
     }
     record.extras.extend(url.map(|url| ("url".into(), url)));
     for flag in ["locked", "ispinned", "draft"] {
@@ -93,21 +120,20 @@ fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64)
     Ok(fields.finish(record))
 }
 
-/// What people, labels and milestones are called.
-fn names(fields: &mut Fields<'_>, field: &str) -> Vec<String> {
-    let name = |value: &Value| {
-        let named = ["login", "name", "title"].into_iter().find_map(|name| value.get(name));
-        show(named.unwrap_or(value))
-    };
-    text::distinct(&fields.all(field).iter().map(name).collect::<Vec<_>>())
+/// The issues of a list, or of a GraphQL connection.
+fn nodes(value: &Value) -> &[Value] {
+    let list = value.get("nodes").unwrap_or(value).as_array();
+    list.map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// The number of an issue in the repository of `own`, and the address of any other.
 fn link(other: &Value, own: Option<&str>) -> Option<String> {
-    let parts = |url: &str| url.rsplit('/').take(4).map(str::to_owned).collect::<Vec<_>>();
+    fn place(url: &str) -> impl Iterator<Item = &str> {
+        url.rsplit('/').skip(1).take(3)
+    }
     let Some(url) = other.as_str().or(other["url"].as_str()) else {
         return other.get("number").map(show);
     };
-    let is_near = own.is_none_or(|own| parts(own)[1..] == parts(url)[1..]);
-    Some(if is_near { parts(url).swap_remove(0) } else { url.into() })
+    let is_near = own.is_none_or(|own| place(own).eq(place(url)));
+    Some(url.rsplit('/').next().filter(|_| is_near).unwrap_or(url).into())
 }

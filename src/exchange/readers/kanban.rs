@@ -2,36 +2,56 @@
 
 use std::collections::HashSet;
 
-use super::{member, members, objects};
+use itertools::Either;
+
+use super::objects;
 use crate::board::ticket::Ticket;
 use crate::error::Result;
-use crate::exchange::Reading;
 use crate::exchange::input::Input;
+use crate::exchange::{Reading, json};
 use crate::store::NEWEST_VERSION;
 use crate::text;
 
-pub fn read(input: &Input, reading: &Reading<'_>) -> Result<Vec<Ticket>> {
-    let mut parts = objects(input)?;
-    if let [only] = parts[..]
-        && let top = members(input, only)?
-        && let Some(tickets) = member(&top, "tickets").filter(|_| member(&top, "key").is_none())
-    {
-        if let Some(version) = member(&top, "version")
-            && input.parse::<u64>(version)? > NEWEST_VERSION
-        {
-            return Err(input.fault(input.offset(version), "this version needs a newer kanban"));
+/// A ticket has its whole timeline, and so far more values than another tool's item.
+const MOST_VALUES: usize = 2_000_000;
+
+pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<Vec<Ticket>> {
+    let (mut tickets, mut ids) = (Vec::new(), HashSet::new());
+    for object in objects(input) {
+        for part in ticket_parts(input, object?)? {
+            let offset = input.offset(part);
+            (reading.options.progress)(offset, input.text.len());
+            let values = json::count_values(part.as_bytes());
+            input.expect_at_most(offset, values, MOST_VALUES, "values in one ticket")?;
+            let ticket: Ticket = input.parse(part)?;
+            let fits = reading.size.add_ticket(&ticket).and_then(|()| reading.weight.add(&ticket));
+            fits.map_err(|error| input.locate(offset, error))?;
+            if !ids.insert(ticket.id.clone()) {
+                let key = text::excerpt(&ticket.key);
+                return Err(input.fault(offset, format_args!("{key} is listed twice")));
+            }
+            tickets.push(ticket);
         }
-        parts = members(input, tickets)?.into_iter().map(|(_, ticket)| ticket).collect();
     }
-    let mut ids = HashSet::new();
-    let read = |part| {
-        reading.reach(input, part);
-        let ticket: Ticket = input.parse(part)?;
-        if ids.insert(ticket.id.clone()) {
-            return Ok(ticket);
-        }
-        let key = text::excerpt(&ticket.key);
-        Err(input.fault(input.offset(part), format_args!("{key} is listed twice")))
+    Ok(tickets)
+}
+
+/// The tickets of a board, or else the object itself.
+fn ticket_parts<'a>(
+    input: &Input,
+    object: &'a str,
+) -> Result<impl Iterator<Item = &'a str> + use<'a>> {
+    let is_board = json::member(object, "key").is_none();
+    let Some(tickets) = is_board.then(|| json::member(object, "tickets")).flatten() else {
+        return Ok(Either::Left([object].into_iter()));
     };
-    parts.into_iter().map(read).collect()
+    if let Some(version) = json::member(object, "version")
+        && input.parse::<u64>(version)? > NEWEST_VERSION
+    {
+        return Err(input.fault(input.offset(version), "this version needs a newer kanban"));
+    }
+    if !tickets.starts_with('{') {
+        return Err(input.fault(input.offset(tickets), "a board lists its tickets by their ids"));
+    }
+    Ok(Either::Right(json::members(tickets).map(|(_, ticket)| ticket)))
 }

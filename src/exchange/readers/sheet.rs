@@ -1,73 +1,113 @@
-//! A sheet with a row for each ticket: Linear's and Jira's exports, our own, and people's.
+//! A sheet with a row for each ticket: the exports of Linear, Jira and GitLab, our own, and people's.
 
 use std::collections::HashMap;
 
 use itertools::Itertools;
 
 use super::checklist;
-use super::grid::{self, Grid, Row};
-use crate::board::Id;
-use crate::board::rules::import::{Record, Remark, means_canceled};
+use super::columns::{self, Column};
+use super::grid::{Grid, Row};
+use super::jira::{self, Accounts};
+use crate::board::rules::import::size::MOST_TICKETS;
+use crate::board::rules::import::vocabulary::{self, means_canceled, means_done};
+use crate::board::rules::import::{Record, Remark};
+use crate::board::{Field, Id, Name};
 use crate::error::Result;
 use crate::exchange::fields::Fields;
 use crate::exchange::input::Input;
-use crate::exchange::{Reading, dates};
-use crate::text::{self, squash};
+use crate::exchange::{ColumnChoice, Reading, dates};
+use crate::text;
 
-// The squashed names of each column, the best first.
-const ID: &str = "issuekey workitemkey key id identifier ticketid taskid issueid";
-const TITLE: &str = "title summary";
-const DESCRIPTION: &str = "description body details";
-const STATUS: &str = "status state";
-const PRIORITY: &str = "priority";
-const LABELS: &str = "labels label tags";
-const ASSIGNEE: &str = "assignee assignedto owner";
-const AUTHOR: &str = "reporter creator createdby author";
-const PARENT: &str = "parentkey parent parentissue parentid customfieldepiclink epiclink";
-const BLOCKERS: &str = "blockedby inwardissuelinkblocks dependson dependencies";
-const BLOCKS: &str = "blocks blocking outwardissuelinkblocks";
-const CONDITIONS: &str = "acceptance acceptancecriteria customfieldacceptancecriteria";
-const CREATED: &str = "created createdat createddate createdon datecreated";
-const UPDATED: &str = "updated updatedat updateddate lastmodified";
-const STARTED: &str = "started startedat";
-const CLOSED: &str = "completed completedat completeddate resolved closed closedat canceled";
-const DUE: &str = "due duedate deadline";
-const TIMES: [&str; 5] = [CREATED, UPDATED, STARTED, CLOSED, DUE];
+const TIMES: [Column; 5] =
+    [Column::Created, Column::Updated, Column::Started, Column::Completed, Column::Due];
+
+/// The fields that a sheet tells only if it has one of these columns.
+const TOLD_BY: [(Field, &[Column]); 13] = [
+    (Field::Description, &[Column::Description]),
+    (Field::Status, &[Column::Status, Column::Category]),
+    (Field::Priority, &[Column::Priority]),
+    (Field::Assignee, &[Column::Assignee]),
+    (Field::Labels, &[Column::Labels]),
+    (Field::ParentId, &[Column::Parent]),
+    (Field::BlockedBy, &[Column::BlockedBy, Column::Blocks]),
+    (Field::Acceptance, &[Column::Acceptance]),
+    (Field::Checked, &[Column::Acceptance]),
+    (Field::Due, &[Column::Due]),
+    (Field::Result, &[Column::Result]),
+    (Field::DeletedAt, &[Column::Archived, Column::Deleted]),
+    (Field::NotBefore, &[]),
+];
+
+struct Heading {
+    name: String,
+    is_named: bool,
+    /// `None` goes to the description.
+    column: Option<Column>,
+    key: String,
+    rank: usize,
+}
+
+struct Sheet<'a> {
+    input: &'a Input,
+    headings: Vec<Heading>,
+    /// Of a sheet from Jira.
+    accounts: Option<Accounts>,
+}
 
 pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
-    let Some(Grid { above, header, rows }) = grid::read(input, rate)? else {
-        let cause = "no header row has a column named Title or Summary; \
-                     rename the column of the titles, or export in English";
+    let choices = reading.options.columns;
+    let Some(grid) = Grid::find(input, |row| columns::rate(row.texts(), choices))? else {
+        let cause = "no header row has a column named Title or Summary; if this is a sheet, name \
+                     the column of its titles with --column 'Their name=title'";
         return Err(input.fault(0, cause));
     };
-    let left = above.iter().map(|row| row.cells.join(" ")).filter(|row| !row.starts_with("sep="));
+    let left =
+        grid.above.iter().map(|row| row.texts().join(" ")).filter(|row| !row.starts_with("sep="));
     let left = left.map(|row| {
         format!("{:?} stands above the header and is no ticket", text::excerpt(row.trim()))
     });
     reading.findings.warnings.extend(left);
 
-    let dated = header.cells.iter().positions(|name| is_among(&TIMES, name)).collect_vec();
-    let mut times =
-        rows.iter().flat_map(|row| dated.iter().filter_map(|place| row.cells.get(*place)));
-    let order = reading.options.dates.or_else(|| times.find_map(|cell| dates::order_of(cell)));
+    let sheet = Sheet::new(input, &grid, choices)?;
+    let order = reading.options.dates.or_else(|| {
+        let is_time = |place: usize| sheet.column(place).is_some_and(|one| TIMES.contains(&one));
+        let mut cells =
+            first_rows(&grid).flat_map(|row| row.cells).filter(|(place, _)| is_time(*place));
+        cells.find_map(|(_, cell)| dates::order_of(&cell))
+    });
+    let untold = TOLD_BY.iter().filter(|(_, columns)| !columns.iter().any(|one| sheet.has(*one)));
+    let untold = untold.map(|(field, _)| Name::from(*field)).collect_vec();
+    let has_status = !untold.contains(&Field::Status.into());
+    // Any column that is not known could be the one that says which rows are finished.
+    let is_unsure = !has_status && sheet.unknown_names().next().is_some();
+    let is_from_forge =
+        sheet.unknown_names().any(|name| vocabulary::word(name) == "authorusername");
+    reading.findings.warnings.extend((!has_status).then(|| {
+        let unknown = sheet.unknown_names().unique().join(", ");
+        match is_unsure {
+            true => format!(
+                "no status column was found; if it is one of {}, name it with --column 'Their name=status'",
+                text::clip(&unknown, 300)
+            ),
+            false => "the sheet has no status column, so new tickets go to the default one".into(),
+        }
+    }));
 
     let (mut keys, mut titles) = (HashMap::new(), HashMap::new());
-    for row in rows {
-        (reading.options.progress)(row.offset, input.text.len());
-        let mut fields = fields(input, &header, row)?;
+    for row in grid.rows() {
+        let mut fields = sheet.fields(row?)?;
         fields.dates = order;
-        let id = fields.text(ID);
-        // Jira names a parent by this number, and a blocker by its key.
-        let number = fields.text("issueid workitemid");
-        let mut record = ticket(fields)?;
+        let (offset, number) = (fields.offset, fields.text("number"));
+        let id = fields.text("id").or(number.clone());
+        let mut record = sheet.ticket(fields)?;
         record.id = id.unwrap_or_else(|| {
             let count =
                 titles.entry(record.title.clone()).and_modify(|count| *count += 1).or_insert(1);
             format!("row-{:.8}", Id::derived(&format!("{count} {}", record.title)).to_string())
         });
-        record.extras.extend(number.clone().map(|number| ("Issue id".into(), number)));
+        (record.is_untrusted, record.untold) = (is_unsure || is_from_forge, untold.clone());
         keys.extend(number.map(|number| (number, record.id.clone())));
-        reading.records.push(record);
+        reading.add(input, offset, record)?;
     }
     for parent in reading.records.iter_mut().filter_map(|record| record.parent.as_mut()) {
         if let Some(key) = keys.get(parent) {
@@ -77,74 +117,131 @@ pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
     Ok(())
 }
 
-fn is_among(columns: &[&str], name: &str) -> bool {
-    let name = squash(name);
-    columns.iter().flat_map(|names| names.split(' ')).any(|known| known == name)
+/// For a look ahead. A bad row is reported when its turn comes.
+fn first_rows(grid: &Grid<'_>) -> impl Iterator<Item = Row> {
+    grid.rows().map_while(Result::ok).take(MOST_TICKETS)
 }
 
-/// How much a row looks like the header.
-fn rate(cells: &[String]) -> Option<usize> {
-    let known = [ID, DESCRIPTION, STATUS, PRIORITY, LABELS, ASSIGNEE, CREATED, DUE];
-    let has_title = cells.iter().any(|cell| is_among(&[TITLE], cell));
-    has_title.then(|| cells.iter().filter(|cell| is_among(&known, cell)).count())
-}
-
-fn fields<'a>(input: &'a Input, header: &Row, row: Row) -> Result<Fields<'a>> {
-    let columns = header.cells.len();
-    if row.cells.iter().skip(columns).any(|cell| !cell.trim().is_empty()) {
-        let cause = format!(
-            "this row has {} cells and the header {columns}; quote a text that holds the separator",
-            row.cells.len()
-        );
-        return Err(input.fault(row.offset, cause));
-    }
-    let names = header.cells.iter().zip(1..).map(|(name, place)| match name.trim() {
-        "" => format!("Column {place}"),
-        name => name.into(),
-    });
-    Ok(Fields::new(input, row.offset, names.zip(row.cells.into_iter().map(Into::into))))
-}
-
-fn ticket(mut fields: Fields<'_>) -> Result<Record> {
-    let mut record = Record {
-        title: fields.required(TITLE)?,
-        description: fields.prose(DESCRIPTION),
-        status: fields.text(STATUS),
-        category: fields.text("statuscategory"),
-        priority: fields.text(PRIORITY),
-        labels: fields.words(LABELS),
-        assignees: fields.texts(ASSIGNEE),
-        author: fields.text(AUTHOR),
-        created_at: fields.time(CREATED)?,
-        updated_at: fields.time(UPDATED)?,
-        due: fields.time_or_leave(DUE)?,
-        started_at: fields.time_or_leave(STARTED)?,
-        closed_at: fields.time_or_leave(CLOSED)?,
-        parent: fields.text(PARENT),
-        blockers: fields.words(BLOCKERS),
-        blocks: fields.words(BLOCKS),
-        ..Record::default()
-    };
-    if let Some(resolution) = fields.text("resolution") {
-        if means_canceled(&resolution) {
-            let status = record.status.replace(resolution);
-            record.extras.extend(status.map(|status| ("Status".into(), status)));
-        } else {
-            record.keep("Resolution", resolution);
+impl<'a> Sheet<'a> {
+    fn new(input: &'a Input, grid: &Grid<'_>, choices: &[ColumnChoice]) -> Result<Self> {
+        let header = &grid.header;
+        if let Some(lost) = choices.iter().find(|one| !header.texts().any(|name| one.is_for(name)))
+        {
+            let names = header.texts().map(str::trim).unique().join(", ");
+            let cause =
+                format!("no column is named {:?}, among {}", lost.name, text::clip(&names, 1000));
+            return Err(input.fault(header.offset, cause));
         }
+        let is_jira = jira::is_header(header);
+        let heading = |place: usize| {
+            let name = header.cell(place).unwrap_or_default().trim();
+            let is_noise =
+                || (is_jira && jira::is_noise_column(name)).then_some((Column::Ignore, 0));
+            let (column, rank) = columns::identify(name, choices).or_else(is_noise).unzip();
+            let is_named = !name.is_empty();
+            let name = match columns::custom_field(name).unwrap_or(name) {
+                "" => format!("Column {}", place + 1),
+                name => name.into(),
+            };
+            let key = column.map(Column::key).unwrap_or_default();
+            Heading { name, is_named, column, key, rank: rank.unwrap_or(0) }
+        };
+        let accounts = is_jira.then(|| Accounts::learn(header, first_rows(grid)));
+        Ok(Self { input, headings: (0..header.width).map(heading).collect(), accounts })
     }
-    // Linear archives finished work by itself, and that is still its history.
-    let archived = fields.time_or_leave("archived")?;
-    record.is_deleted = fields.time_or_leave("deleted")?.is_some()
-        || archived.is_some() && record.closed_at.is_none();
-    record.extras.extend(archived.map(|at| ("Archived".into(), at.to_string())));
-    checklist::read(&fields.prose(CONDITIONS), "Acceptance criteria", &mut record);
-    for cell in fields.texts("comment comments") {
-        let signed = cell.splitn(3, ';').collect_tuple().and_then(|(at, author, body)| {
-            let at = Some(dates::read(at, fields.dates).ok()?);
-            Some(Remark { author: Some(author.into()), at, body: body.trim().into() })
+
+    fn column(&self, place: usize) -> Option<Column> {
+        self.headings.get(place)?.column
+    }
+
+    fn has(&self, column: Column) -> bool {
+        self.headings.iter().any(|heading| heading.column == Some(column))
+    }
+
+    fn unknown_names(&self) -> impl Iterator<Item = &str> {
+        let unknown = self.headings.iter().filter(|one| one.column.is_none() && one.is_named);
+        unknown.map(|heading| heading.name.as_str())
+    }
+
+    fn fields(&self, row: Row) -> Result<Fields<'a>> {
+        let columns = self.headings.len();
+        if row.cells.last().is_some_and(|(place, _)| *place >= columns) {
+            let cause = format!(
+                "this row has {} cells and the header {columns}; quote a text that holds the separator",
+                row.width
+            );
+            return Err(self.input.fault(row.offset, cause));
+        }
+        let cells = row.cells.into_iter().filter_map(|(place, cell)| {
+            let heading = &self.headings[place];
+            let cell = match (heading.column, &self.accounts) {
+                (Some(Column::Ignore), _) => return None,
+                (None, Some(accounts)) => accounts.with_names(jira::readable(&cell)?),
+                (_, Some(accounts)) => accounts.with_names(&cell),
+                (_, None) => cell,
+            };
+            Some((heading, cell))
         });
-        record.comments.push(signed.unwrap_or(Remark { body: cell, ..Remark::default() }));
+        let cells = cells.sorted_by_key(|(heading, _)| heading.rank);
+        let entries = cells.map(|(one, cell)| (one.key.clone(), one.name.clone(), cell.into()));
+        Ok(Fields::keyed(self.input, row.offset, entries))
     }
-    Ok(fields.finish(record))
+
+    fn ticket(&self, mut fields: Fields<'_>) -> Result<Record> {
+        let category = fields.text("category");
+        let mut record = Record {
+            title: fields.required("title")?,
+            description: fields.prose("description"),
+            status: fields.text("status"),
+            is_finished: category.as_deref().is_some_and(means_done),
+            category,
+            priority: fields.text("priority"),
+            labels: fields.words("labels")?,
+            assignees: fields.texts("assignee"),
+            author: fields.text("author"),
+            created_at: fields.time("created")?,
+            updated_at: fields.time("updated")?,
+            due: fields.time_or_leave("due")?,
+            started_at: fields.time_or_leave("started")?,
+            closed_at: fields.time_or_leave("completed")?,
+            parent: fields.text("parent"),
+            blockers: fields.words("blockedby")?,
+            blocks: fields.words("blocks")?,
+            result: fields.text("result"),
+            ..Record::default()
+        };
+        if self.accounts.is_some() {
+            // The parent's number, and who typed in what the reporter had to say.
+            fields.discard(|name| ["parent", "author"].contains(&name));
+        }
+        match fields.text("resolution") {
+            Some(resolution) if means_canceled(&resolution) => {
+                let status = record.status.replace(resolution);
+                record.extras.extend(status.map(|status| ("Status".into(), status)));
+            }
+            Some(resolution) if !means_done(&resolution) => record.keep("Resolution", resolution),
+            // Without a category, only this tells that a status of their own making is an end.
+            Some(_) => {
+                let is_known = record.status.as_deref().and_then(vocabulary::meaning).is_some();
+                record.is_finished |= record.category.is_none() && !is_known;
+            }
+            None => {}
+        }
+        // Linear archives finished work by itself, and that is still its history.
+        let archived = fields.time_or_leave("archived")?;
+        record.is_deleted = fields.time_or_leave("deleted")?.is_some()
+            || archived.is_some() && record.closed_at.is_none();
+        record.extras.extend(archived.map(|at| ("Archived".into(), at.to_string())));
+        checklist::read(&fields.prose("acceptance"), "Acceptance criteria", &mut record);
+        for cell in fields.texts("comment") {
+            let signed = cell.splitn(3, ';').collect_tuple().and_then(|(at, account, body)| {
+                let at = Some(dates::read(at, fields.dates).ok()?);
+                let name = self.accounts.as_ref().map_or(account.into(), |all| all.name(account));
+                let account = (name != account).then(|| account.into());
+                Some(Remark { author: Some(name), account, at, body: body.trim().into() })
+            });
+            record.comments.push(signed.unwrap_or(Remark { body: cell, ..Remark::default() }));
+        }
+        Ok(fields.finish(record))
+    }
 }

@@ -1,59 +1,74 @@
 //! Taskmaster: tasks with subtasks, in one list or in a list for each tag.
 
-use itertools::Itertools;
+use std::collections::HashSet;
 
-use super::{checklist, items, member, members};
+use serde_json::value::RawValue;
+
+use super::checklist;
 use crate::board::rules::import::Record;
 use crate::error::Result;
-use crate::exchange::Reading;
 use crate::exchange::fields::Fields;
 use crate::exchange::input::Input;
+use crate::exchange::{Reading, json};
 
 const DEFAULT_TAG: &str = "master";
+/// It starts each id and each link.
+const LONGEST_TAG: usize = 150;
+/// Taskmaster offers a subtask only while its task is in one of these.
+const OFFERED: [&str; 2] = ["pending", "in-progress"];
+
+/// Each with its list of tasks.
+pub fn tags(file: &str) -> impl Iterator<Item = (String, &str)> {
+    json::members(file).filter_map(|(name, value)| match json::member(value, "tasks") {
+        Some(tasks) => Some((name, tasks)),
+        None => (name == "tasks" && value.starts_with('[')).then(|| (DEFAULT_TAG.into(), value)),
+    })
+}
 
 pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
-    let top = members(input, &input.text)?;
-    let mut tags = Vec::new();
-    for (name, value) in &top {
-        if name == "tasks" && value.starts_with('[') {
-            tags.push((DEFAULT_TAG, *value));
-        } else if value.starts_with('{') {
-            tags.extend(
-                member(&members(input, value)?, "tasks").map(|tasks| (name.as_str(), tasks)),
-            );
-        }
-    }
-    if tags.is_empty() {
+    let file = input.parse::<&RawValue>(&input.text)?.get();
+    if tags(file).next().is_none() {
         return Err(input.fault(0, "there is no list of tasks"));
     }
-    for (tag, tasks) in tags {
-        // Each tag counts its tasks from 1.
-        let prefix = if tag == DEFAULT_TAG { String::new() } else { format!("{tag}/") };
-        for part in items(input, tasks)? {
-            reading.reach(input, part);
-            let mut parent = task(input, part, tag, &prefix)?;
-            parent.blockers.iter_mut().for_each(|id| id.insert_str(0, &prefix));
-            let parts = member(&members(input, part)?, "subtasks").unwrap_or("[]");
-            let within = format!("{}.", parent.id);
-            let children =
-                items(input, parts)?.into_iter().map(|part| task(input, part, tag, &within));
-            let mut children: Vec<_> = children.try_collect()?;
-            let siblings = children.iter().map(|child| child.id.clone()).counts();
-            for child in &mut children {
-                child.parent = Some(parent.id.clone());
-                child.priority = child.priority.take().or(parent.priority.clone());
-                for id in &mut child.blockers {
-                    let sibling = format!("{within}{id}");
-                    *id = if siblings.contains_key(&sibling) {
-                        sibling
-                    } else {
-                        format!("{prefix}{id}")
-                    };
-                }
-            }
-            reading.records.push(parent);
-            reading.records.append(&mut children);
+    for (tag, tasks) in tags(file) {
+        input.expect_at_most(input.offset(tasks), tag.len(), LONGEST_TAG, "bytes in a tag")?;
+        for part in json::items(tasks) {
+            family(input, part, &tag, reading)?;
         }
+    }
+    // It waits for ever for a task that is gone, while the board drops such a link.
+    let ids: HashSet<_> = reading.records.iter().map(|record| record.id.clone()).collect();
+    let mut stuck = HashSet::new();
+    for record in &mut reading.records {
+        if record.blockers.iter().any(|id| !ids.contains(id)) {
+            stuck.insert(record.id.clone());
+        }
+        record.is_withheld |= record.parent.iter().chain([&record.id]).any(|id| stuck.contains(id));
+    }
+    Ok(())
+}
+
+/// A task and its subtasks.
+fn family(input: &Input, part: &str, tag: &str, reading: &mut Reading<'_>) -> Result<()> {
+    // Each tag counts its tasks from 1.
+    let prefix = if tag == DEFAULT_TAG { String::new() } else { format!("{tag}/") };
+    let mut parent = task(input, part, tag, &prefix)?;
+    parent.blockers.iter_mut().for_each(|id| id.insert_str(0, &prefix));
+    reading.add(input, input.offset(part), parent.clone())?;
+
+    let is_offered = parent.status.is_none_or(|status| OFFERED.contains(&&*status.to_lowercase()));
+    let within = format!("{}.", parent.id);
+    let read = |part| Ok((input.offset(part), task(input, part, tag, &within)?));
+    let children = json::listed(part, "subtasks").map(read).collect::<Result<Vec<_>>>()?;
+    let siblings: HashSet<_> = children.iter().map(|(_, child)| child.id.clone()).collect();
+    for (offset, mut child) in children {
+        (child.parent, child.is_withheld) = (Some(parent.id.clone()), !is_offered);
+        child.priority = child.priority.or_else(|| parent.priority.clone());
+        for id in &mut child.blockers {
+            let sibling = format!("{within}{id}");
+            *id = if siblings.contains(&sibling) { sibling } else { format!("{prefix}{id}") };
+        }
+        reading.add(input, offset, child)?;
     }
     Ok(())
 }

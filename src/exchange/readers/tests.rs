@@ -3,26 +3,41 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::board::rules::import::Backlog;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::exchange::{Options, read};
 
-/// Reads the only file, or else the folder. Gives the kind, and the fields that were filled.
 fn try_records(files: &[(&str, &str)]) -> Result<(String, Value)> {
+    try_reading(files, &[]).map(|(kind, records, _)| (kind, records))
+}
+
+/// Reads the only file, or else the folder. Gives the kind, the fields that were filled, and the
+/// warnings. What is untold is left to the tests of a further import.
+fn try_reading(files: &[(&str, &str)], columns: &[&str]) -> Result<(String, Value, Vec<String>)> {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
     }
     let path = folder.path().join(if files.len() == 1 { files[0].0 } else { "" });
-    let (kind, backlog, _) =
-        read(&path, Options { kind: None, dates: None, progress: &|_, _| {} })?;
-    let Backlog::Records { records, .. } = backlog else { panic!("read as tickets") };
-    let mut records = json!(records);
+    let columns: Vec<_> = columns.iter().map(|choice| choice.parse().unwrap()).collect();
+    let options = Options { kind: None, dates: None, columns: &columns, progress: &|_, _| {} };
+    let (kind, backlog, findings) = read(&path, options)?;
+    let mut records = match backlog {
+        Backlog::Records { records, .. } => json!(records),
+        Backlog::Tickets(tickets) => json!(tickets),
+    };
     let blanks = [json!(null), json!(""), json!([]), json!(false)];
     for record in records.as_array_mut().unwrap() {
-        record.as_object_mut().unwrap().retain(|_, value| !blanks.contains(value));
+        let fields = record.as_object_mut().unwrap();
+        fields.retain(|name, value| !blanks.contains(value) && name != "untold");
     }
-    Ok((kind.to_string(), records))
+    Ok((kind.to_string(), records, findings.warnings))
+}
+
+/// The ids of the records that have this flag.
+fn flagged<'a>(records: &'a Value, flag: &str) -> Vec<&'a str> {
+    let flagged = records.as_array().unwrap().iter().filter(|record| record[flag] == true);
+    flagged.map(|record| record["id"].as_str().unwrap()).collect()
 }
 
 #[track_caller]
@@ -55,7 +70,7 @@ fn a_backlog_md_project() {
         let task = json!({
             "id": "APP-2.01", "title": "Search: by word", "status": "Done", "assignees": ["ann"],
             "description": "Text\n## Inner\n\n## Notes\n\n```\n## Acceptance Criteria\n```",
-            "created_at": MARCH_14, "parent": "APP-2",
+            "created_at": MARCH_14, "parent": "APP-2", "is_finished": true,
             "conditions": [["Finds\na word", true], ["Is fast", false]],
             "comments": [{ "author": "bob", "at": MARCH_14, "body": "Fine" }],
             "extras": [["Acceptance Criteria", "Ask Bob."], ["milestone", "m-1"]],
@@ -129,7 +144,7 @@ fn github_from_the_command_and_from_pages_of_the_api() {
     let pull = json!([{ "number": 8, "title": "P", "pull_request": { "url": "x" } }]);
     let read = json!([{
         "id": "7", "title": "T", "status": "not_planned", "labels": ["a, b"], "author": "ann",
-        "closed_at": MARCH_14, "parent": "3", "extras": [["url", url]],
+        "closed_at": MARCH_14, "parent": "3", "extras": [["url", url]], "is_untrusted": true,
     }]);
     for text in [format!("{gh:#}"), format!("{rest}{pull}"), json!([rest, pull]).to_string()] {
         assert_eq!(records("github", &text), read);
@@ -141,18 +156,19 @@ fn github_from_the_command_and_from_pages_of_the_api() {
 fn taskmaster_with_and_without_tags() {
     let subtasks =
         json!([{ "id": 1, "title": "A" }, { "id": 2, "title": "B", "dependencies": [1, "4.1"] }]);
-    let list = json!({ "tasks": [{ "id": 3, "title": "T", "dependencies": [1], "details": "How", "subtasks": subtasks }] });
+    let list = json!({ "tasks": [{ "id": 3, "title": "T", "dependencies": [1], "details": "How", "subtasks": subtasks }, { "id": 1, "title": "C" }] });
     assert_eq!(
         records("taskmaster", &list.to_string()),
         json!([
             { "id": "3", "title": "T", "blockers": ["1"], "extras": [["Details", "How"]] },
             { "id": "3.1", "title": "A", "parent": "3" },
-            { "id": "3.2", "title": "B", "parent": "3", "blockers": ["3.1", "4.1"] },
+            { "id": "3.2", "title": "B", "parent": "3", "blockers": ["3.1", "4.1"], "is_withheld": true },
+            { "id": "1", "title": "C" },
         ])
     );
     assert_eq!(
-        records("taskmaster", &json!({ "master": list, "v2": list }).to_string())[5],
-        json!({ "id": "v2/3.2", "title": "B", "labels": ["v2"], "parent": "v2/3", "blockers": ["v2/3.1", "v2/4.1"] })
+        records("taskmaster", &json!({ "master": list, "v2": list }).to_string())[6],
+        json!({ "id": "v2/3.2", "title": "B", "labels": ["v2"], "parent": "v2/3", "blockers": ["v2/3.1", "v2/4.1"], "is_withheld": true })
     );
 }
 
@@ -166,7 +182,7 @@ fn jira_and_linear() {
         json!({
             "id": "J-1", "title": "Epic", "status": "Won't Do", "labels": ["a", "b"], "blocks": ["J-2"],
             "comments": [{ "author": "bob", "at": MARCH_14, "body": "Yes; now" }],
-            "extras": [["Status", "Done"], ["Issue id", "100"]],
+            "extras": [["Status", "Done"]],
         })
     );
     assert_eq!(found[1]["parent"], "J-1");
@@ -175,7 +191,7 @@ fn jira_and_linear() {
     );
     assert_eq!(
         records("csv", &linear),
-        json!([{ "id": "L-2", "title": "-1 day", "labels": ["a", "b"], "started_at": MARCH_14, "closed_at": MARCH_14, "parent": "L-1" }])
+        json!([{ "id": "L-2", "title": "-1 day", "labels": ["a", "b"], "started_at": MARCH_14, "closed_at": MARCH_14, "parent": "L-1", "is_untrusted": true }])
     );
 }
 
@@ -224,4 +240,255 @@ fn a_bad_record_names_its_file_its_line_and_the_cause() {
     }
     let found = try_records(&[("board.json", "// Ours\n{}")]).unwrap_err().message;
     assert!(found.contains("board.json, line 1: this is no JSON"), "{found}");
+}
+
+#[test]
+fn taskmaster_offers_subtasks_only_of_a_task_that_is_to_be_done() {
+    let tasks = ["pending", "in-progress", "done", "cancelled", "deferred", "review"].map(|status| {
+        json!({ "id": status, "title": "T", "status": status, "subtasks": [{ "id": 1, "title": "S", "status": "pending" }] })
+    });
+    let found = records("taskmaster", &json!({ "tasks": tasks }).to_string());
+    assert_eq!(flagged(&found, "is_withheld"), ["done.1", "cancelled.1", "deferred.1", "review.1"]);
+}
+
+#[test]
+fn beads_withholds_what_is_no_work_and_waits_as_it_does_there() {
+    let link = |kind, id| json!({ "depends_on_id": id, "type": kind });
+    let links = [link("waits-for", "epic"), link("conditional-blocks", "gate"), link("blocks", "")];
+    let issues = [
+        json!({ "id": "task", "issue_type": "task", "pinned": false, "dependencies": links }),
+        json!({ "id": "epic", "status": "closed" }),
+        json!({ "id": "part", "dependencies": [link("parent-child", "epic")] }),
+        json!({ "id": "wisp", "ephemeral": true }),
+        json!({ "id": "pin", "pinned": true }),
+        json!({ "id": "agent", "issue_type": "agent" }),
+        json!({ "id": "gate", "issue_type": "gate" }),
+        json!({ "id": "mail", "issue_type": "message" }),
+    ];
+    let lines = issues.map(|mut issue| {
+        issue["title"] = "T".into();
+        format!("{issue}\n")
+    });
+    let found = records("beads", &format!("{{\"_schema\":\"beads-jsonl/1\"}}\n{}", lines.concat()));
+    assert_eq!(flagged(&found, "is_withheld"), ["wisp", "pin", "agent", "gate", "mail"]);
+    assert_eq!(found[0]["blockers"], json!(["epic", "gate", "part"]));
+}
+
+#[test]
+fn beads_in_a_database_need_an_export() {
+    let database = [(".beads/embeddeddolt/x", ""), (".beads/config.yaml", "")];
+    assert!(try_records(&database).unwrap_err().message.contains("bd export"));
+    let file = (".beads/issues.jsonl", r#"{"id":"a","title":"A"}"#);
+    assert!(try_reading(&[database[0], file], &[]).unwrap().2[0].contains("bd export"));
+}
+
+#[test]
+fn the_last_status_of_a_backlog_md_project_is_its_done() {
+    let task = |id, status| format!("---\nid: {id}\ntitle: T\nstatus: {status}\n---\n");
+    for config in ["backlog/config.yml", "backlog.config.yml"] {
+        let (_, found) = try_records(&[
+            (config, "statuses: [\"To Do\", \"Live\"]\ndate_format: yyyy-mm-dd hh:mm\n"),
+            ("backlog/tasks/a.md", &task("T-1", "To Do")),
+            ("backlog/tasks/b.md", &task("T-2", "live")),
+        ])
+        .unwrap();
+        assert_eq!(flagged(&found, "is_finished"), ["T-2"]);
+    }
+}
+
+#[test]
+fn github_withholds_an_issue_whose_open_blocker_is_not_in_the_file() {
+    let issue = |repo, number, state| json!({ "number": number, "title": "T", "state": state, "url": format!("https://github.com/o/{repo}/issues/{number}") });
+    let mut issues = [1, 2, 3, 4].map(|number| issue("r", number, "OPEN"));
+    issues[0]["blockedBy"] = json!({ "nodes": [issue("r", 2, "OPEN")], "totalCount": 1 });
+    issues[1]["blockedBy"] = json!({ "nodes": [issue("far", 9, "OPEN")], "totalCount": 1 });
+    issues[2]["blockedBy"] = json!({ "nodes": [issue("far", 8, "CLOSED")], "totalCount": 1 });
+    issues[3]["issue_dependencies_summary"] = json!({ "blocked_by": 1 });
+    let found = records("github", &json!(issues).to_string());
+    assert_eq!(flagged(&found, "is_withheld"), ["2", "4"]);
+    assert_eq!(found[0]["blockers"], json!(["2"]));
+}
+
+#[test]
+fn gitlab_as_json_and_as_a_sheet() {
+    let issue = json!({
+        "id": 900, "iid": 4, "project_id": 7, "title": "T", "description": "Why", "state": "closed",
+        "issue_type": "issue", "labels": ["a, b"], "author": { "name": "Ann A.", "username": "ann" },
+        "assignees": [{ "username": "bob" }], "assignee": { "username": "bob" }, "upvotes": 2,
+        "closed_at": MARCH_14, "milestone": { "id": 1, "title": "v1" }, "confidential": false,
+    });
+    let twin = json!({ "iid": 5, "title": "U", "state": "closed", "_links": { "closed_as_duplicate_of": "x/4" } });
+    let request = json!({ "iid": 6, "title": "M", "state": "merged", "source_branch": "b" });
+    let found = records("gitlab", &json!([issue, twin, request]).to_string());
+    let read = json!({
+        "id": "4", "title": "T", "description": "Why", "status": "closed", "is_untrusted": true,
+        "labels": ["a, b"], "assignees": ["bob"], "author": "ann", "closed_at": MARCH_14,
+        "extras": [["milestone", "v1"]],
+    });
+    assert_eq!(
+        [&found[0], &found[1]["status"], &found[2]],
+        [&read, &json!("duplicate"), &Value::Null]
+    );
+    let sheet =
+        "Title,Issue ID,State,Author Username,Created At (UTC)\nT,4,Open,ann,2026-03-14 09:30:00\n";
+    let found = records("csv", sheet);
+    assert_eq!(flagged(&found, "is_untrusted"), ["4"]);
+    assert_eq!(found[0]["created_at"], MARCH_14);
+}
+
+#[test]
+fn a_trello_board() {
+    let id = "69b52aa0aaaaaaaaaaaaaaaa";
+    let board = json!({
+        "id": "b", "name": "Board",
+        "actions": [
+            { "type": "commentCard", "date": MARCH_14, "memberCreator": { "username": "ann" }, "data": { "text": "Hi", "card": { "id": id } } },
+            { "type": "updateCard", "data": { "card": { "id": id } } },
+        ],
+        "cards": [
+            { "id": "c4", "idShort": 4, "name": "Lost", "idList": "gone", "pos": 40 },
+            { "id": "c2", "idShort": 2, "name": "Dropped", "idList": "old", "pos": 20 },
+            { "id": "c3", "idShort": 3, "name": "Shipped", "idList": "done", "closed": true, "pos": 30.5 },
+            {
+                "id": id, "idShort": 1, "name": "T", "desc": "Why", "idList": "todo", "pos": 9,
+                "idMembers": ["m"], "labels": [{ "name": "", "color": "red" }], "email": "secret@x",
+                "customFieldItems": [{ "idCustomField": "f", "idValue": "o" }], "badges": { "comments": 3 },
+            },
+        ],
+        "lists": [{ "id": "todo", "name": "To Do" }, { "id": "done", "name": "Done" }, { "id": "old", "name": "Old", "closed": true }],
+        "members": [{ "id": "m", "username": "bob", "fullName": "Bob B." }],
+        "customFields": [{ "id": "f", "name": "Size", "options": [{ "id": "o", "value": { "text": "L" } }] }],
+        "checklists": [{ "idCard": id, "name": "List", "checkItems": [
+            { "name": "Second", "state": "incomplete", "pos": 2 }, { "name": "First", "state": "complete", "pos": 1 },
+        ] }],
+    });
+    let (kind, found, warnings) = try_reading(&[("input", &board.to_string())], &[]).unwrap();
+    let card = json!({
+        "id": "1", "title": "T", "description": "Why", "status": "To Do", "labels": ["red"],
+        "assignees": ["bob"], "created_at": "2026-03-14T09:30:08.000Z", "extras": [["Size", "L"]],
+        "conditions": [["First", true], ["Second", false]],
+        "comments": [{ "author": "ann", "at": MARCH_14, "body": "Hi" }],
+    });
+    assert_eq!((kind.as_str(), &found[0]), ("trello", &card));
+    assert_eq!([flagged(&found, "is_deleted"), flagged(&found, "is_finished")], [["2"], ["3"]]);
+    assert_eq!(flagged(&found, "is_withheld"), ["4"]);
+    assert!(warnings[0].contains("only counts 2 of its comments"));
+}
+
+#[test]
+fn our_export_is_known_as_a_list_too_and_other_json_is_refused_as_unknown() {
+    let ticket = json!({ "id": "a", "key": "K-1", "title": "T", "status": "todo", "priority": "low", "created_at": MARCH_14, "updated_at": MARCH_14 });
+    assert_eq!(records("kanban", &format!("{:#}", json!([ticket])))[0]["key"], "K-1");
+    for other in [
+        json!([{ "id": 1, "title": "T", "completed": true }]),
+        json!([{ "id": "a", "title": "T", "state": "closed" }]),
+        json!({ "issues": [{ "id": "1", "key": "J-1", "fields": {} }] }),
+        json!([{ "id": "1", "key": "J-1", "fields": {} }]),
+        json!({ "id": "card", "name": "T", "idList": "l" }),
+        json!({ "items": [{ "title": "T" }] }),
+        json!([0, 0]),
+    ] {
+        let message = try_records(&[("input", &other.to_string())]).unwrap_err().message;
+        assert!(message.contains("of no kind that is known"), "{other}: {message}");
+    }
+}
+
+#[test]
+fn jira_reads_the_same_in_each_language_with_names_for_ids() {
+    let (ann, bob) = ("5b10a2844c20165700ede21f", "712020:0a1b2c3d-0a1b-4c3d-8a1b-0a1b2c3d4e5f");
+    for (header, category, month) in [
+        (
+            "Summary,Issue key,Issue id,Status,Status Category,Project name,Reporter,Reporter Id,Created,Inward issue link (Blocks),Custom field (Rank),Custom field (Team),Comment,Comment",
+            "Done",
+            "Aug",
+        ),
+        (
+            "Resumen,Clave de incidencia,ID de la incidencia,Estado,Categoría de estado,Nombre del proyecto,Informador,ID del informador,Creada,Enlace a la incidencia interna (Blocks),Campo personalizado (Clasificación),Campo personalizado (Team),Comentario,Comentario",
+            "Listo",
+            "ago",
+        ),
+        (
+            "Résumé,Clé de ticket,ID de ticket,État,Catégorie d'état,Nom du projet,Rapporteur,ID de rapporteur,Création,Lien du ticket entrant (Blocks),Champs personnalisés (Rank),Champs personnalisés (Team),Commentaire,Commentaire",
+            "Terminé",
+            "août",
+        ),
+        (
+            "Resumo,Chave da item,ID da item,Status,Categoria do status,Nome do projeto,Relator,ID do relator,Criado,Link de item interno (Blocks),Campo personalizado (Rank),Campo personalizado (Team),Comentar,Comentar",
+            "Itens concluídos",
+            "ago",
+        ),
+        (
+            "Zusammenfassung,Vorgangsschlüssel,Vorgangs-ID,Status,Statuskategorie,Projektname,Autor,ID des Autors,Erstellt,Eingehende Vorgangsverknüpfung (Blocks),Benutzerdefinierte Felder (Rank),Benutzerdefinierte Felder (Team),Kommentar,Kommentar",
+            "Fertig",
+            "Aug",
+        ),
+    ] {
+        let (day, at) = (format!("14/{month}/26 9:30 AM"), "2026-08-14T09:30:00.000Z");
+        let row = format!(
+            "T,J-1,100,QA,{category},App,Ann,{ann},{day},J-2,0|i0001:,Web,{day};{ann};Hi,{day};{bob};[~accountid:{ann}] yes"
+        );
+        let read = json!([{
+            "id": "J-1", "title": "T", "status": "QA", "category": category, "is_finished": true,
+            "author": "Ann", "created_at": at, "blockers": ["J-2"], "extras": [["Team", "Web"]],
+            "comments": [
+                { "author": "Ann", "account": ann, "at": at, "body": "Hi" },
+                { "author": "Jira user 4e5f", "account": bob, "at": at, "body": "@Ann yes" },
+            ],
+        }]);
+        assert_eq!(records("csv", &format!("{header}\n{row}\n")), read, "{header}");
+    }
+}
+
+#[test]
+fn columns_can_be_named_and_a_missing_status_is_said() {
+    let sheet = [("input", "Nr,Tehtävä,Tila,Notes\n1,A,Done,x\n")];
+    let (_, found, warnings) = try_reading(&sheet, &["nr=ID", "tehtävä = title"]).unwrap();
+    assert_eq!(flagged(&found, "is_untrusted"), ["1"]);
+    assert!(warnings[0].starts_with("no status column was found; if it is one of Tila, Notes"));
+    let choices = ["Nr=id", "Tehtävä=title", "Tila=status", "Notes=ignore"];
+    let (_, found, warnings) = try_reading(&sheet, &choices).unwrap();
+    assert_eq!((found, warnings), (json!([{ "id": "1", "title": "A", "status": "Done" }]), vec![]));
+    let lost = try_reading(&sheet, &["Tehtävä=title", "State=status"]).unwrap_err().message;
+    assert!(lost.contains("no column is named \"State\", among Nr, "), "{lost}");
+    assert!(
+        try_reading(&[("input", "Title,,\nA,,\n")], &[]).unwrap().2[0]
+            .contains("has no status column")
+    );
+}
+
+/// What follows the first item past a limit is broken, and must not be reached.
+#[test]
+fn the_first_item_past_a_limit_is_refused() {
+    let links =
+        json!({ "id": "a", "title": "A", "dependencies": vec![json!({ "id": "b" }); 30_000] });
+    for (text, message) in [
+        (
+            format!("Title,{}\nA,b\n", "h".repeat(1001)),
+            "line 1: this is too large: at most 1000 characters",
+        ),
+        (
+            format!("Title,Status\nA\nB{}\n\"", ",".repeat(16_384)),
+            "line 3: this is too large: at most 16384 columns",
+        ),
+        (
+            format!("Title\n{}\"", "A\n".repeat(50_001)),
+            "line 50002: the backlog is too large: at most 50000 tickets",
+        ),
+        (
+            format!("Title,Labels\nA,\"{}\"\n\"", "a,".repeat(100_001)),
+            "line 2: this is too large: at most 100000 values",
+        ),
+        (
+            format!("{}\n{{", json!({ "id": "a", "title": "A", "labels": vec![0; 100_000] })),
+            "line 1: this is too large: at most 100000 values",
+        ),
+        (
+            format!("{links}\n").repeat(17) + "{",
+            "line 17: the backlog is too large: at most 500000 links",
+        ),
+        (format!("ID,Title\n{},A\n\"", "i".repeat(201)), "line 2: an id is too large"),
+    ] {
+        let found = try_records(&[("input", &text)]).unwrap_err();
+        assert!(found.code == Code::TooLarge && found.message.contains(message), "{found}");
+    }
 }

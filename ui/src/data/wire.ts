@@ -200,6 +200,8 @@ export interface Wire {
         statuses: Mapped[]
         priorities: Mapped[]
         tickets: Arrival[]
+        updated: Revision[]
+        conflicts: Conflict[]
         warnings?: string[]
       }
     }
@@ -1144,6 +1146,16 @@ export interface Mapped {
 export interface Arrival {
   from: string
   key: string
+}
+export interface Revision {
+  key: string
+  fields: string[]
+}
+export interface Conflict {
+  key: string
+  field: string
+  here: string
+  there: string
 }
 export interface FullTicket {
   blocked_by_tickets?: LinkedTicket[]

@@ -8,6 +8,7 @@ use super::Record;
 use crate::board::rules::limits::{
     LARGEST_TEXT, LONGEST_NAME, LONGEST_SENTENCE, LONGEST_TITLE, MOST_PER_TICKET,
 };
+use crate::board::ticket::{BOARD_ACTOR, USER};
 use crate::text;
 
 pub fn title(whole: &str) -> String {
@@ -17,6 +18,13 @@ pub fn title(whole: &str) -> String {
 
 pub fn name(whole: &str) -> String {
     shorten(whole.trim(), LONGEST_NAME)
+}
+
+/// Nobody in another tool is the person at this board, or the board itself.
+pub fn stranger(whole: &str, system: &str) -> String {
+    let name = name(whole);
+    let is_reserved = [USER, BOARD_ACTOR].iter().any(|ours| text::same(ours, &name));
+    if is_reserved { format!("{name} ({system})") } else { name }
 }
 
 fn shorten(text: &str, most: usize) -> String {
@@ -49,6 +57,10 @@ pub fn fit(record: &mut Record) -> Vec<&'static str> {
     record.conditions = kept.into_iter().map(checked).collect();
     let mut rest = rest.into_iter().map(checked).map(|(text, done)| checkbox(&text, done) + "\n");
     excess.push(("Conditions", rest.join("")));
+
+    excess.extend(
+        record.result.take_if(|text| text.len() > LARGEST_TEXT).map(|text| ("Result", text)),
+    );
 
     let authors = record.comments.iter().flat_map(|comment| &comment.author);
     let people = record.assignees.iter().take(1).chain(&record.author).chain(authors);

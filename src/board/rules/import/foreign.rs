@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::baseline::Baseline;
+use super::link_graph::Held;
 use super::mapping::Fit;
-use super::{Intake, Record, fitting, identity, record, timeline};
+use super::{Arrivals, Intake, Origin, Record, fitting, identity, record, timeline, vocabulary};
 use crate::board::source::{CANCELED_LABEL, Source};
 use crate::board::ticket::{Condition, Ticket, Unknown};
-use crate::board::{Id, Reader, Stamp};
+use crate::board::{Field, Id, Reader, Stamp};
 use crate::error::{Error, Result};
 use crate::text::{self, given};
 
-impl Intake<'_> {
-    /// One for each record. Of a ticket that is on the board, only comments and blockers count.
-    pub(super) fn convert(&mut self, mut records: Vec<Record>) -> Result<Vec<Ticket>> {
+impl<'a> Intake<'a> {
+    /// One for each record, as a first import would make it.
+    pub(super) fn convert(&mut self, mut records: Vec<Record>) -> Result<Arrivals<'a>> {
         let (Reader { board, settings, now }, system) = (self.reader, self.system);
         if records.iter().any(|one| one.id.trim().is_empty() || one.title.trim().is_empty()) {
             return Err(Error::invalid("invalid data: each record needs an id and a title"));
@@ -39,13 +41,11 @@ impl Intake<'_> {
         };
         let link = |name: &String| resolve(name).unwrap_or_else(|| Id::Text(name.as_str().into()));
 
-        let mut tickets = Vec::new();
+        let (mut tickets, mut origins) = (Vec::new(), Vec::new());
         for (record, id) in records.iter_mut().zip(&ids) {
             record.prefer_parent(|name| resolve(name).is_some());
-            let mut ticket = match board.by_id(id) {
-                Some(slot) => Ticket { blocked_by: Vec::new(), ..board[slot].without_lists() },
-                None => self.new_ticket(record, id),
-            };
+            let (mut ticket, origin) = self.new_ticket(record, id);
+            origins.push(origin);
             if named[&text::fold(&record.id)] != id && board.by_id(id).is_none() {
                 self.warn(&record.id, "an earlier ticket has this id too; links lead to that one");
             }
@@ -55,7 +55,7 @@ impl Intake<'_> {
             let origin = record.discovered_from.take().filter(|name| resolve(name).is_none());
             record.other_links.extend(origin.map(|name| ("discovered-from".into(), name)));
             for (kind, name) in std::mem::take(&mut record.other_links) {
-                if resolve(&name).is_none() && board.by_id(id).is_none() {
+                if resolve(&name).is_none() {
                     let (kind, name) = (text::excerpt(&kind), text::excerpt(&name));
                     self.warn(
                         &record.id,
@@ -70,32 +70,47 @@ impl Intake<'_> {
         }
 
         let places: HashMap<_, _> = ids.iter().zip(0..).collect();
-        let names = records.iter().zip(&ids).map(|(record, id)| (id.clone(), record.id.clone()));
-        for (id, link, text) in self.settle(&mut tickets, &names.collect()) {
+        for (id, link, text) in self.settle(&mut tickets, &origins, Held::Forgotten) {
             records[places[&id]].keep(link, text);
         }
-        for (ticket, record) in tickets.iter_mut().zip(&records) {
+        for ((ticket, record), origin) in tickets.iter_mut().zip(records).zip(&origins) {
+            self.describe(ticket, &record);
             if board.by_id(&ticket.id).is_none() {
-                self.describe(ticket, record);
-                timeline::write(ticket, record, system, settings, now);
+                timeline::write(ticket, &record, system, settings, now);
+                let mut baseline = Baseline::of(ticket);
+                origin.word.iter().for_each(|word| baseline.set_word(word));
+                baseline.set_time(origin.changed_at);
+                baseline.set_bare(origin.is_untold(Field::Description));
+                let baseline = Some(baseline.to_string());
+                ticket.source = Some(Source { baseline, ..Source::new(system, &record.id) }).into();
             }
         }
-        Ok(tickets)
+        Ok((tickets, origins))
     }
 
-    fn new_ticket(&mut self, record: &mut Record, id: &Id) -> Ticket {
-        let (now, name) = (self.reader.now, record.id.clone());
-        let (status, fit) = self.mapping.status(given(&record.status), given(&record.category));
-        let (priority, priority_fit) = self.mapping.priority(given(&record.priority));
-        let unfit = [("Status", &record.status, fit), ("Priority", &record.priority, priority_fit)];
-        let unfit = unfit.into_iter().filter(|(.., fit)| *fit != Fit::Good);
+    fn new_ticket(&mut self, record: &mut Record, id: &Id) -> (Ticket, Origin<'a>) {
+        let (Reader { board, settings, now }, name) = (self.reader, record.id.clone());
+        let origin = self.origin(record);
+        let (status, fit) = (origin.status.to, origin.status.fit);
+        // The description must not depend on `--map`, or that would look like a change there.
+        let (unchosen, unchosen_fit) = self.mapping.unchosen(record);
+        let unfit = [
+            ("Status", &record.status, unchosen_fit),
+            ("Priority", &record.priority, origin.priority.fit),
+        ];
+        let unfit =
+            unfit.into_iter().filter(|(.., fit)| matches!(fit, Fit::Unknown | Fit::Canceled));
         let unfit = unfit.filter_map(|(name, word, _)| Some((name.into(), word.clone()?)));
         record.extras.extend(unfit);
         if fit == Fit::Canceled {
             record.labels.insert(0, CANCELED_LABEL.into());
         }
-        if !timeline::is_closed(self.reader.settings, status) {
-            let is_under_way = self.reader.settings.is_in_progress(status);
+        // The row of a sheet that this board exported has the times of its timeline.
+        let is_ours = board.by_id(id).is_some_and(|slot| {
+            board[slot].source.get().is_none_or(|own| !own.is(&Source::new(self.system, &name)))
+        });
+        if !timeline::is_closed(settings, unchosen) && !is_ours {
+            let is_under_way = settings.is_in_progress(unchosen);
             let unused = [
                 ("Started", record.started_at.filter(|_| !is_under_way)),
                 ("Closed", record.closed_at),
@@ -133,23 +148,54 @@ impl Intake<'_> {
                 done: *done,
                 unknown: Unknown::default(),
             });
-        Ticket {
+        // Our own sheets name the person as an assignee, which entitles nobody to anything.
+        let assignee = record.assignees.first().map(|name| match self.system {
+            "csv" => fitting::name(name),
+            system => fitting::stranger(name, system),
+        });
+        let ticket = Ticket {
             entry: id.clone(),
             id: id.clone(),
             title: record.title.clone(),
             status: status.into(),
-            priority: priority.into(),
-            assignee: record.assignees.first().map(|name| fitting::name(name)),
+            priority: origin.priority.to.into(),
+            assignee,
             labels: record.labels.clone(),
             created_at: record.created_at.or(earliest).unwrap_or(now).min(now),
             updated_at: Stamp::EARLIEST,
-            created_by: fitting::name(given(&record.author).unwrap_or(self.system)),
+            created_by: fitting::stranger(
+                given(&record.author).unwrap_or(self.system),
+                self.system,
+            ),
+            deleted_at: record.is_deleted.then_some(now),
             last_condition: Some(record.conditions.len() as u64).filter(|count| *count > 0),
             acceptance: conditions.collect(),
             due: record.due.into(),
             not_before: record.not_before.filter(|at| *at > now).into(),
-            source: Some(Source::new(self.system, &name)).into(),
+            paused: origin.status.needs_pause(settings).then_some(true).into(),
+            result: given(&record.result).map(Into::into).into(),
             ..Ticket::default()
+        };
+        (ticket, origin)
+    }
+
+    fn origin(&mut self, record: &mut Record) -> Origin<'a> {
+        let status = self.mapping.status(record);
+        let priority = self.mapping.priority(given(&record.priority));
+        let word = record.status.as_deref().map(vocabulary::word);
+        let has_status = !record.untold.iter().any(|field| *field == Field::Status);
+        Origin {
+            // A status can be a bare emoji.
+            word: Some(format!(
+                "{} {} {}",
+                word.filter(|word| !word.is_empty()).or(record.status.clone()).unwrap_or_default(),
+                record.is_finished,
+                record.is_withheld
+            )),
+            untold: std::mem::take(&mut record.untold),
+            changed_at: record.updated_at.filter(|at| *at <= self.reader.now),
+            is_untrusted: record.is_untrusted && has_status && !status.is_chosen,
+            ..Origin::new(&record.id, status, priority)
         }
     }
 

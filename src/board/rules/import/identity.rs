@@ -22,20 +22,31 @@ pub fn identify(board: &Board, system: &str, records: &[Record]) -> Vec<Id> {
         imported.chain(own).collect_vec()
     };
     let namesakes = records.iter().map(namesakes).collect_vec();
+    let has_title = |record: &Record, ticket: &Ticket| has_had_title(ticket, &record.title);
+    let has_time = |record: &Record, ticket: &Ticket| record.created_at == Some(ticket.created_at);
+    let likenesses = records.iter().zip(&namesakes).filter(|(_, slots)| !slots.is_empty());
+    let (alike, unlike): (Vec<_>, Vec<_>) = likenesses.partition(|(record, slots)| {
+        slots.iter().any(|slot| has_title(record, &board[*slot]) || has_time(record, &board[*slot]))
+    });
+    let is_from_there =
+        |ticket: &Ticket| ticket.source.get().is_some_and(|own| own.system == system);
+    let is_alone = || board.tickets().filter(|(_, ticket)| is_from_there(ticket)).count() == 1;
+    // A match is overwritten, so one that is not sure counts only in a backlog that we know.
+    let is_familiar = alike.len() >= unlike.len() || records.len() == 1 && is_alone();
+
     let (mut known, mut taken) = (vec![None::<Slot>; records.len()], HashSet::new());
     let mut pair = |is_same: &dyn Fn(&Record, &Ticket) -> bool| {
         for ((record, slots), known) in records.iter().zip(&namesakes).zip(&mut known) {
             let mut fitting = slots.iter().filter(|slot| is_same(record, &board[**slot]));
             *known = known.or_else(|| fitting.find(|slot| taken.insert(**slot)).copied());
         }
-        !taken.is_empty()
     };
-    pair(&|record, ticket| has_had_title(ticket, &record.title));
-    let is_familiar = pair(&|record, ticket| record.created_at == Some(ticket.created_at));
-    // With no time to go by, a new title among familiar ones is a renaming.
-    if is_familiar || records.len() == 1 {
-        pair(&|record, _| record.created_at.is_none());
-    }
+    pair(&|record, ticket| has_title(record, ticket) && has_time(record, ticket));
+    pair(&has_time);
+    pair(&|record, ticket| {
+        has_title(record, ticket) && (is_familiar || record.created_at.is_none())
+    });
+    pair(&|record, _| is_familiar && record.created_at.is_none());
 
     let mut used = HashSet::new();
     let mut new_id = |record: &Record| {

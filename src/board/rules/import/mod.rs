@@ -1,34 +1,42 @@
 //! Bringing a whole backlog onto the board.
 
+mod baseline;
 mod fitting;
 mod foreign;
 mod identity;
 mod link_graph;
 mod mapping;
 mod own;
+mod reconcile;
 mod record;
+mod report;
+mod revise;
+pub mod size;
 mod timeline;
+pub mod vocabulary;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use fitting::checkbox;
-use mapping::Mapping;
-pub use mapping::{Mapped, means_canceled};
+use link_graph::Held;
+pub use mapping::Mapped;
+use mapping::{Mapping, Placement};
 pub use record::{Record, Remark};
+use report::{Arrival, Revision};
+pub use report::{Conflict, Report};
 
 use super::{Draft, Step, limits};
 use crate::board::event::Happening;
+use crate::board::source::Source;
 use crate::board::ticket::{Activity, Ticket};
-use crate::board::{EventKind, Field, Id, Reader, Slot};
+use crate::board::{EventKind, Field, Id, Name, Reader, Stamp};
 use crate::error::{Error, Result};
 use crate::text;
 
-pub const MOST_TICKETS: usize = 50_000;
+const MOST_WARNINGS: usize = 1000;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,30 +49,21 @@ pub enum Backlog {
     Tickets(Vec<Ticket>),
 }
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Report {
-    /// The new tickets, deleted ones included.
-    pub created: usize,
-    /// Of those, the ones that were deleted or archived there, and are deleted here.
-    pub deleted: usize,
-    /// What was on the board already.
-    pub skipped: usize,
-    /// Of those, the ones that gained comments or blockers.
-    pub extended: usize,
-    pub statuses: Vec<Mapped>,
-    pub priorities: Vec<Mapped>,
-    /// The new tickets.
-    pub tickets: Vec<Arrival>,
-    #[serde(default)]
-    pub warnings: Vec<String>,
+/// What an import knows of a ticket, besides its fields.
+struct Origin<'a> {
+    /// Its id or key there.
+    name: String,
+    status: Placement<'a>,
+    priority: Placement<'a>,
+    /// Another tool's word for its status, with all else that decides its column.
+    word: Option<String>,
+    untold: Vec<Name<Field>>,
+    changed_at: Option<Stamp>,
+    /// A stranger can change its text, and no `--map` has accepted that.
+    is_untrusted: bool,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Arrival {
-    /// Its old id.
-    pub from: String,
-    pub key: String,
-}
+type Arrivals<'a> = (Vec<Ticket>, Vec<Origin<'a>>);
 
 /// What both kinds of backlog need on their way to being tickets.
 struct Intake<'a> {
@@ -73,46 +72,94 @@ struct Intake<'a> {
     mapping: Mapping<'a>,
     /// Our own tickets come onto an empty board, and so stay exactly as they were.
     is_restoring: bool,
-    warnings: Vec<String>,
+    /// Each with the name of its ticket.
+    warnings: Vec<(String, String)>,
+    /// The tickets that have not changed there, and how many warnings there were when that showed.
+    hushed: HashMap<String, usize>,
+    conflicts: Vec<Conflict>,
+    /// The tickets of which the board has a later version than the file.
+    outdated: usize,
 }
 
-impl Backlog {
-    pub fn check_size(&self) -> Result<()> {
-        let count = match self {
-            Self::Records { records, .. } => records.len(),
-            Self::Tickets(tickets) => tickets.len(),
-        };
-        limits::count("the backlog", count, MOST_TICKETS)
+impl<'a> Origin<'a> {
+    fn new(name: &str, status: Placement<'a>, priority: Placement<'a>) -> Self {
+        let (word, untold, changed_at, is_untrusted) = Default::default();
+        Self { name: name.into(), status, priority, word, untold, changed_at, is_untrusted }
+    }
+
+    fn is_untold(&self, field: Field) -> bool {
+        self.untold.contains(&field.into())
     }
 }
 
-impl Intake<'_> {
+impl<'a> Intake<'a> {
     fn warn(&mut self, name: &str, what: &str) {
-        self.warnings.push(format!("{}: {what}", text::excerpt(name)));
+        self.warnings.push((text::excerpt(name).into(), what.into()));
+    }
+
+    /// An earlier import has given the warnings that there are about this ticket so far.
+    fn hush(&mut self, name: &str) {
+        self.hushed.insert(text::excerpt(name).into(), self.warnings.len());
     }
 
     /// Makes the links sound. Returns what a ticket lost: its id, the link's name, and a text.
     fn settle(
         &mut self,
         tickets: &mut [Ticket],
-        names: &HashMap<Id, String>,
+        origins: &[Origin<'_>],
+        held: Held,
     ) -> Vec<(Id, &'static str, String)> {
         let board = self.reader.board;
-        // A link between two tickets that are here already is missing because it was removed here.
-        for ticket in tickets.iter_mut().filter(|ticket| board.by_id(&ticket.id).is_some()) {
-            ticket.blocked_by.retain(|id| names.contains_key(id) && board.by_id(id).is_none());
-        }
+        let flaws = link_graph::settle(board, tickets, held);
+        let names: HashMap<_, _> = tickets.iter().map(|ticket| &ticket.id).zip(origins).collect();
         let name = |id: &Id| {
             let key = || board.by_id(id).map_or_else(|| id.to_string(), |at| board[at].key.clone());
-            names.get(id).cloned().unwrap_or_else(key)
+            names.get(id).map_or_else(key, |origin| origin.name.clone())
         };
-        let losses = link_graph::settle(board, tickets).into_iter().map(|settled| {
+        let losses = flaws.into_iter().map(|settled| {
             let ((link, outcome), other) = (settled.flaw.explain(name), name(&settled.other));
             let what = format!("its {} {} {outcome}", link.to_lowercase(), text::excerpt(&other));
             self.warn(&name(&settled.ticket), &what);
             (settled.ticket, link, other)
         });
         losses.collect()
+    }
+
+    /// Turns each ticket that is here already into what it is to be.
+    fn combine(&mut self, tickets: &mut [Ticket], origins: &[Origin<'a>]) {
+        let board = self.reader.board;
+        for (ticket, origin) in tickets.iter_mut().zip(origins) {
+            if let Some(slot) = board.by_id(&ticket.id) {
+                *ticket = self.reconcile(&board[slot], ticket, origin);
+            } else {
+                self.mapping.count_status(&origin.status);
+                self.mapping.count_priority(&origin.priority);
+            }
+        }
+        // Their links are sound and so are ours, but both together may not be.
+        if tickets.iter().any(|ticket| board.by_id(&ticket.id).is_some()) {
+            self.settle(tickets, origins, Held::Kept);
+        }
+    }
+
+    fn into_report(self) -> Report {
+        let ([statuses, priorities], mut warnings) =
+            (self.mapping.tally(), self.mapping.warnings());
+        warnings.extend((self.outdated > 0).then(|| {
+            format!(
+                "tickets that are newer here than in the file stay as they are: {}",
+                self.outdated
+            )
+        }));
+        let own = self.warnings.into_iter().enumerate();
+        let own =
+            own.filter(|(place, (name, _))| self.hushed.get(name).is_none_or(|end| place >= end));
+        let mut own = own.map(|(_, (name, what))| format!("{name}: {what}"));
+        warnings.extend(own.by_ref().take(MOST_WARNINGS));
+        warnings.extend(
+            Some(own.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")),
+        );
+        Report { statuses, priorities, warnings, conflicts: self.conflicts, ..Report::default() }
     }
 }
 
@@ -137,23 +184,21 @@ impl Draft<'_> {
             mapping: Mapping::new(self.settings, map)?,
             is_restoring,
             warnings: Vec::new(),
+            hushed: HashMap::new(),
+            conflicts: Vec::new(),
+            outdated: 0,
         };
-        let tickets = match backlog {
+        let (mut tickets, origins) = match backlog {
             Backlog::Records { records, .. } => intake.convert(records)?,
             Backlog::Tickets(tickets) => intake.adopt(tickets)?,
         };
-        let ([statuses, priorities], mut warnings) =
-            (intake.mapping.tally(), intake.mapping.warnings());
-        warnings.append(&mut intake.warnings);
-        let mut report = Report { statuses, priorities, warnings, ..Report::default() };
+        intake.combine(&mut tickets, &origins);
+        let mut report = intake.into_report();
 
-        let (known, mut new): (Vec<_>, Vec<_>) =
-            tickets.into_iter().partition(|ticket| before.by_id(&ticket.id).is_some());
-        let old_names = new.iter().map(|ticket| match ticket.source.get() {
-            Some(source) if ticket.key.is_empty() => source.id.clone(),
-            _ => ticket.key.clone(),
-        });
-        let old_names = old_names.collect_vec();
+        let named = tickets.into_iter().zip(origins).map(|(ticket, origin)| (ticket, origin.name));
+        let (known, new): (Vec<_>, Vec<_>) =
+            named.partition(|(ticket, _)| before.by_id(&ticket.id).is_some());
+        let (mut new, old_names): (Vec<_>, Vec<_>) = new.into_iter().unzip();
         if is_restoring {
             self.board.restored_at = Some(self.at);
         } else {
@@ -165,12 +210,16 @@ impl Draft<'_> {
             report.tickets.push(Arrival { from, key: ticket.key.clone() });
             self.add_imported(ticket, &actor);
         }
-        for theirs in known {
+        for (wanted, name) in known {
             report.skipped += 1;
-            let slot = before.by_id(&theirs.id);
-            report.extended +=
-                usize::from(slot.is_some_and(|slot| self.extend(slot, theirs, &actor)));
+            let Some(slot) = before.by_id(&wanted.id) else { continue };
+            let fields = self.revise(slot, wanted, &Source::new(&system, &name), &actor);
+            if !fields.is_empty() {
+                let fields = fields.into_iter().map(Into::into).collect();
+                report.updated.push(Revision { key: before[slot].key.clone(), fields });
+            }
         }
+        report.extended = report.updated.len();
         Ok(report)
     }
 
@@ -185,7 +234,8 @@ impl Draft<'_> {
         let mut kept = HashSet::new();
         let end = self.board.orders().into_iter().max().unwrap_or(0);
         for ticket in tickets {
-            let mut changes = vec![timeline::change(Field::Source, (), &ticket.source)];
+            let source = ticket.source.get().map(|own| Source::new(&own.system, &own.id));
+            let mut changes = vec![timeline::change(Field::Source, (), source)];
             if !free_number(ticket).is_some_and(|number| kept.insert(number)) {
                 last = last.checked_add(1).ok_or_else(|| Error::invalid("no key is left"))?;
                 let old = std::mem::replace(&mut ticket.key, format!("{prefix}-{last}"));
@@ -218,31 +268,5 @@ impl Draft<'_> {
                 Happening { kind, at: self.at, actor, entered, activity: None, comment: None };
             self.happenings.push((slot, what));
         }
-    }
-
-    /// Adds the comments and the blockers that are new, and says whether there were any.
-    fn extend(&mut self, slot: Slot, theirs: Ticket, actor: &str) -> bool {
-        let ours = &self.board[slot];
-        let held: HashSet<_> = ours.comments.iter().map(|comment| &comment.id).collect();
-        let comments = theirs.comments.iter().filter(|one| !held.contains(&one.id)).collect_vec();
-        let blockers = ours.blocked_by.iter().chain(&theirs.blocked_by).unique().cloned();
-        let blockers = blockers.collect_vec();
-        if comments.is_empty() && blockers == ours.blocked_by {
-            return false;
-        }
-        let mut edit = self.open_beside(slot, actor);
-        for comment in comments {
-            let said = timeline::said(&edit.ticket, comment, edit.at);
-            timeline::append(&mut edit.ticket, said);
-            edit.ticket.comments.push_back(comment.clone());
-        }
-        self.set_blocker_ids(&mut edit, blockers).ok();
-        if edit.has_changed(Field::BlockedBy) {
-            self.record(&mut edit, EventKind::Updated);
-        } else {
-            edit.announce(EventKind::Updated);
-        }
-        self.save(edit);
-        true
     }
 }

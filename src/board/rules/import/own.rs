@@ -4,31 +4,39 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Intake;
-use super::mapping::Fit;
+use super::link_graph::Held;
+use super::mapping::{Fit, Placement};
+use super::{Arrivals, Intake, Origin, Record};
 use crate::board::source::{CANCELED_LABEL, Source};
 use crate::board::ticket::Ticket;
 use crate::board::{Field, Loose, Reader};
 use crate::error::{Error, Result};
 use crate::text;
 
-impl Intake<'_> {
-    pub(super) fn adopt(&mut self, mut tickets: Vec<Ticket>) -> Result<Vec<Ticket>> {
+impl<'a> Intake<'a> {
+    pub(super) fn adopt(&mut self, mut tickets: Vec<Ticket>) -> Result<Arrivals<'a>> {
         let Reader { board, .. } = self.reader;
         if let Some(twice) = tickets.iter().duplicates_by(|ticket| &ticket.id).next() {
             let key = text::excerpt(&twice.key);
             return Err(Error::invalid(format!("invalid data: {key} is listed twice")));
         }
-        for ticket in tickets.iter_mut().filter(|ticket| board.by_id(&ticket.id).is_none()) {
+        let mut origins = Vec::new();
+        for ticket in &mut tickets {
             ticket.entry = ticket.id.clone();
-            let is_canceled = self.map_columns(ticket) == Fit::Canceled;
+            let status = self.map_columns(ticket);
+            let priority = self.mapping.priority(Some(&ticket.priority));
+            ticket.priority = priority.to.into();
+            let is_canceled = status.fit == Fit::Canceled;
+            origins.push(Origin::new(&ticket.key, status, priority));
             if is_canceled && !ticket.labels.iter().any(|label| label == CANCELED_LABEL) {
                 ticket.labels.push(CANCELED_LABEL.into());
+            }
+            if board.by_id(&ticket.id).is_some() {
+                continue;
             }
             if ticket.source.is_absent() && (is_canceled || !self.is_restoring) {
                 ticket.source = Loose::Known(Source::new(self.system, &ticket.key));
             }
-            ticket.priority = self.mapping.priority(Some(&ticket.priority)).0.into();
             if let Some(claim) = ticket.claim.take() {
                 self.warn(&ticket.key, &format!("the claim of {} is left behind", claim.actor));
             }
@@ -37,15 +45,15 @@ impl Intake<'_> {
                 self.warn(&ticket.key, advice);
             }
         }
-        let names = tickets.iter().map(|ticket| (ticket.id.clone(), ticket.key.clone())).collect();
-        self.settle(&mut tickets, &names);
-        Ok(tickets)
+        self.settle(&mut tickets, &origins, Held::Forgotten);
+        Ok((tickets, origins))
     }
 
     /// Also those in the timeline, by which Insights knows when work began and ended.
-    fn map_columns(&mut self, ticket: &mut Ticket) -> Fit {
-        let (status, fit) = self.mapping.status(Some(&ticket.status), None);
-        ticket.status = status.into();
+    fn map_columns(&mut self, ticket: &mut Ticket) -> Placement<'a> {
+        let status = Some(ticket.status.clone());
+        let placed = self.mapping.status(&Record { status, ..Record::default() });
+        ticket.status = placed.to.into();
         for entry in ticket.activity.iter_mut().filter(|one| one.change(Field::Status).is_some()) {
             let changes = Arc::make_mut(entry).changes.iter_mut().flatten();
             let moves = changes.filter(|change| change.field == Field::Status);
@@ -55,6 +63,6 @@ impl Intake<'_> {
                 }
             }
         }
-        fit
+        placed
     }
 }

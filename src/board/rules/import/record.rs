@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::board::Stamp;
+use crate::board::{Field, Name, Stamp};
 use crate::text;
 
 /// One item of a backlog, in that tool's own words. Links name other records by `id`.
@@ -17,6 +17,12 @@ pub struct Record {
     pub status: Option<String>,
     /// The tool's coarser word for the status, in case that one means nothing here.
     pub category: Option<String>,
+    /// The tool counts it as finished, whatever its status is called.
+    pub is_finished: bool,
+    /// The tool would not offer it as work, although its status may say so.
+    pub is_withheld: bool,
+    /// Anyone may have written it, or nothing says that it is still to be done.
+    pub is_untrusted: bool,
     pub priority: Option<String>,
     pub labels: Vec<String>,
     pub assignees: Vec<String>,
@@ -41,6 +47,9 @@ pub struct Record {
     /// Each with whether it is checked.
     pub conditions: Vec<(String, bool)>,
     pub comments: Vec<Remark>,
+    pub result: Option<String>,
+    /// What the file has no column or field for, so that a further import does not clear it.
+    pub untold: Vec<Name<Field>>,
     /// What a ticket has no place for, as names and texts.
     pub extras: Vec<(String, String)>,
 }
@@ -48,6 +57,9 @@ pub struct Record {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Remark {
     pub author: Option<String>,
+    /// What the file signs it with, if that is not the author's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
     pub at: Option<Stamp>,
     pub body: String,
 }

@@ -60,16 +60,18 @@ pub fn comments(ticket: &Ticket, record: &Record, system: &str, now: Stamp) -> V
     let (mut comments, mut seen) = (Vec::new(), HashMap::new());
     let mut at = ticket.created_at;
     for remark in &record.comments {
-        let author = fitting::name(given(&remark.author).unwrap_or(system));
+        let author = given(&remark.author).unwrap_or(system);
+        let account = fitting::name(given(&remark.account).unwrap_or(author));
+        let author = fitting::stranger(author, system);
         let mark =
             remark.at.map_or_else(|| Id::derived(&remark.body).to_string(), |at| at.to_string());
         at = remark.at.unwrap_or(at).min(now);
         for piece in fitting::pieces(&remark.body).filter(|piece| !piece.trim().is_empty()) {
-            let count = seen.entry((author.clone(), mark.clone())).or_insert(0);
+            let count = seen.entry((account.clone(), mark.clone())).or_insert(0);
             *count += 1;
             comments.push(comment(
                 ticket,
-                &format!("{author}\n{mark}\n{count}"),
+                &format!("{account}\n{mark}\n{count}"),
                 &author,
                 at,
                 piece,
@@ -81,7 +83,7 @@ pub fn comments(ticket: &Ticket, record: &Record, system: &str, now: Stamp) -> V
 }
 
 pub fn is_closed(settings: &Settings, status: &str) -> bool {
-    [Role::Done, Role::Canceled].map(|role| settings.role(role)).contains(&Some(status))
+    settings.is_finished(status) || settings.role(Role::Canceled) == Some(status)
 }
 
 /// Writes the timeline of a new ticket. It records no move whose time the record lacks.
@@ -106,7 +108,7 @@ pub fn write(ticket: &mut Ticket, record: &Record, system: &str, settings: &Sett
     if !moves.is_empty() || !(is_closed || is_under_way) {
         entries[0].changes = Some([change(Field::Status, (), former)].into());
     }
-    let mover = ticket.assignee.as_deref().unwrap_or(system);
+    let mover = &fitting::stranger(ticket.assignee.as_deref().unwrap_or(system), system);
     for (to, when) in moves {
         at = when.min(now).max(at);
         let changes = Some([change(Field::Status, former, to)].into());
