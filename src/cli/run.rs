@@ -13,7 +13,7 @@ use crate::client::Target;
 use crate::client::host::Host;
 use crate::runner::{Orders, Program, Run};
 use crate::text::{duration, printable};
-use crate::tokens;
+use crate::{setup, tokens};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -77,6 +77,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let (agents, route) = (agents.into(), narrowing.route(!no_stack));
     let orders =
         Orders { agents, route, base, prepare, no_worktree, timeout, attempts, pause, once };
+    output::warnings(&setup::leftover_grants(&target.project()?.checkout));
     let run = Run::open(orders, Program::find(preset, command)?, target).await?;
     if dry_run { preview(&run, agents).await } else { run.work(RunLines::new).await }
 }

@@ -17,7 +17,7 @@ pub const POLL_EVERY: Duration = Duration::from_millis(2);
 /// A large board takes a while to open, and to complete its file.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-const STOP_HEARD_WITHIN: Duration = Duration::from_secs(10);
+const STOP_HEARD_WITHIN: Duration = Duration::from_secs(5);
 
 /// The turn to start or replace a project's owner. Clients that find none queue for it too, and
 /// so wait for a handover to end.
@@ -58,7 +58,11 @@ pub async fn stop(root: &Path, owner: &Owner) -> Result<()> {
     };
     let client = HttpClient::new(url, Some(owner), None)?;
     let is_running = || Owner::find(root).as_ref() == Some(owner);
-    let silent = |_| by_hand("does not answer, as when it is suspended");
+    let silent = |_| {
+        Error::unavailable(format!(
+            "{owner} does not answer; if it is suspended, it stops once it is resumed"
+        ))
+    };
     match timeout(STOP_HEARD_WITHIN, client.call(STOP, &json!({}))).await.map_err(silent)? {
         Err(CallFailure::Refused(cause)) if cause.code != Code::BoardUnavailable => {
             return Err(cause);

@@ -6,6 +6,7 @@ mod call;
 mod crashes;
 mod events;
 mod files;
+mod limits;
 mod routes;
 mod settings;
 mod starting;

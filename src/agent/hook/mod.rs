@@ -25,7 +25,7 @@ use context::Addressee;
 /// The kind of note in which the hook notes what it has told.
 pub const TOLD: &str = "told";
 /// A tool's result is part of the input, and can be a large file.
-const LARGEST_INPUT: u64 = 256 << 20;
+const LARGEST_INPUT: u64 = 64 << 20;
 
 pub struct Hook {
     pub host: Host,

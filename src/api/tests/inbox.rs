@@ -87,3 +87,20 @@ async fn the_board_says_why_nothing_is_ready() {
     board.configure(json!({ "columns": ["new", "done"] })).await;
     assert_eq!(board.call("board::inbox", json!({})).await["total"], 1);
 }
+
+#[tokio::test]
+async fn a_child_does_not_stop_a_ready_parent_in_silence() {
+    let board = TestBoard::with(json!({})).await;
+    let children = [
+        json!({ "parent_id": 1 }),
+        json!({ "parent_id": 1, "actor": "ann" }),
+        json!({ "parent_id": 2 }),
+    ];
+    board.create(json!([{ "status": "todo" }, {}])).await;
+    board.create(json!(children)).await;
+    assert_eq!(board.keys(json!({ "status": "todo" })).await, ["KAN-1", "KAN-3"]);
+    assert_eq!(
+        column(&board.call("board::inbox", json!({})).await["proposed"]["tickets"], "key"),
+        ["KAN-4"]
+    );
+}

@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
             && !self.has_open_children(ticket)
     }
 
-    pub(super) fn is_workable(self, ticket: &Ticket) -> bool {
+    pub(in crate::board) fn is_workable(self, ticket: &Ticket) -> bool {
         self.is_in(Role::Ready, ticket) || self.is_in(Role::Active, ticket)
     }
 

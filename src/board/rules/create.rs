@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::holds::Schedule;
 use super::receipts::KeyedCall;
 use super::{Draft, limits};
-use crate::board::ticket::Ticket;
+use crate::board::ticket::{Ticket, USER};
 use crate::board::titles::Title;
 use crate::board::{EventKind, Field};
 use crate::board::{Slot, Stamp};
 use crate::error::{Error, Reason, Result};
+use crate::settings::Role;
 use crate::text::{self, given};
 
 const MOST_TWINS: usize = 3;
@@ -25,7 +26,8 @@ pub struct NewTicket {
     pub title: String,
     /// Markdown, stored as given.
     pub description: Option<String>,
-    /// A column id. Default: the board's default_status.
+    /// A column id. Default: the board's default_status, but the ready column for a person's child
+    /// of a ticket that is ready or active.
     pub status: Option<String>,
     /// One of the board's priorities. Default: the lowest.
     pub priority: Option<String>,
@@ -52,7 +54,7 @@ pub struct NewTicket {
     pub idempotency_key: Option<String>,
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
     pub fn create(&mut self, new: &NewTicket) -> Result<Slot> {
         let keyed = KeyedCall::new("create", &new.actor, &new.idempotency_key)?;
         if let Some((slot, _)) = keyed.earlier(self, None) {
@@ -64,11 +66,12 @@ impl Draft<'_> {
                 .because(Reason::EmptyTitle));
         }
         let settings = self.settings;
-        let status = settings.status(given(&new.status).unwrap_or(&settings.default_status))?;
+        let actor = limits::actor(&new.actor)?;
+        let status = settings
+            .status(given(&new.status).unwrap_or_else(|| self.usual_status(new, &actor)))?;
         let priority =
             settings.priority(given(&new.priority).unwrap_or(&settings.priorities[0]))?;
         let description = new.description.as_deref().unwrap_or_default();
-        let actor = limits::actor(&new.actor)?;
         let id = (self.new_id)();
         let ticket = Ticket {
             entry: id.clone(),
@@ -117,6 +120,14 @@ impl Draft<'_> {
         let slot = self.board.cards.len() as Slot - 1;
         self.refuse_cycle(slot)?;
         Ok(slot)
+    }
+
+    /// A draft would stop its parent. What an agent adds is still for a person to decide.
+    fn usual_status(&self, new: &NewTicket, actor: &str) -> &'a str {
+        let parent = given(&new.parent_id).and_then(|name| self.board.lookup(name).ok().flatten());
+        let joins_work = parent.is_some_and(|slot| self.reader().is_workable(&self.board[slot]));
+        let ready = self.settings.role(Role::Ready).filter(|_| joins_work && actor == USER);
+        ready.unwrap_or(&self.settings.default_status)
     }
 
     fn warn_of_twins(&mut self, title: &str) {
