@@ -13,7 +13,7 @@ use crate::board::rules::Caller;
 use crate::board::rules::attachments::{Detach, NewAttachment};
 use crate::board::{Draft, Id};
 use crate::error::{Code, Error, Result};
-use crate::store::{Content, Snapshot};
+use crate::store::{Content, Reservation, Snapshot};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Attached {
@@ -24,6 +24,7 @@ pub struct Attached {
 pub struct Upload {
     request: Write<NewAttachment>,
     content: Content,
+    _reservation: Option<Reservation>,
 }
 
 /// Makes the file durable before its record, unless the record would be refused.
@@ -33,17 +34,17 @@ pub fn upload(
     mut request: Write<NewAttachment>,
 ) -> Result<Upload> {
     let content = Content::new(decode(&std::mem::take(&mut request.change.data))?);
-    let upload = Upload { request, content };
-    let mut rehearsal = Draft::new(snapshot.reader(), snapshot.now, Id::random);
-    rehearsal.caller = caller.clone();
-    let rehearsed = add(&mut rehearsal, &upload)?;
-    if rehearsed.attachment.sha256 == upload.content.sha256() {
-        snapshot.state.keep_file(&upload.content)?;
-    }
-    Ok(upload)
+    let mut draft = Draft::new(snapshot.reader(), snapshot.now, Id::random);
+    draft.caller = caller.clone();
+    let (slot, _) = draft.attach(&request.change, content.bytes(), content.sha256())?;
+    // A retry may bring another file, or one that has been removed since.
+    let is_needed =
+        draft.reader().board[slot].attachments().iter().any(|held| held.sha256 == content.sha256());
+    let _reservation = is_needed.then(|| snapshot.state.keep_file(&content)).transpose()?;
+    Ok(Upload { request, content, _reservation })
 }
 
-pub fn add(draft: &mut Draft<'_>, Upload { request, content }: &Upload) -> Result<Attached> {
+pub fn add(draft: &mut Draft<'_>, Upload { request, content, .. }: &Upload) -> Result<Attached> {
     let (slot, attachment) = draft.attach(&request.change, content.bytes(), content.sha256())?;
     Ok(Attached { attachment, ticket: written(draft, slot, request.detail()) })
 }

@@ -23,9 +23,13 @@ pub struct Recovered {
     pub missing: Option<Missing>,
     /// What the merge had to decide.
     pub settled: Vec<String>,
+    /// How many attached files were put back.
+    pub files: usize,
+    /// Up to 50 attached files of which no copy is left, each as its ticket's key and its name.
+    pub lost_files: Vec<String>,
 }
 
 pub async fn recover(service: Arc<Service>, request: Request) -> Result<Recovered> {
-    let Recovery { missing, settled } = service.store.recover(request.discard).await?;
-    Ok(Recovered { missing, settled })
+    let Recovery { missing, settled, attached } = service.store.recover(request.discard).await?;
+    Ok(Recovered { missing, settled, files: attached.files, lost_files: attached.lost })
 }

@@ -247,7 +247,7 @@ table! {
         .described("An attached file, in base64. Look at its bytes in the ticket's attachments first: it can be large.");
     Agents "kanban::attachment::remove": Detach => attachment::Attached =
         write(attachment::remove).without_alias("ticket_id")
-        .described("Take an attachment off its ticket. Its file stays on the disk.");
+        .described("Take an attachment off its ticket. Its file is deleted, unless another attachment has the same content.");
     Agents "kanban::batch": batch::Batch => batch::BatchReply =
         staged(batch::plan, batch::run).described(
             "Make up to 1,000 writes as one commit: all of them, or none and an error that names \

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ticket::{Ticket, Unknown};
-use super::{Board, Id, Slot, Stamp};
+use super::{Board, Field, Id, Slot, Stamp};
 use crate::error::{Code, Error, Result};
 use crate::text;
 
@@ -41,6 +41,19 @@ pub fn media_type(content: &[u8]) -> &'static str {
 impl Ticket {
     pub fn attachments(&self) -> &[Attachment] {
         self.attachments.get().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn removed_attachments(&self) -> impl Iterator<Item = Attachment> {
+        let changes = self.activity.iter().filter_map(|entry| entry.change(Field::Attachments));
+        changes.filter_map(|change| Attachment::deserialize(&change.from).ok())
+    }
+
+    pub(super) fn retain_attachments(&mut self, stays: impl Fn(&Attachment) -> bool) {
+        if !self.attachments().iter().all(&stays) {
+            let rest: Vec<_> =
+                self.attachments().iter().filter(|held| stays(held)).cloned().collect();
+            self.attachments = (!rest.is_empty()).then_some(rest).into();
+        }
     }
 }
 

@@ -22,11 +22,16 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if options.json {
         return Ok(output::json(&reply)?);
     }
-    let Recovered { missing, settled } = reply;
-    output::line(match missing {
-        Some(missing) if options.discard => format!("Discarded {missing}."),
-        Some(missing) => format!("Recovered {missing}."),
-        None => "Nothing is missing.".into(),
-    })?;
-    Ok(settled.iter().try_for_each(|line| output::line(printable::line(line)))?)
+    let Recovered { missing, settled, files, lost_files } = reply;
+    let verb = if options.discard { "Discarded" } else { "Recovered" };
+    let mut lines = Vec::from_iter(missing.map(|missing| format!("{verb} {missing}.")));
+    lines.extend(settled);
+    if files > 0 {
+        lines.push(format!("Put back {files} attached file{}.", if files == 1 { "" } else { "s" }));
+    }
+    lines.extend(lost_files.iter().map(|file| format!("No copy is left of the file {file}.")));
+    if lines.is_empty() {
+        lines.push("Nothing is missing.".into());
+    }
+    Ok(lines.iter().try_for_each(|line| output::line(printable::line(line)))?)
 }

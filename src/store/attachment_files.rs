@@ -1,15 +1,13 @@
 //! The bytes of attachments: files beside `board.json`, named by their SHA-256.
-//!
-//! None is ever removed, since the `board.json` of another git branch may refer to it.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
 
 use super::State;
-use super::folder::{ATTACHMENTS, Folder};
+use super::folder::Folder;
 use crate::board::attachment::{Attachment, LARGEST_FILE};
 use crate::error::{Code, Error, Reason, Result};
 use crate::text;
@@ -17,6 +15,20 @@ use crate::text;
 /// One name, so that crashes cannot pile drafts up. Uploads therefore take turns.
 const DRAFT: &str = "upload";
 static UPLOADING: Mutex<()> = Mutex::new(());
+/// The files whose records are on their way to the board.
+pub(super) static ARRIVING: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Keeps a file from being removed, although nothing refers to it yet.
+pub struct Reservation(PathBuf);
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        let mut arriving = lock(&ARRIVING);
+        if let Some(place) = arriving.iter().position(|file| *file == self.0) {
+            arriving.swap_remove(place);
+        }
+    }
+}
 
 /// Bytes with their hash.
 pub struct Content {
@@ -40,11 +52,11 @@ impl Content {
 
 impl State {
     /// Blocks until the file is durable. It replaces, and so repairs, one of the same name.
-    pub fn keep_file(&self, content: &Content) -> Result<()> {
-        let _turn = UPLOADING.lock().unwrap_or_else(PoisonError::into_inner);
-        let (draft, home) = (self.folder.work.join(DRAFT), self.folder.data.join(ATTACHMENTS));
-        write(&self.folder, &draft, &home, content).map_err(|cause| {
-            self.folder.disk.remove(&draft).ok();
+    pub fn keep_file(&self, content: &Content) -> Result<Reservation> {
+        let home = self.folder.attachments();
+        let reservation = Reservation(home.join(&content.sha256));
+        lock(&ARRIVING).push(reservation.0.clone());
+        write(&self.folder, content).map(|()| reservation).map_err(|cause| {
             Error::unavailable(format!(
                 "cannot write the attachment to {}: {cause}",
                 home.display()
@@ -62,17 +74,16 @@ impl State {
             )
             .because(Reason::FileLost)
         };
-        if sha256.len() != 64 || !sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        if !is_hash(sha256) {
             return Err(lost("is unknown: its sha256 in board.json is not 64 hex digits".into()));
         }
-        let file = self.folder.data.join(ATTACHMENTS).join(sha256);
-        let mut bytes = Vec::new();
-        let input = self.folder.disk.open(&file);
-        let read = input.and_then(|input| input.take(LARGEST_FILE as u64).read_to_end(&mut bytes));
-        let state = match read.map(|_| Content::new(bytes)) {
+        let file = self.folder.attachments().join(sha256);
+        let state = match read(&self.folder, &file) {
             Ok(content) if content.sha256 == *sha256 => return Ok(content),
             Ok(_) => "has been altered",
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => "is missing",
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                "is missing, and `kanban recover` may have a copy"
+            }
             Err(cause) => {
                 return Err(Error::unavailable(format!("cannot read {}: {cause}", file.display())));
             }
@@ -81,15 +92,39 @@ impl State {
     }
 }
 
-fn write(folder: &Folder, draft: &Path, home: &Path, content: &Content) -> io::Result<()> {
-    let disk = &folder.disk;
-    disk.create_folder(home)?;
+pub(super) fn is_hash(name: &str) -> bool {
+    name.len() == 64 && name.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+pub(super) fn read(folder: &Folder, file: &Path) -> io::Result<Content> {
+    let mut bytes = Vec::new();
+    folder.disk.open(file)?.take(LARGEST_FILE as u64).read_to_end(&mut bytes)?;
+    Ok(Content::new(bytes))
+}
+
+pub(super) fn write(folder: &Folder, content: &Content) -> io::Result<()> {
+    let _turn = lock(&UPLOADING);
+    let (disk, draft, home) = (&folder.disk, folder.work.join(DRAFT), folder.attachments());
+    disk.create_folder(&home)?;
     disk.create_folder(&folder.work)?;
     disk.sync(&folder.data)?;
-    let mut file = disk.create(draft)?;
-    file.write_all(&content.bytes)?;
-    file.sync()?;
-    drop(file);
-    let _replaced = disk.rename(draft, &home.join(&content.sha256))?;
-    disk.sync(home)
+    let drafted = disk
+        .create(&draft)
+        .and_then(|mut file| file.write_all(&content.bytes).and_then(|()| file.sync()));
+    let renamed = drafted.and_then(|()| disk.rename(&draft, &home.join(&content.sha256)));
+    let _replaced = renamed.inspect_err(|_| drop(disk.remove(&draft)))?;
+    keep_spare(folder, &content.sha256);
+    disk.sync(&home)
+}
+
+/// Without the spare, `recover` names the file as lost.
+pub(super) fn keep_spare(folder: &Folder, hash: &str) {
+    if let Some(home) = folder.spare_attachments() {
+        let (disk, file) = (&folder.disk, folder.attachments().join(hash));
+        disk.create_folder(&home).and_then(|()| disk.duplicate(&file, &home.join(hash))).ok();
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use super::attachment_upkeep::{self, Restored};
 use super::board_files::{BoardFiles, Loaded, Refusal};
 use super::mirror::{Mirror, Written};
 use super::purge;
@@ -25,6 +26,7 @@ const MOST_TRIES: usize = 5;
 pub struct Recovery {
     pub missing: Option<Missing>,
     pub settled: Vec<String>,
+    pub attached: Restored,
 }
 
 pub struct Writer {
@@ -121,7 +123,8 @@ impl Writer {
             .files
             .safekeeping
             .purge(board)
-            .and_then(|()| purge::copies(&self.files.folder, board));
+            .and_then(|()| purge::copies(&self.files.folder, board))
+            .and_then(|()| self.tidy_attachments());
         purged.map_err(|cause| {
             Error::unavailable(format!("the comment is redacted, but a copy may still hold its text; redact it again: {cause}"))
         })
@@ -146,8 +149,13 @@ impl Writer {
             }
             writer.files.safekeeping.forget()?;
             writer.publish(writer.state());
+            if !discard {
+                let board = &writer.published.state().board;
+                recovery.attached = attachment_upkeep::restore(&writer.files.folder, board)?;
+            }
             Ok(())
         })?;
+        self.try_tidy_attachments();
         Ok(recovery)
     }
 
@@ -208,7 +216,22 @@ impl Writer {
         let oddities = before.oddities.as_ref().map(|_| Arc::default());
         self.publish(State { board, oddities, ..before });
         (self.listener)(events, &settings);
+        if steps.iter().any(Step::removes_attachment) {
+            self.try_tidy_attachments();
+        }
         Ok(())
+    }
+
+    fn tidy_attachments(&self) -> io::Result<()> {
+        let BoardFiles { folder, safekeeping, .. } = &self.files;
+        attachment_upkeep::tidy(folder, &self.published.state().board, safekeeping.kept())
+    }
+
+    /// What a failure leaves behind goes the next time.
+    fn try_tidy_attachments(&self) {
+        if let Err(cause) = self.tidy_attachments() {
+            tracing::warn!("cannot delete the files of removed attachments: {cause}");
+        }
     }
 
     /// Runs `attempt` on the current file, and again whenever an edit came between.
@@ -254,6 +277,7 @@ impl Writer {
         self.has_board = true;
         self.publish(State { board, oddities, mishaps, fault: None, ..old.clone() });
         (self.listener)(events.unwrap_or_default(), &old.settings);
+        self.try_tidy_attachments();
     }
 
     fn state(&self) -> State {

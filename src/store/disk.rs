@@ -44,6 +44,10 @@ pub trait Disk: Send + Sync {
     fn create_folder(&self, folder: &Path) -> io::Result<()>;
     /// Shuts other accounts out of what git or an earlier release made.
     fn make_private(&self, _path: &Path) {}
+    /// Gives a plain file a second name, or else a copy, in place of what is at `to`.
+    fn duplicate(&self, _from: &Path, _to: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
     /// Overwrites a file in place, with no sync: cheap, and not safe from a crash.
     fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<Replaced>;
@@ -117,6 +121,15 @@ impl Disk for RealDisk {
 
     fn make_private(&self, path: &Path) {
         files::make_private(path);
+    }
+
+    fn duplicate(&self, from: &Path, to: &Path) -> io::Result<()> {
+        if !fs::symlink_metadata(from)?.is_file() {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        self.remove(to)?;
+        let linked = fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop));
+        linked.inspect_err(|_| drop(self.remove(to)))
     }
 
     fn jot(&self, file: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::board_json;
 use super::disk::{Disk, Input, unless_missing};
+use crate::board::Board;
 use crate::owner::WORK_FOLDER;
 use crate::repo::Checkout;
 
 /// How the names of the files start that are set aside for a person to look at.
 pub const OVERRIDDEN_EDIT: &str = "board.edited-";
 pub const DAMAGED_JOURNAL: &str = "damaged-journal-";
-/// The folder of the attached files.
-pub const ATTACHMENTS: &str = "attachments";
+const ATTACHMENTS: &str = "attachments";
 
 /// The numbered files in the work folder. One counter numbers them all.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,6 +90,22 @@ impl Folder {
         dunce::canonicalize(&self.named).is_ok_and(|real| real != self.board)
     }
 
+    pub fn attachments(&self) -> PathBuf {
+        self.data.join(ATTACHMENTS)
+    }
+
+    /// Only a repository has a place that outlasts the board's folder.
+    pub fn spare_attachments(&self) -> Option<PathBuf> {
+        (self.safe != self.work).then(|| self.safe.join(ATTACHMENTS))
+    }
+
+    /// A board that was set aside. An error names its file.
+    pub fn read_copy(&self, file: &Path) -> io::Result<Board> {
+        let (copy, _) = board_json::read(self.disk.open(file)?)
+            .map_err(|cause| io::Error::other(format!("{}: {cause}", file.display())))?;
+        Ok(copy)
+    }
+
     /// The files in `place` whose names start so. A missing folder has none.
     pub fn starting_with(&self, place: &Path, prefix: &str) -> io::Result<Vec<PathBuf>> {
         let names = unless_missing(self.disk.list(place))?.into_iter().flatten();
@@ -98,7 +115,7 @@ impl Folder {
     /// Leaves other accounts nothing but `board.json`. Were the copies to follow its permissions,
     /// they would lag behind a `chmod` for as long as nothing runs.
     pub fn make_private(&self) {
-        let attachments = self.data.join(ATTACHMENTS);
+        let attachments = self.attachments();
         // A cloned repository can hold a link in place of a folder.
         let own =
             [&self.work, &self.safe, &attachments].into_iter().filter(|own| !own.is_symlink());

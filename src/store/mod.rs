@@ -4,6 +4,7 @@
 //! thread, and are durable before their reply, their events, or any reader sees them.
 
 mod attachment_files;
+mod attachment_upkeep;
 mod board_files;
 pub mod board_json;
 mod commit;
@@ -35,7 +36,7 @@ use std::thread;
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-pub use attachment_files::Content;
+pub use attachment_files::{Content, Reservation};
 use board_files::BoardFiles;
 pub use board_json::NEWEST_VERSION;
 use commit::Writer;

@@ -12,9 +12,7 @@ use crate::board::{Board, merge};
 
 pub fn copies(folder: &Folder, board: &Board) -> io::Result<()> {
     for file in folder.starting_with(&folder.data, OVERRIDDEN_EDIT)? {
-        let (copy, _) = board_json::read(folder.disk.open(&file)?)
-            .map_err(|cause| io::Error::other(format!("{}: {cause}", file.display())))?;
-        if let Some(copy) = merge::redacted(&copy, board) {
+        if let Some(copy) = merge::redacted(&folder.read_copy(&file)?, board) {
             folder.put(&file, |file| board_json::write(&copy, file, None).map(drop))?;
         }
     }

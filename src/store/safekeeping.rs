@@ -40,15 +40,10 @@ impl Safekeeping {
                 disk.rename(&work.join(name), &safe.join(name)).ok();
             }
         }
-        let kept = match disk.stat(&safe.join(KEPT))? {
-            Some(_) => Some(board_json::read(disk.open(&safe.join(KEPT))?).map_err(|cause| {
-                io::Error::other(format!("{}: {cause}", safe.join(KEPT).display()))
-            })?),
-            None => None,
-        };
+        let kept = disk.stat(&safe.join(KEPT))?.map(|_| folder.read_copy(&safe.join(KEPT)));
         let noted = disk.open(&safe.join(NEXT_NUMBER)).and_then(io::read_to_string);
         let next_number = noted.ok().and_then(|digits| digits.trim().parse().ok()).unwrap_or(1);
-        let kept = kept.map(|(board, _)| (board, Missing::default()));
+        let kept = kept.transpose()?.map(|board| (board, Missing::default()));
         Ok(Self { folder, kept, next_number, failure: None })
     }
 

@@ -1,5 +1,8 @@
 //! Git replaces the board's file, and the writes that it lacks come back.
 
+use std::fs;
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use crate::commands::harness::{run, tree};
@@ -88,6 +91,35 @@ fn a_board_that_git_clean_removes_whole_keeps_its_one_owner_and_comes_back() {
 }
 
 #[test]
+fn an_attached_file_that_git_clean_took_comes_back_or_is_named() {
+    let work = Workspace::with_repository(&["Committed"]);
+    let attach = |name: &str| {
+        let call = format!("call attachment::add id=1 name={name} data={name}");
+        work.kanban("main", &call).json()["attachment"].take()
+    };
+    let [back, lost, removed] = ["back", "lost", "gone"].map(attach);
+    let copies = |attachment: &Value| {
+        let is_copy = |file: &PathBuf| file.ends_with(attachment["sha256"].as_str().unwrap());
+        tree(&work.path("")).into_keys().filter(is_copy).collect::<Vec<_>>()
+    };
+    let call = |function: &str, attachment: &Value| {
+        work.kanban("main", &format!("call {function} id={}", attachment["id"].as_str().unwrap()))
+    };
+    call("attachment::remove", &removed).success();
+    assert_eq!(copies(&removed).len(), 0);
+    copies(&lost).iter().for_each(|file| fs::remove_file(work.path("").join(file)).unwrap());
+
+    work.git("main", "reset --hard");
+    work.git("main", "clean -fd");
+
+    assert_eq!(
+        work.kanban("main", "recover").success(),
+        "Recovered 4 changes.\nPut back 1 attached file.\nNo copy is left of the file KAN-1 lost.\n"
+    );
+    assert_eq!(call("attachment::get", &back).json()["data"], "back");
+}
+
+#[test]
 fn a_redaction_leaves_the_secret_in_no_file_and_a_recovery_does_not_bring_it_back() {
     for tickets in [2, boards::JOURNALED] {
         let work = Workspace::new();
@@ -115,8 +147,8 @@ fn a_redaction_leaves_the_secret_in_no_file_and_a_recovery_does_not_bring_it_bac
 
         work.kanban("", &format!("call comment::redact id={id}")).success();
 
-        assert_eq!(holders(), Vec::<std::path::PathBuf>::new());
+        assert_eq!(holders(), Vec::<PathBuf>::new());
         assert_eq!(work.kanban("", "recover").success(), "Recovered 1 ticket.\n");
-        assert_eq!(holders(), Vec::<std::path::PathBuf>::new());
+        assert_eq!(holders(), Vec::<PathBuf>::new());
     }
 }

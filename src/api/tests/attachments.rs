@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{TestBoard, text};
 use crate::error::Code;
+use crate::store::Content;
 
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\xff\xff\xfe\xfb\xf0";
 
@@ -48,7 +49,66 @@ async fn a_file_goes_in_and_out_and_its_bytes_stay_out_of_the_board() {
     let retried = board.call("attachment::add", request).await;
     assert_eq!((&retried["attachment"], retried["ticket"].get("attachments")), (attachment, None));
     board.refusal("attachment::get", id, Code::AttachmentNotFound).await;
-    assert!(data.join("attachments").join(sha256).exists());
+    assert!(!data.join("attachments").join(sha256).exists());
+}
+
+fn file_count(data: &Path) -> usize {
+    fs::read_dir(data.join("attachments")).unwrap().count()
+}
+
+async fn attach(board: &TestBoard, ticket: u32) -> Value {
+    let mut request = upload(PNG);
+    request["ticket_id"] = ticket.into();
+    json!({ "id": board.call("attachment::add", request).await["attachment"]["id"] })
+}
+
+#[tokio::test]
+async fn a_file_stays_for_a_deleted_ticket_and_one_of_another_branch_is_left_alone() {
+    let (board, data) = with_ticket().await;
+    board.create(json!([{}])).await;
+    let ids = [attach(&board, 1).await, attach(&board, 2).await];
+    let foreign = data.join("attachments").join("0".repeat(64));
+    fs::write(&foreign, "").unwrap();
+    board.call("ticket::delete", json!({ "id": 2 })).await;
+
+    board.call("attachment::remove", ids[0].clone()).await;
+    board.call("attachment::get", ids[1].clone()).await;
+    board.call("attachment::remove", ids[1].clone()).await;
+
+    assert_eq!((file_count(&data), foreign.exists()), (1, true));
+}
+
+#[tokio::test]
+async fn a_file_stays_for_as_long_as_a_recovery_can_need_it() {
+    for discard in [false, true] {
+        let (board, data) = with_ticket().await;
+        let (removed, stale) = (attach(&board, 1).await, board.stored());
+        board.update(json!({ "id": 1, "title": "Lost" })).await;
+        board.create(json!([{}])).await;
+        attach(&board, 2).await;
+        fs::write(data.join("board.json"), stale).unwrap();
+
+        board.call("attachment::remove", removed.clone()).await;
+        assert_eq!(file_count(&data), 1);
+        board.call("board::recover", json!({ "discard": discard })).await;
+
+        assert_eq!(file_count(&data), usize::from(!discard));
+        board.refusal("attachment::get", removed, Code::AttachmentNotFound).await;
+    }
+}
+
+#[tokio::test]
+async fn a_removal_spares_the_same_content_on_its_way_in() {
+    let (board, data) = with_ticket().await;
+    let id = attach(&board, 1).await;
+    let on_its_way = board.service.store.peek().state.keep_file(&Content::new(PNG.into()));
+
+    board.call("attachment::remove", id).await;
+    assert_eq!(file_count(&data), 1);
+
+    drop(on_its_way);
+    let _restarted = board.restart().await;
+    assert_eq!(file_count(&data), 0);
 }
 
 #[tokio::test]

@@ -49,6 +49,9 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
     ticket.order = place(&ticket, base, sides);
     ticket.claim.take_if(|claim| ticket.assignee.as_ref() != Some(&claim.actor));
     thread::merge(&mut ticket, base.unwrap_or(&Ticket::default()), [earlier, later], settled);
+    // Its file is gone, also where no base tells that both sides had it.
+    let removed = ticket.removed_attachments().map(|gone| gone.id).collect_vec();
+    ticket.retain_attachments(|held| !removed.contains(&held.id));
     conditions::separate_ids(&mut ticket, settled);
     settled.extend(overruled.iter().map(|change| {
         match (&change.from["actor"], &change.to["actor"]) {

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edit::expect_live;
+use super::edit::{Edit, expect_live};
 use super::receipts::KeyedCall;
-use super::{Draft, Signer, limits};
+use super::{Draft, Signer, Step, limits};
 use crate::board::attachment::{Attachment, media_type};
 use crate::board::ticket::{Ticket, Unknown};
 use crate::board::{EventKind, Field, Id, Loose, Slot};
@@ -93,13 +93,22 @@ impl Draft<'_> {
         let (slot, attachment) = self.board.attachment(&request.id)?;
         let attachment = attachment.clone();
         let mut edit = self.open(slot, &request.signer)?;
-        let mut others = edit.ticket.attachments().to_vec();
-        others.retain(|held| held.id != attachment.id);
-        edit.ticket.attachments = (!others.is_empty()).then_some(others).into();
-        edit.note(Field::Attachments, &attachment, ());
-        self.record_changes(&mut edit, EventKind::Updated);
+        self.take_off(&mut edit, &attachment);
         self.save(edit);
         Ok((slot, attachment))
+    }
+
+    pub(super) fn take_off(&self, edit: &mut Edit, attachment: &Attachment) {
+        edit.ticket.retain_attachments(|held| held.id != attachment.id);
+        edit.note(Field::Attachments, attachment, ());
+        self.record_changes(edit, EventKind::Updated);
+    }
+}
+
+impl Step {
+    pub fn removes_attachment(&self) -> bool {
+        matches!(self, Self::Put { before: Some(before), after }
+            if after.attachments().len() < before.attachments().len())
     }
 }
 
