@@ -1,8 +1,12 @@
 //! Where a folder lies in a git repository. It reads git's files, since starting git would take
 //! longer than the whole hook.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use gix_config::{File as Config, Source};
+use gix_discover::DOT_GIT_DIR;
+use gix_discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
+use gix_discover::repository::Kind;
 
 use crate::error::{Error, Result};
 
@@ -17,27 +21,28 @@ pub struct Checkout {
 impl Checkout {
     /// The nearest one, from a folder whose links have been resolved.
     pub fn around(folder: &Path) -> Result<Option<Self>> {
-        let Some(top) = folder.ancestors().find(|top| top.join(".git").exists()) else {
-            return Ok(None);
-        };
-        let (top, entry) = (top.to_owned(), top.join(".git"));
-        let pointer = fs::read_to_string(&entry).unwrap_or_default();
-        let Some(named) = pointer.strip_prefix("gitdir:").map(|path| top.join(path.trim())) else {
-            return Ok(Some(Self { top, common: entry, is_linked: false }));
-        };
-        let shared = fs::read_to_string(named.join("commondir")).ok();
-        let common = dunce::canonicalize(named.join(shared.as_deref().unwrap_or(".").trim()));
-        match common {
-            Ok(common) => Ok(Some(Self { top, common, is_linked: shared.is_some() })),
+        folder.ancestors().find_map(|top| Self::at(top).transpose()).transpose()
+    }
+
+    fn at(top: &Path) -> Result<Option<Self>> {
+        let entry = top.join(DOT_GIT_DIR);
+        let (common, is_linked) = match gix_discover::is_git(&entry) {
+            Ok(Kind::WorkTree { linked_git_dir: Some(own) }) => {
+                let shared = from_plain_file_relative_to_file(&own.join("commondir"));
+                (shared.and_then(Result::ok).and_then(|it| dunce::canonicalize(it).ok()), true)
+            }
+            Ok(Kind::Submodule { git_dir }) => (dunce::canonicalize(git_dir).ok(), false),
+            Ok(_) => (Some(entry), false),
             // Taken for a tree of its own, it would fork the board.
-            Err(_) if named.parent().is_some_and(|parent| parent.ends_with("worktrees")) => {
-                Err(Error::unavailable(format!(
+            Err(_) if from_gitdir_file(&entry).is_ok_and(|own| is_of_worktree(&own)) => {
+                return Err(Error::unavailable(format!(
                     "the worktree {} has lost its repository; run `git worktree repair` in the main one",
                     top.display()
-                )))
+                )));
             }
-            Err(_) => Ok(None),
-        }
+            Err(_) => return Ok(None),
+        };
+        Ok(common.map(|common| Self { top: top.into(), common, is_linked }))
     }
 
     /// The top of the main working tree. A bare repository has none.
@@ -45,17 +50,23 @@ impl Checkout {
         if !self.is_linked {
             return Some(self.top.clone());
         }
-        let config = fs::read_to_string(self.common.join("config")).unwrap_or_default();
-        let setting = |name: &str| {
-            let pairs = config.lines().filter_map(|line| line.split_once('='));
-            let mut pairs = pairs.map(|(key, value)| (key.trim(), value.trim().trim_matches('"')));
-            pairs.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
-        };
-        match (setting("bare"), setting("worktree")) {
-            (Some("true"), _) => None,
+        let read = |name| Config::from_path_no_includes(self.common.join(name), Source::Local).ok();
+        let is_set = |config: &Config, key| config.boolean(key).ok().flatten();
+        // `git sparse-checkout` moves both settings to a file of the main tree's own.
+        let shared = read("config");
+        let is_split = shared.as_ref().and_then(|it| is_set(it, "extensions.worktreeConfig"));
+        let configs = [is_split.filter(|is| *is).and_then(|_| read("config.worktree")), shared];
+        if configs.iter().flatten().find_map(|config| is_set(config, "core.bare")) == Some(true) {
+            return None;
+        }
+        match configs.iter().flatten().find_map(|config| config.string("core.worktree")) {
             // A submodule.
-            (_, Some(tree)) => dunce::canonicalize(self.common.join(tree)).ok(),
-            _ => self.common.parent().filter(|_| self.common.ends_with(".git")).map(Path::to_owned),
+            Some(tree) => dunce::canonicalize(self.common.join(tree.to_string())).ok(),
+            None => self
+                .common
+                .parent()
+                .filter(|_| self.common.ends_with(DOT_GIT_DIR))
+                .map(Path::to_owned),
         }
     }
 
@@ -63,4 +74,8 @@ impl Checkout {
     pub fn private_folder(&self) -> PathBuf {
         self.common.join("kanban")
     }
+}
+
+fn is_of_worktree(git_folder: &Path) -> bool {
+    git_folder.parent().is_some_and(|parent| parent.ends_with("worktrees"))
 }

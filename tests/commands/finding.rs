@@ -54,6 +54,56 @@ fn the_worktrees_of_a_bare_repository_share_a_board_with_the_committed_settings(
 }
 
 #[test]
+fn a_sparse_checkout_keeps_the_board_of_a_bare_repository_and_of_a_submodule() {
+    let work = Workspace::with_repository(&["Committed"]);
+    work.git("", "clone --bare main layout/.git");
+    work.git("layout", "worktree add -b one one");
+    work.add("layout/one", "Shared");
+    work.git("outer", "init");
+    work.git("outer", "-c protocol.file.allow=always submodule add ../main inner");
+    work.git("outer/inner", "worktree add -b two ../../two");
+    work.add("outer/inner", "Inner");
+
+    for tree in ["layout/one", "two"] {
+        work.git(tree, "sparse-checkout set src");
+    }
+
+    assert_eq!(work.titles("layout/one"), json!(["Shared"]));
+    assert_eq!(work.titles("two"), json!(["Committed", "Inner"]));
+}
+
+#[test]
+fn what_is_only_called_dot_git_is_no_repository() {
+    let work = Workspace::new();
+    fs::create_dir(work.path(".git")).unwrap();
+    work.0.write("outer/.git", "");
+    work.kanban("outer/app", "init").success();
+    work.add("outer/app", "A");
+    assert!(work.path("outer/app/data/kanban/.kanban/last.json").exists());
+    assert_eq!(fs::read_dir(work.path(".git")).unwrap().count(), 0);
+
+    work.git("main", "init -b main");
+    work.kanban("main/app", "init").success();
+    work.commit("main");
+    work.git("main", "worktree add ../tree");
+    fs::create_dir(work.path("tree/app/.git")).unwrap();
+    work.add("tree/app", "Shared");
+    assert_eq!(work.titles("main/app"), json!(["Shared"]));
+}
+
+#[test]
+fn a_repository_is_found_in_any_of_gits_formats() {
+    let work = Workspace::new();
+    work.git("main", "init --object-format=sha256");
+    work.kanban("main", "init").success();
+    work.commit("main");
+    work.git("main", "checkout --detach");
+    work.git("main", "worktree add --detach ../tree");
+    work.add("tree", "Shared");
+    assert_eq!(work.titles("main"), json!(["Shared"]));
+}
+
+#[test]
 fn a_worktree_whose_repository_has_moved_says_so_and_forks_nothing() {
     let work = Workspace::with_repository(&["A"]);
     work.git("main", "worktree add ../tree");
