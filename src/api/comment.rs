@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ticket::written;
+use crate::board::attachment::Attachment;
 use crate::board::reads::view::{TicketDetail, TicketPayload};
 use crate::board::rules::comments::NewComment;
 use crate::board::rules::corrections::{Correction, Redaction};
@@ -34,12 +35,21 @@ pub fn update(
     draft.correct(request).map(|made| commented(draft, made, detail))
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct CommentRedacted {
+    pub comment: Arc<Comment>,
+    /// Those that were removed with it.
+    pub attachments: Vec<Attachment>,
+    pub ticket: TicketPayload,
+}
+
 pub fn redact(
     draft: &mut Draft<'_>,
     request: &Redaction,
     detail: TicketDetail,
-) -> Result<Commented> {
-    draft.redact(request).map(|made| commented(draft, made, detail))
+) -> Result<CommentRedacted> {
+    let (slot, comment, attachments) = draft.redact(request)?;
+    Ok(CommentRedacted { comment, attachments, ticket: written(draft, slot, detail) })
 }
 
 fn commented(

@@ -16,6 +16,7 @@ mod function;
 pub mod inbox;
 mod mention;
 pub mod recovery;
+pub mod redaction;
 pub mod size;
 mod table;
 pub mod ticket;

@@ -8,7 +8,7 @@ use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, batch, board, column, comment, config, decision,
-    exchange, inbox, mention, recovery, ticket, triggers, ui,
+    exchange, inbox, mention, recovery, redaction, ticket, triggers, ui,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
@@ -197,6 +197,12 @@ table! {
         );
     People "kanban::ticket::restore": ticket::Restore => TicketPayload =
         write(ticket::restore).described("Put a deleted ticket back, at the end of its column. This is for people.");
+    People "kanban::ticket::redact": Write<redaction::TextRedaction> => redaction::TextRedacted =
+        staged(redaction::search, redaction::redact).described(
+            "Take a text, such as a pasted secret, out of everything on a ticket, its history \
+             and the board's copies included, for good. Git history and what subscribers were \
+             sent are beyond its reach. This is for people.",
+        ).with_metadata(json!({ "trace_hidden": true }));
     Agents "kanban::comment::create": NewComment => comment::Commented =
         write(comment::create).described(
             "Comment on a ticket, or reply with parent_id. It wakes those who wait for the \
@@ -207,7 +213,7 @@ table! {
             "Replace the body of a comment of yours, which is then marked as edited. \"user\" may \
              edit anyone's. A question or an answer cannot be edited.",
         );
-    People "kanban::comment::redact": Redaction => comment::Commented =
+    People "kanban::comment::redact": Redaction => comment::CommentRedacted =
         write(comment::redact).without_alias("ticket_id").described(
             "Take a comment's text, such as a pasted secret, out of the board, its journal and its \
              kept copies for good. Git history and what subscribers were sent are beyond its \

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ticket::{Ticket, Unknown};
+use super::ticket::{Comment, Ticket, Unknown};
 use super::{Board, Field, Id, Slot, Stamp};
 use crate::error::{Code, Error, Result};
 use crate::text;
@@ -41,6 +41,14 @@ pub fn media_type(content: &[u8]) -> &'static str {
 impl Ticket {
     pub fn attachments(&self) -> &[Attachment] {
         self.attachments.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that the comment shows, or that were attached with it.
+    pub fn attachments_of(&self, comment: &Comment) -> impl Iterator<Item = &Attachment> {
+        self.attachments().iter().filter(|held| {
+            comment.body.contains(&format!("attachment:{}", held.id))
+                || held.created_at == comment.created_at && held.author == comment.author
+        })
     }
 
     pub fn removed_attachments(&self) -> impl Iterator<Item = Attachment> {

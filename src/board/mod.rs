@@ -22,6 +22,7 @@ mod names;
 pub mod reads;
 pub mod rules;
 mod search;
+pub mod secret;
 mod slots;
 pub mod source;
 mod stamp;

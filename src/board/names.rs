@@ -58,6 +58,7 @@ pub enum Field {
     OnHold,
     Comment,
     Source,
+    Redacted,
 }
 
 /// A name from a file or a caller. One that this release does not know is kept as found.

@@ -26,6 +26,7 @@ mod open;
 mod print;
 mod progress;
 mod recover;
+mod redact;
 mod report;
 #[cfg(unix)]
 mod run;
@@ -89,6 +90,8 @@ enum Command {
     Comment(comment::Options),
     /// Attach files to a ticket
     Attach(attach::Options),
+    /// Take a secret out of a ticket and its history, for good
+    Redact(redact::Options),
     /// Show all that needs you: questions, reviews, proposals and what is held up
     Inbox(inbox::Options),
     /// Answer a ticket's open question
@@ -176,6 +179,7 @@ pub fn run() -> ExitCode {
         Some(Command::Edit(options)) => for_a_person(edit::run(*options, target)),
         Some(Command::Move(options)) => for_a_person(move_to::run(options, target)),
         Some(Command::Comment(options)) => for_a_person(comment::run(options, target)),
+        Some(Command::Redact(options)) => for_a_person(redact::run(options, target)),
         Some(Command::Attach(options)) => for_a_person(attach::run(options, target)),
         Some(Command::Inbox(options)) => for_a_person(inbox::run(options, target)),
         Some(Command::Answer(options)) => for_a_person(answer::run(options, target)),

@@ -13,6 +13,8 @@ use super::snapshot::{Clock, Published, State};
 use crate::board::event::Event;
 use crate::board::merge::Merged;
 use crate::board::merge::loss::{self, Missing};
+use crate::board::rules::Step;
+use crate::board::secret::Leak;
 use crate::board::{Board, Draft, Id, Reader, differences, file_edits};
 use crate::error::{Error, Result};
 use crate::settings::{Paths, Settings};
@@ -116,17 +118,19 @@ impl Writer {
     }
 
     /// Takes redacted texts out of every file.
-    pub fn purge(&mut self) -> Result<()> {
+    pub fn purge(&mut self, leaks: &[Leak]) -> Result<()> {
         self.mirror()?;
         let board = &self.published.state().board;
         let purged = self
             .files
             .safekeeping
-            .purge(board)
-            .and_then(|()| purge::copies(&self.files.folder, board))
+            .purge(board, leaks)
+            .and_then(|()| purge::copies(&self.files.folder, board, leaks))
             .and_then(|()| self.tidy_attachments());
         purged.map_err(|cause| {
-            Error::unavailable(format!("the comment is redacted, but a copy may still hold its text; redact it again: {cause}"))
+            Error::unavailable(format!(
+                "the text is redacted, but a copy may still hold it; redact it again: {cause}"
+            ))
         })
     }
 

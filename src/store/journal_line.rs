@@ -57,6 +57,9 @@ struct Patch {
     decisions: Vec<Arc<Decision>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     receipts: Vec<Arc<Receipt>>,
+    /// A receipt has no id, so one that was changed is named as it was, and as it is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    changed_receipts: Vec<[Arc<Receipt>; 2]>,
 }
 
 pub enum Line {
@@ -84,7 +87,7 @@ impl Record {
                     }
                     entries.push(Entry::Patch(Patch::new(before, after)));
                 }
-                Step::Purge => {}
+                Step::Purge(_) => {}
                 Step::Place { entry, index, left } => {
                     entries.push(Entry::Place {
                         entry: entry.clone(),
@@ -178,6 +181,10 @@ impl Patch {
             activity: touched(&before.activity, &after.activity),
             decisions: touched(&before.decisions, &after.decisions),
             receipts: touched(&before.receipts, &after.receipts),
+            changed_receipts: list::changed(&before.receipts, &after.receipts)
+                .filter_map(|(place, new)| Some([before.receipts.get(place)?.clone(), new.clone()]))
+                .filter(|[old, new]| old != new)
+                .collect(),
         }
     }
 
@@ -215,9 +222,17 @@ impl Patch {
         };
         upsert(&mut ticket.comments, self.comments, |comment| &comment.id);
         upsert(&mut ticket.decisions, self.decisions, |decision| &decision.id);
+        for [old, new] in self.changed_receipts {
+            if let Some(place) = ticket.receipts.index_of(&old) {
+                ticket.receipts[place] = new;
+            }
+        }
         upsert(&mut ticket.receipts, self.receipts, |receipt| receipt);
         for mut activity in self.activity {
-            if !found.activity.iter().any(|held| held.id == activity.id) {
+            if let Some(place) = found.activity.iter().position(|held| held.id == activity.id) {
+                Arc::make_mut(&mut activity).seq = found.activity[place].seq;
+                ticket.activity[place] = activity;
+            } else {
                 // An edit may have brought entries of its own with these numbers.
                 let next = ticket.activity.last().map_or(1, |last| last.seq.saturating_add(1));
                 let seq = activity.seq.max(next);

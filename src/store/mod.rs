@@ -121,13 +121,12 @@ impl Store {
         &self,
         rule: impl Fn(&mut Draft<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (job, answer) = queued_write::job(move |draft| Ok((rule(draft)?, draft.needs_purge())));
+        let (job, answer) = queued_write::job(move |draft| Ok((rule(draft)?, draft.purge())));
         self.post.send(Message::Write(job)).map_err(|_| Error::stopping())?;
         let cut_off = "the board stopped during this write, which may have taken effect";
-        let (reply, needs_purge) =
-            answer.await.unwrap_or_else(|_| Err(Error::unavailable(cut_off)))?;
-        if needs_purge {
-            self.ask(Message::Purge).await?;
+        let (reply, purge) = answer.await.unwrap_or_else(|_| Err(Error::unavailable(cut_off)))?;
+        if let Some(leaks) = purge {
+            self.ask(|done| Message::Purge(leaks, done)).await?;
         }
         Ok(reply)
     }

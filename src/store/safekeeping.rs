@@ -7,6 +7,7 @@ use super::board_json::{self, Cache, Digest};
 use super::folder::Folder;
 use super::mirror::Paced;
 use crate::board::merge::loss::{self, Missing};
+use crate::board::secret::Leak;
 use crate::board::{Board, merge};
 
 /// A copy of `board.json`, by which to notice what was lost while nothing ran.
@@ -105,9 +106,9 @@ impl Safekeeping {
     }
 
     /// Leaves no copy with a text that `board`, which the file now holds, has redacted.
-    pub fn purge(&mut self, board: &Board) -> io::Result<()> {
+    pub fn purge(&mut self, board: &Board, leaks: &[Leak]) -> io::Result<()> {
         if let Some((kept, _)) = &mut self.kept {
-            *kept = merge::redacted(kept, board).unwrap_or_else(|| kept.clone());
+            *kept = merge::redacted(kept, board, leaks).unwrap_or_else(|| kept.clone());
             self.save();
         }
         if let Some(cause) = &self.failure {

@@ -14,6 +14,7 @@ use super::folder_hold::{FolderHold, create_folder};
 use super::mirror::Written;
 use super::mirror_schedule::{MirrorSchedule, SHORTEST_PAUSE};
 use super::queued_write::Job;
+use crate::board::secret::Leak;
 use crate::error::{Error, Result};
 use crate::settings::{Paths, Settings};
 
@@ -29,7 +30,7 @@ pub enum Message {
     Configure(Box<Settings>, oneshot::Sender<Result<()>>),
     /// Merge the kept board back, or with `true` discard it.
     Recover(bool, oneshot::Sender<Result<Recovery>>),
-    Purge(oneshot::Sender<Result<()>>),
+    Purge(Vec<Leak>, oneshot::Sender<Result<()>>),
     MirrorWritten,
     /// The sender is dropped once the lock has been released.
     Stop(oneshot::Sender<()>),
@@ -73,9 +74,9 @@ impl WriterThread {
                         let ready = self.come_to_rest(std::mem::take(&mut jobs));
                         done.send(ready.and_then(|()| self.writer.recover(discard))).ok();
                     }
-                    Message::Purge(done) => {
+                    Message::Purge(leaks, done) => {
                         let ready = self.come_to_rest(std::mem::take(&mut jobs));
-                        done.send(ready.and_then(|()| self.writer.purge())).ok();
+                        done.send(ready.and_then(|()| self.writer.purge(&leaks))).ok();
                     }
                     Message::Stop(done) => {
                         self.commit(jobs);

@@ -121,7 +121,7 @@ fn an_attached_file_that_git_clean_took_comes_back_or_is_named() {
 
 #[test]
 fn a_redaction_leaves_the_secret_in_no_file_and_a_recovery_does_not_bring_it_back() {
-    for tickets in [2, boards::JOURNALED] {
+    for (tickets, is_whole) in [(2, true), (2, false), (boards::JOURNALED, false)] {
         let work = Workspace::new();
         work.git("", "init");
         boards::seed(&work.0, tickets);
@@ -145,10 +145,45 @@ fn a_redaction_leaves_the_secret_in_no_file_and_a_recovery_does_not_bring_it_bac
         };
         assert!(holders().len() >= 5);
 
-        work.kanban("", &format!("call comment::redact id={id}")).success();
+        let what = if is_whole { format!("--comment {id}") } else { "-".into() };
+        let said = run(work.command("", &format!("redact 1 {what}")), "hunter2\n").success();
 
+        assert_eq!(said, if is_whole { "Redacted the comment.\n" } else { "Redacted it in 1 place.\n" });
         assert_eq!(holders(), Vec::<PathBuf>::new());
         assert_eq!(work.kanban("", "recover").success(), "Recovered 1 ticket.\n");
         assert_eq!(holders(), Vec::<PathBuf>::new());
     }
+}
+
+#[test]
+fn a_redacted_text_does_not_come_back_with_a_branch_that_still_has_it() {
+    let work = Workspace::with_repository(&["Use-hunter2"]);
+    work.kanban("main", "stop").success();
+    work.git("", "clone main other");
+    work.kanban("other", "comment 1 hunter2?").success();
+    work.commit("other");
+    work.kanban("main", "redact 1 hunter2").success();
+    work.commit("main");
+
+    work.git("main", "pull --no-rebase --no-edit ../other");
+
+    let merged = work.0.read("main/data/kanban/board.json");
+    assert!(merged.contains("[redacted]?") && !merged.contains("hunter2"), "{merged}");
+}
+
+#[test]
+fn redacting_a_comment_names_the_files_that_stay_or_takes_them_along() {
+    let work = Workspace::with_repository(&["A", "B"]);
+    work.0.write("main/shot.png", "Secret");
+    let posted = work.kanban("main", "attach 1 shot.png -m Look --json").json();
+    let file = posted["results"][0]["attachment"]["id"].as_str().unwrap();
+    let comment = work.kanban("main", "show 1 --json").json()["comments"][0]["id"].take();
+    let redact = |words: &str| {
+        work.kanban("main", &format!("redact {words} --comment {}", comment.as_str().unwrap()))
+    };
+
+    assert_mentions(&redact("2").failure("COMMENT_NOT_FOUND"), "KAN-2 has no comment");
+    assert_mentions(&redact("1").stderr, &format!("attachment::remove id={file}"));
+    assert_mentions(&redact("1 --attachments").success(), "Removed shot.png");
+    assert_eq!(fs::read_dir(work.path("main/data/kanban/attachments")).unwrap().count(), 0);
 }

@@ -21,6 +21,7 @@ mod links;
 mod lists;
 mod metrics;
 mod news;
+mod redactions;
 mod reference;
 mod replanning;
 mod results;

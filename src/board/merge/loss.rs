@@ -121,7 +121,7 @@ fn touches(entry: &Activity, field: &Name<Field>) -> bool {
 }
 
 /// The entries of one timeline that the other lacks.
-fn unshared<'a>(ticket: &'a Ticket, other: &Ticket) -> Vec<&'a Activity> {
+pub(super) fn unshared<'a>(ticket: &'a Ticket, other: &Ticket) -> Vec<&'a Activity> {
     let known: HashSet<_> = other.activity.iter().map(|entry| &entry.id).collect();
     ticket.activity.iter().map(Arc::as_ref).filter(|entry| !known.contains(&entry.id)).collect()
 }

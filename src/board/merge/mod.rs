@@ -6,6 +6,7 @@
 mod conditions;
 mod links;
 pub mod loss;
+mod redactions;
 mod thread;
 mod ticket;
 mod values;
@@ -18,6 +19,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::secret::Leak;
 use super::ticket::{Activity, BOARD_ACTOR, Change, Ticket, Unknown};
 use super::{Board, EventKind, Field, Header, Id, Name};
 use crate::text;
@@ -49,12 +51,18 @@ pub fn merge(base: &Board, ours: &Board, theirs: &Board) -> Merged {
     Merged { board, settled }
 }
 
-/// `copy` with the redactions of `board`, or None if it lacks none of them.
-pub fn redacted(copy: &Board, board: &Board) -> Option<Board> {
+/// `copy` without the comments that `board` has redacted, and without the `leaks`. None if it has
+/// none of them.
+pub fn redacted(copy: &Board, board: &Board, leaks: &[Leak]) -> Option<Board> {
     let mut redacted: Option<Board> = None;
     for (_, ticket) in copy.tickets() {
         let current = board.by_entry(&ticket.entry).map(|slot| &board[slot]);
-        if let Some(ticket) = current.and_then(|current| ticket.with_redactions_of(current)) {
+        let mut clean = current.and_then(|current| ticket.with_redactions_of(current));
+        for (_, secret) in leaks.iter().filter(|(entry, _)| *entry == ticket.entry) {
+            let cleaner = secret.take_out_of(clean.as_ref().unwrap_or(ticket));
+            clean = cleaner.map(|(ticket, _)| ticket).or(clean);
+        }
+        if let Some(ticket) = clean {
             redacted.get_or_insert_with(|| copy.clone()).put(ticket);
         }
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::{change, conditions, record, thread, values};
+use super::{change, conditions, record, redactions, thread, values};
 use crate::board::ticket::{Activity, Ticket};
 use crate::board::{EventKind, Field, Name, Stamp};
 
@@ -13,8 +13,8 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
         let text = |ticket: &Ticket| json!(ticket).to_string();
         one.updated_at.cmp(&other.updated_at).then_with(|| text(one).cmp(&text(other)))
     });
-    let redacted = [0, 1].map(|side| sides[side].with_redactions_of(sides[1 - side]));
-    let sides = [0, 1].map(|side| redacted[side].as_ref().unwrap_or(sides[side]));
+    let (base, sides) = redactions::share(base, sides);
+    let (base, sides) = (base.as_ref(), sides.each_ref());
     let [earlier, later] = sides;
     let was = base.map_or(Value::Null, |base| base.fields().into());
     let held = sides.map(|side| Value::from(side.fields()));

@@ -7,6 +7,10 @@ use super::edit::Edit;
 use crate::board::{Field, Stamp};
 use crate::error::{Clash, Code, Error, Result};
 
+/// Saving one of these from an older reading would put a redacted text back.
+const TEXTS: [Field; 5] =
+    [Field::Title, Field::Description, Field::Acceptance, Field::Result, Field::Refs];
+
 impl Draft<'_> {
     /// Refuses to overwrite one of `fields` that changed after the caller read the ticket, or to
     /// end a claim that began or came back to life since.
@@ -26,7 +30,9 @@ impl Draft<'_> {
         let later = read.history().filter(|(entry, _)| entry.at > since);
         let conflicts = later.filter(|(_, change)| {
             let is_revival = change.field == Field::Stalled && change.to == false;
+            let is_text = |field: &Field| TEXTS.contains(field);
             fields.iter().any(|field| change.field == *field)
+                || change.field == Field::Redacted && fields.iter().any(is_text)
                 || evicts && (change.field == Field::Claim || is_revival)
         });
         let by_calls = conflicts

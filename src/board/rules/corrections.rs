@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::comments::checked_body;
 use super::decisions::{answer_body, withdrawal_body};
 use super::edit::{Edit, expect_live};
 use super::{Author, Draft, Step};
+use crate::board::attachment::Attachment;
+use crate::board::secret::REDACTED;
 use crate::board::ticket::{Comment, Decision, DecisionStatus, Ticket, USER};
 use crate::board::{EventKind, Field, Id, Loose, Slot, Stamp};
 use crate::error::{Code, Error, Reason, Result};
 use crate::text;
-
-const REDACTED: &str = "[redacted]";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Correction {
@@ -27,10 +27,13 @@ pub struct Correction {
     pub author: Author,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Redaction {
     /// The comment's id.
     pub id: String,
+    /// true: also remove the files that it shows, or that were attached with it.
+    #[serde(default)]
+    pub attachments: bool,
     #[serde(flatten)]
     pub author: Author,
 }
@@ -69,20 +72,24 @@ impl Draft<'_> {
         Ok((slot, self.board[slot].comments[place].clone()))
     }
 
-    pub fn redact(&mut self, request: &Redaction) -> Result<(Slot, Arc<Comment>)> {
+    /// Also returns the attachments that went with it.
+    pub fn redact(&mut self, request: &Redaction) -> Result<(Slot, Arc<Comment>, Vec<Attachment>)> {
         let (slot, place, mut edit) = self.open_comment(&request.id, &request.author)?;
         if edit.actor != USER {
             let message = format!("only {USER} may redact a comment; tell them which one, and why");
             return Err(Error::new(Code::Forbidden, message));
         }
+        let files = edit.ticket.attachments_of(&edit.ticket.comments[place]);
+        let files = files.filter(|_| request.attachments).cloned().collect_vec();
+        files.iter().for_each(|attachment| self.take_off(&mut edit, attachment));
         if edit.ticket.comments[place].redacted_at.get().is_none() {
             edit.ticket.redact(place, edit.at);
             self.record_comment(&mut edit, place, "redacted");
         }
         self.save(edit);
         // Also on a retry, since the first purge may be what failed.
-        self.steps.push(Step::Purge);
-        Ok((slot, self.board[slot].comments[place].clone()))
+        self.steps.push(Step::Purge(None));
+        Ok((slot, self.board[slot].comments[place].clone(), files))
     }
 
     /// Looks at the tickets that changed last first; this is too rare to pay for an index.
@@ -111,7 +118,7 @@ fn is_question(decision: &Decision, comment: &Comment) -> bool {
 }
 
 impl Ticket {
-    /// This version with the redactions of `other`, or None if it lacks none of them.
+    /// This version with the comments that `other` has redacted, or None if it lacks none.
     pub fn with_redactions_of(&self, other: &Self) -> Option<Self> {
         let mut redacted: Option<Self> = None;
         for (id, at) in other.comments.iter().filter_map(|c| Some((&c.id, *c.redacted_at.get()?))) {

@@ -17,6 +17,7 @@ pub(super) mod limits;
 mod links;
 pub mod moves;
 mod receipts;
+mod redactions;
 mod replanning;
 pub mod results;
 mod unread_news;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 use super::event::{Event, Happening};
 use super::reads::news::NewsItem;
+use super::secret::Leak;
 use super::ticket::Ticket;
 use super::{Board, Id, Reader, Slot, Stamp};
 use crate::settings::Settings;
@@ -45,8 +47,9 @@ pub enum Step {
         index: usize,
         left: String,
     },
-    /// Text was taken out for good, so no older copy of the board may remain.
-    Purge,
+    /// Text was taken out for good, so no older copy of the board may remain. A whole comment's
+    /// text needs no naming.
+    Purge(Option<Leak>),
 }
 
 /// One call's private copy of the board. A call that fails is undone by dropping it.
@@ -112,10 +115,6 @@ impl<'a> Draft<'a> {
     pub fn sound_alarms(&mut self) {
         self.lapse_claims();
         self.release_scheduled();
-    }
-
-    pub fn needs_purge(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Purge))
     }
 
     pub fn finish(mut self) -> Outcome {

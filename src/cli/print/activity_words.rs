@@ -57,6 +57,7 @@ fn change(Change { field, from, to, .. }: &Change) -> Option<String> {
         Field::Attachments if to.is_null() => format!("removed {}", shown(&from["name"])),
         Field::Attachments => format!("attached {}", shown(&to["name"])),
         Field::Comment => format!("{} a comment", shown(to)),
+        Field::Redacted => "redacted a text".into(),
         Field::Stalled => either("found the claim lapsed", "resumed work"),
         Field::Paused => either("paused it", "resumed it"),
         Field::OnHold => either("put it on hold", "ended its hold"),

@@ -90,3 +90,17 @@ fn an_import_is_there_whole_or_not_at_all() {
         },
     );
 }
+
+#[test]
+fn a_redaction_that_a_crash_left_in_the_journal_is_replayed_whole() {
+    let mut rig = Rig::new(JOURNALED);
+    rig.write("create", json!({ "title": "hunter2", "idempotency_key": "hunter2" }));
+    rig.write("update", json!({ "id": "1", "title": "Other", "comment": "hunter2" }));
+    rig.writer.mirror().unwrap();
+    rig.write("redact", json!("hunter2"));
+
+    let replayed = text_of(&Rig::open(&rig.disk.after_kill(), JOURNALED).unwrap().board());
+
+    assert_eq!(replayed, text_of(&rig.board()));
+    assert!(!replayed.contains("hunter2"));
+}

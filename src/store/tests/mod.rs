@@ -21,6 +21,8 @@ use super::commit::Writer;
 use super::folder::Folder;
 use super::queued_write::{Job, job};
 use crate::board::event::Event;
+use crate::board::rules::Signer;
+use crate::board::secret::Secret;
 use crate::board::{Board, Draft, Stamp};
 use crate::error::{Error, Result};
 use crate::settings::{Paths, Settings};
@@ -130,6 +132,10 @@ fn apply(draft: &mut Draft<'_>, verb: &str, request: Value) -> Result<()> {
         "attach" => {
             let content = Content::new(request["data"].as_str().unwrap().into());
             draft.attach(&from_value(request).unwrap(), content.bytes(), content.sha256()).map(drop)
+        }
+        "redact" => {
+            let secret = Secret::new(request.as_str().unwrap())?;
+            draft.redact_text("1", &secret, &Signer::default()).map(drop)
         }
         "import" => draft.import(from_value(request).unwrap(), &[], &None).map(drop),
         "batch" => (from_value::<Vec<(String, Value)>>(request).unwrap().into_iter())
