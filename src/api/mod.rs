@@ -22,6 +22,7 @@ mod table;
 pub mod ticket;
 pub mod triggers;
 mod ui;
+pub mod undo;
 
 #[cfg(test)]
 mod tests;

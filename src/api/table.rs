@@ -8,7 +8,7 @@ use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, batch, board, column, comment, config, decision,
-    exchange, inbox, mention, recovery, redaction, ticket, triggers, ui,
+    exchange, inbox, mention, recovery, redaction, ticket, triggers, ui, undo,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
@@ -23,6 +23,7 @@ use crate::board::rules::create::NewTicket;
 use crate::board::rules::decisions::{NewAnswer, Question, Withdrawal};
 use crate::board::rules::import::Report;
 use crate::board::rules::moves::Move;
+use crate::board::rules::undo::Undo;
 use crate::board::rules::update::Update;
 use crate::board::rules::verdicts::{Accept, Reject};
 use crate::error::{Code, Error, Result};
@@ -118,6 +119,12 @@ table! {
             "Merge back the answered writes that board.json lost when it was replaced, as by git \
              reset. kanban::config::info counts them under missing. Later writes stay.",
         );
+    People "kanban::board::undo": Undo => undo::Undone =
+        staged(undo::prepare, undo::undo).described(
+            "Take back, in one commit, a batch that was sent with undoable: true. Tickets get their \
+             earlier values, places and claims, and those that others have changed since are left \
+             and named. This is for people.",
+        );
     People "kanban::board::import": exchange::Import => Report =
         staged(exchange::unpack, exchange::import).described(
             "Add another tool's backlog, or another board's tickets, in one commit, and report what \
@@ -196,7 +203,7 @@ table! {
              people: an agent moves a ticket, or says in a comment why it should go.",
         );
     People "kanban::ticket::restore": ticket::Restore => TicketPayload =
-        write(ticket::restore).described("Put a deleted ticket back, at the end of its column. This is for people.");
+        write(ticket::restore).described("Put a deleted ticket back, at the end of its column and with the claim that it had. This is for people.");
     People "kanban::ticket::redact": Write<redaction::TextRedaction> => redaction::TextRedacted =
         staged(redaction::search, redaction::redact).described(
             "Take a text, such as a pasted secret, out of everything on a ticket, its history \

@@ -22,7 +22,12 @@ pub(super) struct Milestones {
 impl Milestones {
     /// Those of a later version of the same ticket.
     pub fn brought_up_to(mut self, ticket: &Ticket) -> Self {
-        for place in self.entries_read..ticket.activity.len() {
+        let all = ticket.activity.len();
+        if (self.entries_read..all).any(|place| !ticket.activity[place].counts()) {
+            // An undo has marked entries that were read.
+            self = Self::default();
+        }
+        for place in (self.entries_read..all).filter(|place| ticket.activity[*place].counts()) {
             let entry = &ticket.activity[place];
             if entry.change(Field::Status).is_some() {
                 self.moves.push(place);
@@ -43,7 +48,7 @@ impl Milestones {
                 }
             }
         }
-        Self { entries_read: ticket.activity.len(), ..self }
+        Self { entries_read: all, ..self }
     }
 
     pub fn has_lapsed_too_often(&self) -> bool {

@@ -28,6 +28,7 @@ pub mod source;
 mod stamp;
 pub mod ticket;
 mod titles;
+pub mod undone;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -10,6 +10,7 @@ use super::attachment::Attachment;
 use super::file_edits::FileEdits;
 use super::list::List;
 use super::source::Source;
+use super::undone::UndoMark;
 use super::{EventKind, Field, Id, Loose, Name, Stamp};
 
 /// The person at the board, and the actor of a call that names none.
@@ -146,9 +147,9 @@ impl Ticket {
         self.labels.iter().any(|label| label.eq_ignore_ascii_case("sample"))
     }
 
-    /// Every change in the timeline with its entry, the latest first.
+    /// Every change that counts, with its entry, the latest first.
     pub fn history(&self) -> impl Iterator<Item = (&Activity, &Change)> {
-        let entries = self.activity.iter().rev().map(Arc::as_ref);
+        let entries = self.timeline().rev();
         entries.flat_map(|entry| entry.changes().iter().map(move |change| (entry, change)))
     }
 
@@ -164,6 +165,14 @@ impl Ticket {
         };
         fields.retain(|name, _| !["comments", "activity", "order"].contains(&name.as_str()));
         fields
+    }
+
+    /// A copy with those `fields`, or with its own if they make no ticket.
+    pub fn with_fields(&self, fields: Map<String, Value>) -> Self {
+        let Self { entry, file_edits, order, comments, activity, decisions, receipts, .. } =
+            self.clone();
+        let read = serde_json::from_value(fields.into()).unwrap_or_else(|_| self.clone());
+        Self { entry, file_edits, order, comments, activity, decisions, receipts, ..read }
     }
 
     /// A copy without the lists that grow for as long as the ticket lives.
@@ -221,6 +230,10 @@ pub struct Activity {
     pub changes: Option<Box<[Change]>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment_id: Option<Id>,
+    /// It was taken back, or takes others back. Either way it counts for nothing.
+    #[serde(default, skip_serializing_if = "Loose::is_absent")]
+    #[schemars(with = "Option<UndoMark>")]
+    pub undo: Loose<UndoMark>,
     #[serde(flatten)]
     #[schemars(skip)]
     pub unknown: Unknown,
@@ -233,6 +246,14 @@ impl Activity {
 
     pub fn change(&self, field: Field) -> Option<&Change> {
         self.changes().iter().find(|change| change.field == field)
+    }
+
+    /// Whether it changed that stored field.
+    pub fn touches(&self, field: &Name<Field>) -> bool {
+        let is_removal = self.kind == EventKind::Deleted || self.kind == EventKind::Restored;
+        is_removal && *field == Field::DeletedAt
+            || *field == Field::Acceptance && self.change(Field::Checked).is_some()
+            || self.changes().iter().any(|change| change.field == *field)
     }
 }
 

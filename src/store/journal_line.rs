@@ -151,7 +151,8 @@ fn checksum(json: &[u8]) -> String {
     format!("{:016x}", xxh3_64(json))
 }
 
-/// Rules append to a list or replace an entry in its place, and never remove one.
+/// Rules append to a list or replace an entry in its place. Only an undo removes one, a comment,
+/// and its marks in the timeline say which.
 fn touched<T>(before: &List<T>, after: &List<T>) -> Vec<Arc<T>> {
     list::changed(before, after).map(|(_, entry)| entry.clone()).collect()
 }
@@ -208,18 +209,8 @@ impl Patch {
                 }
             }
         }
-        let patched: Ticket =
-            serde_json::from_value(fields.into()).unwrap_or_else(|_| found.without_lists());
-        let mut ticket = Ticket {
-            entry: self.entry,
-            order: found.order,
-            updated_at: patched.updated_at.max(found.updated_at),
-            comments: found.comments.clone(),
-            activity: found.activity.clone(),
-            decisions: found.decisions.clone(),
-            receipts: found.receipts.clone(),
-            ..patched
-        };
+        let mut ticket = found.with_fields(fields);
+        ticket.updated_at = ticket.updated_at.max(found.updated_at);
         upsert(&mut ticket.comments, self.comments, |comment| &comment.id);
         upsert(&mut ticket.decisions, self.decisions, |decision| &decision.id);
         for [old, new] in self.changed_receipts {
@@ -240,6 +231,7 @@ impl Patch {
                 ticket.activity.push_back(activity);
             }
         }
+        ticket.drop_undone_comments();
         ticket
     }
 }

@@ -38,6 +38,9 @@ pub struct Batch {
     /// true: answer as if the calls were made, and write nothing.
     #[serde(default)]
     pub dry_run: bool,
+    /// true: answer with an undo_id, by which a person can take the batch back.
+    #[serde(default)]
+    pub undoable: bool,
     /// Makes a retry safe: the same key has no second effect, and returns the same tickets.
     pub idempotency_key: Option<String>,
 }
@@ -67,6 +70,12 @@ pub struct BatchReply {
     /// Those of the warnings that are about one call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub call_warnings: Vec<CallWarning>,
+    /// The keys of the done or canceled tickets that it opens again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reopened: Vec<String>,
+    /// For kanban::board::undo. Absent if nothing was changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo_id: Option<Id>,
     /// Nothing was written.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     dry_run: bool,
@@ -113,24 +122,33 @@ pub fn plan(caller: &Caller, _: &Snapshot, mut request: Batch) -> Result<Plan> {
 
 pub fn run(draft: &mut Draft<'_>, plan: &Plan) -> Result<BatchReply> {
     let dry_run = plan.request.dry_run;
-    let applied = if dry_run { draft.rehearse(|copy| plan.apply(copy)) } else { plan.apply(draft) };
-    let (results, call_warnings) = applied?;
+    let reply = if dry_run { draft.rehearse(|copy| plan.apply(copy)) } else { plan.apply(draft) }?;
     let warnings =
-        call_warnings.iter().map(|noted| format!("calls[{}]: {}", noted.call, noted.warning));
+        reply.call_warnings.iter().map(|noted| format!("calls[{}]: {}", noted.call, noted.warning));
     draft.warnings.extend(warnings);
-    Ok(BatchReply { results, call_warnings, dry_run })
+    Ok(reply)
 }
 
 impl Plan {
-    fn apply(&self, draft: &mut Draft<'_>) -> Result<(Vec<CallResult>, Vec<CallWarning>)> {
-        let mut warnings = Vec::new();
-        let Batch { actor, idempotency_key, .. } = &self.request;
+    fn apply(&self, draft: &mut Draft<'_>) -> Result<BatchReply> {
+        let mut call_warnings = Vec::new();
+        let Batch { actor, idempotency_key, dry_run, undoable, .. } = &self.request;
+        let undo_id = undoable.then(|| draft.undo_id(actor, idempotency_key));
         let made = draft.batch_once(actor, idempotency_key, &self.digest, |draft| {
             let made;
-            (made, warnings) = self.make(draft)?;
+            (made, call_warnings) = match &undo_id {
+                Some(id) => draft.undoably(id, |draft| self.make(draft))?,
+                None => self.make(draft)?,
+            };
             Ok((made.iter().find_map(Made::ticket).cloned(), made))
         })?;
-        Ok((made.iter().map(|made| made.result(draft)).try_collect()?, warnings))
+        Ok(BatchReply {
+            results: made.iter().map(|made| made.result(draft)).try_collect()?,
+            call_warnings,
+            reopened: draft.reopened(),
+            undo_id: undo_id.filter(|id| !dry_run && draft.can_undo(id)),
+            dry_run: *dry_run,
+        })
     }
 
     fn make(&self, draft: &mut Draft<'_>) -> Result<(Vec<Made>, Vec<CallWarning>)> {

@@ -5,7 +5,7 @@ use crate::board::rules::import::Backlog;
 use crate::exchange::packed_backlog;
 
 impl TestBoard {
-    async fn import_with(&self, backlog: Value, mut request: Value) -> Value {
+    pub(super) async fn import_with(&self, backlog: Value, mut request: Value) -> Value {
         let backlog: Backlog = serde_json::from_value(backlog).unwrap();
         request["data"] = packed_backlog::pack(&backlog).unwrap().into();
         self.call("board::import", request).await
@@ -15,7 +15,7 @@ impl TestBoard {
         self.import_with(backlog(records), json!({})).await
     }
 
-    async fn export(&self) -> Vec<Value> {
+    pub(super) async fn export(&self) -> Vec<Value> {
         let reply = self.call("board::export", json!({ "include_deleted": true })).await;
         text(&reply["text"]).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

@@ -28,6 +28,7 @@ mod results;
 mod routing;
 mod search;
 mod stuck;
+mod undo;
 mod verdicts;
 mod wip_limits;
 

@@ -88,7 +88,8 @@ impl Index {
         });
         self.sources.replace(slot, edit, Ticket::old_names);
         self.leases.replace(slot, edit, |t| {
-            let running = t.claim.as_ref().filter(|claim| !claim.lapsed && !t.is_waiting());
+            let running =
+                t.claim.as_ref().filter(|claim| !claim.lapsed && t.is_live() && !t.is_waiting());
             running.map(|claim| claim.expires_at)
         });
         self.starts.replace(slot, edit, |t| t.not_before.get().copied().filter(|_| t.is_live()));

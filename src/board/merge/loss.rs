@@ -9,7 +9,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::ticket::is_about;
 use super::{Merged, merge, stored};
 use crate::board::ticket::{Activity, Ticket};
 use crate::board::{Board, EventKind, Field, Name};
@@ -44,7 +43,8 @@ impl Missing {
             if ticket.comments == found.comments && ticket.activity == found.activity {
                 continue;
             }
-            let known: HashSet<_> = found.comments.iter().map(|comment| &comment.id).collect();
+            let mut known = found.undone_comments();
+            known.extend(found.comments.iter().map(|comment| &comment.id));
             missing.comments += ticket.comments.iter().filter(|c| !known.contains(&c.id)).count();
             // What a merge noted, another merge may note in other words.
             let is_counted = |entry: &&Activity| {
@@ -101,10 +101,10 @@ fn ancestor(kept: &Ticket, current: &Ticket) -> Ticket {
                 .find(|change| change.field == field)
                 .map(|first| &first.from)
                 .or(fields.get(&name))
-        } else if !newer.iter().any(|entry| touches(entry, &field)) {
+        } else if !newer.iter().any(|entry| entry.touches(&field)) {
             now.get(&name)
         } else {
-            fields.get(&name).filter(|_| !lost.iter().any(|entry| touches(entry, &field)))
+            fields.get(&name).filter(|_| !lost.iter().any(|entry| entry.touches(&field)))
         };
         match value.cloned() {
             Some(value) => fields.insert(name, value),
@@ -114,10 +114,6 @@ fn ancestor(kept: &Ticket, current: &Ticket) -> Ticket {
     let ancestor =
         serde_json::from_value(fields.into()).unwrap_or_else(|_| current.without_lists());
     Ticket { entry: kept.entry.clone(), order: current.order, ..ancestor }
-}
-
-fn touches(entry: &Activity, field: &Name<Field>) -> bool {
-    is_about(entry, field) || *field == Field::Acceptance && is_about(entry, &Field::Checked.into())
 }
 
 /// The entries of one timeline that the other lacks.

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 
 use super::secret::Leak;
 use super::ticket::{Activity, BOARD_ACTOR, Change, Ticket, Unknown};
-use super::{Board, EventKind, Field, Header, Id, Name};
+use super::{Board, EventKind, Field, Header, Id, Loose, Name};
 use crate::text;
 
 pub struct Merged {
@@ -149,6 +149,7 @@ fn record(ticket: &mut Ticket, changes: Vec<Change>) {
         at,
         changes: Some(changes.into()),
         comment_id: None,
+        undo: Loose::Absent,
         unknown: Unknown::default(),
     };
     ticket.activity.push_back(entry.into());

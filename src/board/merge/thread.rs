@@ -20,11 +20,6 @@ pub fn merge(into: &mut Ticket, base: &Ticket, sides: [&Ticket; 2], settled: &mu
         |comment| (comment.id.clone(), comment.created_at),
         pick_comment,
     );
-    into.decisions = union(
-        [base, sides[0], sides[1]].map(|ticket| &ticket.decisions),
-        |decision| (decision.id.clone(), decision.created_at),
-        |was, both| pick_decision(was, both, &into.key, settled),
-    );
     into.receipts = union(
         [base, sides[0], sides[1]].map(|ticket| &ticket.receipts),
         |receipt| (json!(receipt).to_string(), Stamp::EARLIEST),
@@ -38,6 +33,22 @@ pub fn merge(into: &mut Ticket, base: &Ticket, sides: [&Ticket; 2], settled: &mu
     for (entry, seq) in into.activity.iter_mut().zip(1..).filter(|(entry, seq)| entry.seq != *seq) {
         Arc::make_mut(entry).seq = seq;
     }
+    let posted = into.comments.clone();
+    into.drop_undone_comments();
+    into.decisions = union(
+        [base, sides[0], sides[1]].map(|ticket| &ticket.decisions),
+        |decision| (decision.id.clone(), decision.created_at),
+        |was, both| {
+            let decision = pick_decision(was, both, &into.key, settled);
+            let tells =
+                |thread: &List<Comment>| thread.iter().any(|it| decision.is_withdrawn_by(it));
+            let is_reopened = tells(&posted) && !tells(&into.comments);
+            Decision {
+                status: if is_reopened { DecisionStatus::Open } else { decision.status },
+                ..decision
+            }
+        },
+    );
 }
 
 /// Every entry of either side, oldest first. `pick` settles one that the sides have differently.

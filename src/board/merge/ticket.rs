@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::{change, conditions, record, redactions, thread, values};
-use crate::board::ticket::{Activity, Ticket};
-use crate::board::{EventKind, Field, Name, Stamp};
+use crate::board::ticket::Ticket;
+use crate::board::{Field, Name, Stamp};
 
 pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<String>) -> Ticket {
     // From here on nothing can tell which side was ours.
@@ -16,7 +16,11 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
     let (base, sides) = redactions::share(base, sides);
     let (base, sides) = (base.as_ref(), sides.each_ref());
     let [earlier, later] = sides;
-    let was = base.map_or(Value::Null, |base| base.fields().into());
+    let mut was = base.map_or(Value::Null, |base| base.fields().into());
+    // Against a base from before the batch, its undoing would look like no change.
+    for change in earlier.undone_beyond(later).into_iter().chain(later.undone_beyond(earlier)) {
+        was[change.field.to_string()] = change.to;
+    }
     let held = sides.map(|side| Value::from(side.fields()));
     let names = held.iter().filter_map(Value::as_object).flat_map(Map::keys).unique();
 
@@ -79,14 +83,8 @@ fn highest(both: [&Value; 2]) -> Value {
 
 /// Of the entries that `other` lacks, the last that changed the field. None for an edit by hand.
 fn changed_at(ticket: &Ticket, field: &Name<Field>, other: &Ticket) -> Option<Stamp> {
-    let last = ticket.activity.iter().rfind(|entry| is_about(entry, field))?;
+    let last = ticket.activity.iter().rfind(|entry| entry.touches(field))?;
     other.activity.iter().all(|shared| shared.id != last.id).then_some(last.at)
-}
-
-pub fn is_about(entry: &Activity, field: &Name<Field>) -> bool {
-    let is_removal = entry.kind == EventKind::Deleted || entry.kind == EventKind::Restored;
-    is_removal && *field == Field::DeletedAt
-        || entry.changes().iter().any(|change| change.field == *field)
 }
 
 /// The order that the ticket has on the side whose lane it ended in.

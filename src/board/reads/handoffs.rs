@@ -43,7 +43,7 @@ impl<'a> Passage<'a> {
 
 /// From where to where; `None` unless the entry moves a ticket that existed.
 fn columns(entry: &Activity) -> Option<(&str, &str)> {
-    let change = entry.change(Field::Status)?;
+    let change = entry.change(Field::Status).filter(|_| entry.counts())?;
     change.from.as_str().zip(change.to.as_str())
 }
 

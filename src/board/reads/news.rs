@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::feed::Position;
 use super::marks::Mark;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Ticket, USER};
+use crate::board::undone::UndoMark;
 use crate::board::{EventKind, Field, Id, Name, Reader, Stamp};
 use crate::settings::Role;
 use crate::text;
@@ -97,6 +98,7 @@ impl<'a> Reader<'a> {
         let (ticket, entry) = (&self.board[position.slot], self.board.activity_at(position));
         let imported_at = self.board.card(position.slot).milestones.imported_at;
         ticket.is_live()
+            && entry.counts()
             && position.entry as usize >= imported_at
             && Some(entry.at) >= self.board.restored_at
             && ticket.assignee.as_deref() == Some(assignee)
@@ -116,6 +118,10 @@ impl<'a> Reader<'a> {
         });
         let entries =
             (start.unwrap_or(known)..ticket.activity.len()).map(|place| &*ticket.activity[place]);
+        // An undo is news only to one who has heard of what it takes back.
+        let is_unheard = entries.clone().any(|entry| entry.is_marked(UndoMark::Undone));
+        let entries = entries
+            .filter(|entry| entry.counts() || entry.is_marked(UndoMark::Undoing) && !is_unheard);
         let mentions =
             entries.filter(|entry| entry.actor != holder).flat_map(|entry| self.mentions(entry));
         let mentions = mentions.enumerate().collect_vec();

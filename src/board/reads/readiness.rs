@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
 /// False for a lease that was started for `actor`, by a reassignment or a return, until they write.
 fn has_taken_up(ticket: &Ticket, actor: &str) -> bool {
     let is_about_claim = |entry: &Activity| entry.change(Field::Claim).is_some();
-    let mut entries = ticket.activity.iter().rev();
+    let mut entries = ticket.timeline().rev();
     entries
         .find(|entry| entry.actor == actor || is_about_claim(entry))
         .is_none_or(|entry| entry.actor == actor)

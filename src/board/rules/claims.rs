@@ -171,6 +171,9 @@ impl Draft<'_> {
     /// that comes back, or goes to another agent, gets a lease, so that it cannot be stranded.
     pub(super) fn settle_claim(&self, edit: &mut Edit) {
         let ticket = &edit.ticket;
+        if !ticket.is_live() && !edit.has_changed(Field::Assignee) {
+            return;
+        }
         let is_active = self.reader().is_in(Role::Active, ticket);
         let came_back = is_active && !edit.was_active;
         let is_handed_over = is_active

@@ -27,7 +27,9 @@ impl Draft<'_> {
         let read = self.stored(edit).unwrap_or(&edit.ticket);
         let evicts = reader.claim(read).is_some_and(|claim| claim.actor != edit.actor)
             && reader.claim(&edit.ticket).is_none();
-        let later = read.history().filter(|(entry, _)| entry.at > since);
+        // The caller may have read what an undo has taken back since.
+        let later = read.activity.iter().rev().filter(|entry| entry.at > since);
+        let later = later.flat_map(|entry| entry.changes().iter().map(move |it| (entry, it)));
         let conflicts = later.filter(|(_, change)| {
             let is_revival = change.field == Field::Stalled && change.to == false;
             let is_text = |field: &Field| TEXTS.contains(field);

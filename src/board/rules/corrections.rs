@@ -113,8 +113,13 @@ impl Draft<'_> {
 
 /// The comment that put the question, or the one that quoted it to withdraw it.
 fn is_question(decision: &Decision, comment: &Comment) -> bool {
-    decision.comment_id == comment.id
-        || decision.status == DecisionStatus::Withdrawn && comment.body == withdrawal_body(decision)
+    decision.comment_id == comment.id || decision.is_withdrawn_by(comment)
+}
+
+impl Decision {
+    pub fn is_withdrawn_by(&self, comment: &Comment) -> bool {
+        self.status == DecisionStatus::Withdrawn && comment.body == withdrawal_body(self)
+    }
 }
 
 impl Ticket {

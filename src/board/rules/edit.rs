@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{Author, Draft, Signer, Step, limits};
 use crate::board::event::Happening;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Comment, Ticket, Unknown};
+use crate::board::undone::UndoMark;
 use crate::board::{EventKind, Field, Loose, Reader, Slot, Stamp};
 use crate::error::{Error, Result};
 use crate::settings::Role;
@@ -25,6 +26,7 @@ pub(super) struct Edit {
     pub renews: bool,
     /// The call has a comment and no result.
     pub reports_by_comment: bool,
+    pub is_undo: bool,
     changes: Vec<Change>,
     happenings: Vec<Happening>,
 }
@@ -145,6 +147,7 @@ impl Draft<'_> {
             at: self.at,
             renews: false,
             reports_by_comment: false,
+            is_undo: false,
             changes: Vec::new(),
             happenings: Vec::new(),
         }
@@ -191,6 +194,7 @@ impl Draft<'_> {
             at: edit.at,
             changes: (!changes.is_empty()).then(|| changes.into()),
             comment_id: comment.as_ref().map(|comment| comment.id.clone()),
+            undo: edit.is_undo.then_some(UndoMark::Undoing).into(),
             unknown: Unknown::default(),
         });
         timeline.push_back(activity.clone());

@@ -20,6 +20,7 @@ mod receipts;
 mod redactions;
 mod replanning;
 pub mod results;
+pub mod undo;
 mod unread_news;
 pub mod update;
 pub mod verdicts;

@@ -78,10 +78,16 @@ impl Draft<'_> {
         keyed.remember(&mut edit, &entry);
         self.save(edit);
         if is_moving {
-            self.board.place(slot, index, &left);
-            self.steps.push(Step::Place { entry, index, left });
+            self.place(slot, index, &left);
         }
         Ok(slot)
+    }
+
+    /// Puts a ticket at `index` of its lane, to which it came from the lane `left`.
+    pub(super) fn place(&mut self, slot: Slot, index: usize, left: &str) {
+        self.board.place(slot, index, left);
+        let entry = self.board[slot].entry.clone();
+        self.steps.push(Step::Place { entry, index, left: left.into() });
     }
 
     pub fn delete(&mut self, target: &SignedTicket) -> Result<Slot> {
@@ -151,6 +157,15 @@ impl Draft<'_> {
         let mut edit = self.open(slot, &target.signer)?;
         if edit.ticket.is_live() == deleted {
             edit.ticket.deleted_at = deleted.then_some(edit.at);
+            // Its claim sleeps meanwhile. Only if that has ended does the assignee need a lease.
+            let mut since = edit
+                .ticket
+                .timeline()
+                .rev()
+                .take_while_inclusive(|entry| entry.kind != EventKind::Deleted);
+            edit.was_active |= !deleted && since.all(|entry| entry.change(Field::Claim).is_none());
+            drop(since);
+            edit.renews = false;
             self.record(&mut edit, if deleted { EventKind::Deleted } else { EventKind::Restored });
             self.save(edit);
         }

@@ -62,9 +62,8 @@ impl Draft<'_> {
         if !is_handoff || !edit.reports_by_comment || ticket.result.get().is_none() {
             return;
         }
-        let mut since =
-            ticket.activity.iter().rev().take_while(|e| e.change(Field::Result).is_none());
-        if since.any(|entry| self.reader().is_sending_back(entry)) {
+        let since = || ticket.timeline().rev().take_while(|e| e.change(Field::Result).is_none());
+        if since().any(|entry| self.reader().is_sending_back(entry)) {
             edit.set_loose(Field::Result, |ticket| &mut ticket.result, None);
         }
     }

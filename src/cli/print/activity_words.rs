@@ -6,11 +6,20 @@ use serde_json::Value;
 
 use super::times;
 use crate::board::ticket::{Activity, Change};
+use crate::board::undone::UndoMark;
 use crate::board::{EventKind, Field, Name, Stamp};
 use crate::text;
 
 /// What the entry's actor did. `None` where its comment, or another entry, says it all.
 pub fn of(entry: &Activity) -> Option<String> {
+    match entry.undo.get() {
+        None => worded(entry),
+        Some(UndoMark::Undone) => worded(entry).map(|words| format!("{words} (undone)")),
+        Some(UndoMark::Undoing) => Some("undid a change".into()),
+    }
+}
+
+fn worded(entry: &Activity) -> Option<String> {
     let whole = match entry.kind {
         Name::Known(EventKind::Created) => "created it",
         Name::Known(EventKind::Deleted) => "deleted it",

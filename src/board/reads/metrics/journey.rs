@@ -21,7 +21,7 @@ pub fn arrivals(ticket: &Ticket) -> Vec<Arrival<'_>> {
     // Backwards, since a timeline does not say whose a ticket was at first.
     let mut assignee = ticket.assignee.as_deref();
     let (mut arrivals, mut origin) = (Vec::new(), Some(ticket.status.as_str()));
-    for entry in ticket.activity.iter().rev() {
+    for entry in ticket.timeline().rev() {
         if let Some(change) = entry.change(Field::Assignee) {
             assignee = change.from.as_str();
         }

@@ -26,6 +26,7 @@ pub fn entry(ticket: &Ticket, kind: EventKind, actor: &str, at: Stamp, mark: &st
         at,
         changes: None,
         comment_id: None,
+        undo: None.into(),
         unknown: Unknown::default(),
     }
 }
