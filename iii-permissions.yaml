@@ -5,6 +5,7 @@ rules:
   - '!kanban::board::export'
   - '!kanban::board::import'
   - '!kanban::board::recover'
+  - '!kanban::board::undo'
   - '!kanban::column::move'
   - '!kanban::comment::redact'
   - '!kanban::configuration-id'
@@ -13,6 +14,7 @@ rules:
   - '!kanban::mention::search'
   - '!kanban::on-config-change'
   - '!kanban::ticket::delete'
+  - '!kanban::ticket::redact'
   - '!kanban::ticket::restore'
   - '!kanban::ui-content'
   - kanban::activity::feed

@@ -76,7 +76,8 @@ async fn redact_comment(id: &str, options: &Options, target: &Target) -> anyhow:
     writing::print_asides(&written);
     for file in ticket.attachments_of(comment).filter(|_| !options.attachments) {
         let (name, id) = (&file.name, &file.id);
-        let offer = format!("its file {name} stays; `kanban call attachment::remove id={id}` deletes it");
+        let offer =
+            format!("its file {name} stays; `kanban call attachment::remove id={id}` deletes it");
         output::warnings(&[offer]);
     }
     if options.writing.json {

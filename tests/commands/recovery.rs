@@ -148,7 +148,10 @@ fn a_redaction_leaves_the_secret_in_no_file_and_a_recovery_does_not_bring_it_bac
         let what = if is_whole { format!("--comment {id}") } else { "-".into() };
         let said = run(work.command("", &format!("redact 1 {what}")), "hunter2\n").success();
 
-        assert_eq!(said, if is_whole { "Redacted the comment.\n" } else { "Redacted it in 1 place.\n" });
+        assert_eq!(
+            said,
+            if is_whole { "Redacted the comment.\n" } else { "Redacted it in 1 place.\n" }
+        );
         assert_eq!(holders(), Vec::<PathBuf>::new());
         assert_eq!(work.kanban("", "recover").success(), "Recovered 1 ticket.\n");
         assert_eq!(holders(), Vec::<PathBuf>::new());

@@ -32,6 +32,7 @@ export type Format = 'jsonl' | 'csv' | 'markdown'
 export type Sort =
   'updated' | '-updated' | 'created' | '-created' | 'priority' | '-priority' | 'key' | '-key' | 'relevance'
 export type TicketDetail = 'full' | 'summary'
+export type UndoMark = 'undone' | 'undoing'
 export type TicketPayload = TicketSummary | FullTicket
 export type NewChoice =
   | string
@@ -181,6 +182,21 @@ export interface Wire {
       response: {
         missing?: Missing | null
         settled: string[]
+        files: number
+        lost_files: string[]
+        warnings?: string[]
+      }
+    }
+    'kanban::board::undo': {
+      request: {
+        id: string
+        actor?: string | null
+      }
+      response: {
+        news?: NewsItem[]
+        restored: string[]
+        skipped: Skipped[]
+        message: string
         warnings?: string[]
       }
     }
@@ -548,6 +564,24 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::ticket::redact': {
+      request: {
+        ticket?: TicketDetail | null
+        compact?: boolean | null
+        id: string
+        text: string
+        dry_run?: boolean
+        actor?: string | null
+        claim_id?: string | null
+      }
+      response: {
+        news?: NewsItem[]
+        places: number
+        also_in: string[]
+        ticket: TicketPayload
+        warnings?: string[]
+      }
+    }
     'kanban::comment::create': {
       request: {
         ticket?: TicketDetail | null
@@ -587,12 +621,14 @@ export interface Wire {
         ticket?: TicketDetail | null
         compact?: boolean | null
         id: string
+        attachments?: boolean
         author?: string | null
         claim_id?: string | null
       }
       response: {
         news?: NewsItem[]
         comment: Comment
+        attachments: Attachment[]
         ticket: TicketPayload
         warnings?: string[]
       }
@@ -729,12 +765,15 @@ export interface Wire {
         calls: BatchCall[]
         actor?: string | null
         dry_run?: boolean
+        undoable?: boolean
         idempotency_key?: string | null
       }
       response: {
         news?: NewsItem[]
         results: CallResult[]
         call_warnings?: CallWarning[]
+        reopened?: string[]
+        undo_id?: string | null
         dry_run?: boolean
         warnings?: string[]
       }
@@ -1138,6 +1177,10 @@ export interface DayFlow {
     [k: string]: number
   }
 }
+export interface Skipped {
+  key: string
+  reason: string
+}
 export interface Mapped {
   from: string
   to: string
@@ -1233,6 +1276,7 @@ export interface Activity {
   at: string
   changes?: Change[] | null
   comment_id?: string | null
+  undo?: UndoMark | null
 }
 export interface Change {
   field: string
@@ -1356,6 +1400,7 @@ export interface FeedEntry {
   at: string
   changes?: Change[] | null
   comment_id?: string | null
+  undo?: UndoMark | null
 }
 export interface AgentProfile {
   id: string
