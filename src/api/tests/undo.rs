@@ -231,6 +231,22 @@ async fn what_others_have_changed_since_is_left_and_named_in_one_message() {
 }
 
 #[tokio::test]
+async fn an_undo_brings_back_neither_a_replaced_column_nor_a_redacted_text() {
+    let board = TestBoard::new().await;
+    board.create(json!([{ "status": "backlog", "title": "Use hunter2" }])).await;
+    let change = json!({ "id": 1, "status": "todo", "title": "Other" });
+    let undo = board.undoably(calls("ticket::update", [change])).await;
+    board.configure(json!({ "columns": ["ideas", "todo", "in_progress", "done"] })).await;
+    board.call("column::move", json!({ "from": "backlog", "to": "ideas" })).await;
+    board.call("ticket::redact", json!({ "id": 1, "text": "hunter2" })).await;
+
+    board.call("board::undo", undo).await;
+
+    let ticket = board.get(1).await;
+    assert_eq!([&ticket["status"], &ticket["title"]], ["ideas", "Use [redacted]"]);
+}
+
+#[tokio::test]
 async fn a_holder_who_heard_of_a_change_hears_of_its_undoing() {
     let board = TestBoard::new().await;
     board.create(json!([{ "title": "First" }])).await;

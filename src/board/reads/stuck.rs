@@ -130,7 +130,7 @@ impl Reader<'_> {
         let is_recent = |at: Stamp| at.plus_seconds(self.settings.claim_seconds) > self.now;
         let shows_assignee_at_work = |slot: &Slot| {
             let ticket = &board[*slot];
-            let mut recent = ticket.activity.iter().rev().take_while(|entry| is_recent(entry.at));
+            let mut recent = ticket.timeline().rev().take_while(|entry| is_recent(entry.at));
             marks[Mark::Claimed].contains(*slot) && !marks[Mark::Stalled].contains(*slot)
                 || recent.any(|entry| {
                     ticket.assignee.as_ref() == Some(&entry.actor) || self.is_sending_back(entry)

@@ -13,7 +13,7 @@ impl Reader<'_> {
         let (mut assignee, mut status) = (ticket.assignee.as_deref(), ticket.status.as_str());
         // From the latest entry back, with the assignee and the status that each one met.
         is_actor(assignee)
-            || ticket.activity.iter().rev().any(|entry| {
+            || ticket.timeline().rev().any(|entry| {
                 let (left_to, left_in) = (assignee, status);
                 let earlier = |field| entry.change(field).map(|change| change.from.as_str());
                 assignee = earlier(Field::Assignee).unwrap_or(assignee);

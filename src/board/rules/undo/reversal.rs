@@ -78,7 +78,8 @@ impl Reversal {
     }
 
     /// Itself, or else what has happened to the ticket that it would overwrite.
-    pub fn fitting(self, ticket: &Ticket) -> Result<Self, String> {
+    pub fn fitting(mut self, ticket: &Ticket) -> Result<Self, String> {
+        self.follow_columns(ticket);
         let mut watched = self.changes.iter().map(|change| change.field.clone()).collect_vec();
         if WORK.into_iter().any(|field| self.sets(field)) {
             watched.extend(WORK.map(Name::from));
@@ -99,6 +100,16 @@ impl Reversal {
         match self.changes.iter().find(is_stale) {
             Some(change) => Err(format!("{} has changed", change.field)),
             None => Ok(self),
+        }
+    }
+
+    /// A column that is replaced gets its new id in the timeline.
+    fn follow_columns(&mut self, ticket: &Ticket) {
+        let own = ticket.activity.iter().filter(|entry| self.entries.contains(&entry.id));
+        let moves = own.filter_map(|entry| entry.change(Field::Status)).collect_vec();
+        let status = self.changes.iter_mut().find(|change| change.field == Field::Status);
+        if let (Some(status), Some(first), Some(last)) = (status, moves.first(), moves.last()) {
+            (status.from, status.to) = (first.from.clone(), last.to.clone());
         }
     }
 
