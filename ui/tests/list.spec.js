@@ -110,7 +110,7 @@ test('five fields change in one commit, and Undo puts all back, in their places 
   await button(page, 'Undo').dblclick()
   await expect(button(page, 'Undo')).toBeHidden()
   expect(await fieldsOf(kanban)).toEqual(before)
-  expect(calls.filter(({ name }) => name === 'batch')).toHaveLength(2)
+  expect(calls.filter(({ name }) => name === 'batch' || name === 'board::undo')).toHaveLength(2)
 })
 
 test('neither an edit nor its Undo overwrites what someone changed meanwhile', async ({ page, kanban }) => {
@@ -129,8 +129,8 @@ test('neither an edit nor its Undo overwrites what someone changed meanwhile', a
   await expect(dialog).toBeHidden()
   await kanban.call('ticket::update', { id: 'KAN-2', priority: 'high', actor: 'ada' })
   await button(page, 'Undo').click()
-  await expect(page.getByRole('alert')).toContainText('because of KAN-2')
-  await button(page, 'Undo for 1 ticket').click()
+  await expect(page.getByRole('alert')).toContainText('KAN-2 (priority was changed by ada)')
+  await expect(grid(page).getByRole('row', { name: 'Bravo' })).toContainText('Medium')
   await expect.poll(async () => (await kanban.get('KAN-4')).priority).toBe('medium')
   expect((await kanban.get('KAN-2')).priority).toBe('high')
 })

@@ -57,8 +57,7 @@ export function Attachments({ ticket, query, onMention }: TicketProps & { onMent
           onConfirm={() => query.after(api.detach(removing.id))}
           onClose={() => setRemoving(undefined)}
         >
-          “{removing.name}” leaves the ticket, and any text that shows it. Its content stays in the board’s
-          folder.
+          “{removing.name}” leaves the ticket, and any text that shows it. This cannot be undone.
         </ConfirmDialog>
       )}
     </Section>

@@ -1,5 +1,5 @@
 // Attached files travel in function calls, since the console offers no other way to the worker.
-import type { Attachment, Ticket } from '../data/model'
+import type { Attachment, Comment, Ticket } from '../data/model'
 import { isRecord } from '../lib/shapes'
 
 const MOST_BYTES = 10 * 1024 * 1024
@@ -16,6 +16,13 @@ export const isAttachment = (value: unknown): value is Attachment =>
 /** A board edited by hand can hold anything in this field. */
 export const attachmentsOf = ({ attachments }: Ticket): Attachment[] =>
   Array.isArray(attachments) ? attachments.filter(isAttachment) : []
+
+/** The files that a comment names, or that came with it. */
+export const filesOf = (ticket: Ticket, { body, author, created_at }: Comment): Attachment[] =>
+  attachmentsOf(ticket).filter(
+    (file) =>
+      body.includes(`attachment:${file.id}`) || (file.created_at === created_at && file.author === author),
+  )
 
 export function sizeWords(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`

@@ -55,12 +55,22 @@ interface ConfirmProps {
   title: string
   action: string
   danger?: boolean
+  /** Controls under the text. */
+  options?: ReactNode
   onConfirm(): Promise<unknown> | undefined
   onClose(): void
   children: ReactNode
 }
 
-export function ConfirmDialog({ title, action, danger, onConfirm, onClose, children }: ConfirmProps) {
+export function ConfirmDialog({
+  title,
+  action,
+  danger,
+  options,
+  onConfirm,
+  onClose,
+  children,
+}: ConfirmProps) {
   const { error, run } = useAction()
   const confirm = async () => {
     if (await run(async () => onConfirm())) onClose()
@@ -69,6 +79,7 @@ export function ConfirmDialog({ title, action, danger, onConfirm, onClose, child
     <Dialog title={title} onClose={onClose}>
       <div className="kb-dialog-body">
         <p className="kb-faint">{children}</p>
+        {options}
         <ErrorText>{error}</ErrorText>
       </div>
       <div className="kb-dialog-foot">

@@ -30,8 +30,13 @@ export function LostWrites() {
 
   const recover = () =>
     run(async () => {
-      const { missing: recovered, settled } = await api.recover(false)
-      setReport([recovered ? `Recovered ${amountOf(recovered)}` : 'Nothing is missing now', ...settled])
+      const { missing: recovered, settled, files, lost_files } = await api.recover(false)
+      setReport([
+        recovered ? `Recovered ${amountOf(recovered)}` : 'Nothing is missing now',
+        ...(files > 0 ? [`Put back ${counted(files, 'attached file')}`] : []),
+        ...lost_files.map((file) => `No copy is left of ${file}`),
+        ...settled,
+      ])
       live.resync.emit()
       await info.reload()
     })

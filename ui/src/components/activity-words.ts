@@ -77,6 +77,8 @@ function describeChange(change: Change, info: Info | undefined): string {
       return `${to} a comment`
     case 'attachments':
       return to ? `attached ${nameOf(to)}` : `removed the attachment ${nameOf(from)}`
+    case 'redacted':
+      return 'redacted a text'
     case 'source':
       return 'imported it'
     default:
@@ -130,12 +132,19 @@ const WHOLE_EVENTS: Record<string, string> = {
 
 /** What an entry's actor did, as the rest of a sentence. */
 export function describeActivity(entry: Activity, info: Info | undefined): string {
+  const words = describeEntry(entry, info)
+  if (entry.undo === 'undone') return `${words} (undone)`
+  if (entry.undo !== 'undoing') return words
+  return entry.changes?.length || entry.type in WHOLE_EVENTS ? `undid an edit: ${words}` : 'undid an edit'
+}
+
+function describeEntry(entry: Activity, info: Info | undefined): string {
   const changes = entry.changes ?? []
   if (isMerge(entry))
     return `merged two versions of the board: ${changes.map((change) => describeMerged(change, info)).join('; ')}`
-  const claimed = changes.some(
-    ({ field, to }) => field === 'claim' && isRecord(to) && to.actor === entry.actor,
-  )
+  const claimed =
+    !entry.undo &&
+    changes.some(({ field, to }) => field === 'claim' && isRecord(to) && to.actor === entry.actor)
   // A claim also assigns and moves, and it ends by itself with a move or a new assignee.
   const implied = claimed ? ['claim', 'assignee', 'status', 'stalled'] : changes.length > 1 ? ['claim'] : []
   const parts = changes

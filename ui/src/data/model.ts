@@ -83,7 +83,7 @@ export const readyStatus = (info: Info | undefined): string =>
 /** Where a canceled ticket returns to: where it was, except that work which had begun starts over. */
 export function reopenedStatus(info: Info | undefined, activity: Activity[]): string {
   const former = activity
-    .flatMap(({ changes }) => changes ?? [])
+    .flatMap(({ changes, undo }) => (undo ? [] : (changes ?? [])))
     .findLast(({ field }) => field === 'status')?.from
   const column = info?.columns.find(({ id }) => id === former && id !== info.canceled_status)?.id
   if (!column) return info?.default_status ?? ''

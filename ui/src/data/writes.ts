@@ -139,6 +139,8 @@ export function createWrites(call: Call, read: Call, live: Live) {
     batch: (request: Request<'batch'> & { idempotency_key: string }) =>
       send('batch', () => ({ ...request, actor: PERSON })),
 
+    undo: (id: string) => send('board::undo', () => ({ id, actor: PERSON })),
+
     release: ({ id, claim, updated_at }: Seen) =>
       send(
         'ticket::unclaim',
@@ -152,7 +154,11 @@ export function createWrites(call: Call, read: Call, live: Live) {
 
     editComment: (id: string, body: string) => send('comment::update', () => ({ id, body, ...AS_AUTHOR })),
 
-    redactComment: (id: string) => send('comment::redact', () => ({ id, ...AS_AUTHOR })),
+    redactComment: (id: string, attachments: boolean) =>
+      send('comment::redact', () => ({ id, attachments, ...AS_AUTHOR })),
+
+    redactText: (fields: Pick<Request<'ticket::redact'>, 'id' | 'text' | 'dry_run'>) =>
+      send('ticket::redact', () => ({ ...fields, ...AS_ACTOR })),
 
     recover: (discard: boolean) => send('board::recover', () => ({ discard })),
 

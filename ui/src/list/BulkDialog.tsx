@@ -7,7 +7,7 @@ import { Property } from '../components/Property'
 import { type Option, Select } from '../components/Select'
 import { AssigneeSelect, usePriorityOptions } from '../components/ticket-selects'
 import { useAction } from '../data/action'
-import type { Facets, Info, Row } from '../data/model'
+import { type Facets, type Info, isOpen, type Row } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { counted, randomId, splitList } from '../lib/text'
 import { type PickerHandle, TicketPicker } from '../ticket/TicketPicker'
@@ -45,10 +45,14 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
   const silenced = seen.filter(
     ({ waiting }) => waiting && values.status && values.status === info.canceled_status,
   )
-  const losses = [
+  const reopened = seen.filter(
+    (row) => !isOpen(info, row) && isOpen(info, { status: values.status ?? row.status }),
+  )
+  const effects = [
+    reopened.length > 0 && `reopens ${counted(reopened.length, 'finished ticket')}`,
     evicted.length > 0 && `ends ${counted(evicted.length, 'claim')}`,
     silenced.length > 0 && `withdraws the questions on ${counted(silenced.length, 'ticket')}`,
-  ].filter(Boolean)
+  ].filter((effect) => effect !== false)
 
   const submit = (event: FormEvent) => {
     event.preventDefault()
@@ -167,8 +171,8 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
               )}
             </dl>
           </fieldset>
-          {losses.length > 0 && (
-            <Banner tone="warn">This {losses.join(' and ')}, which Undo cannot bring back.</Banner>
+          {effects.length > 0 && (
+            <Banner tone="warn">This {new Intl.ListFormat('en-GB').format(effects)}.</Banner>
           )}
           <ErrorText>{error}</ErrorText>
         </div>

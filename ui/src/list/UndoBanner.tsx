@@ -1,54 +1,64 @@
 import { Check, X } from 'lucide-react'
-import { useRef } from 'react'
+import { useState } from 'react'
 import { Button, IconButton } from '../components/Button'
 import { Banner } from '../components/feedback'
+import { LinkedText } from '../components/Prose'
 import { useAction } from '../data/action'
+import type { Reply } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { useStore } from '../lib/store'
-import { counted, randomId } from '../lib/text'
-import { type Applied, commit, type Plan, planUndo, Refusal } from './bulk'
+import { counted } from '../lib/text'
 import { useListState } from './list-state'
 
-/** Offers to take back the last edit of several tickets. */
+/** Offers to take back the last edit of several tickets, and then says what the board made of that. */
 export function UndoBanner({ reload }: { reload(): Promise<unknown> }) {
   const { api } = useRuntime()
   const { lastEdit } = useListState()
   const applied = useStore(lastEdit)
   const { busy, error, run } = useAction()
-  // A try whose reply was lost is repeated as it was.
-  const attempt = useRef<{ of: Applied; plan: Plan; key: string }>(undefined)
+  const [outcome, setOutcome] = useState<Reply<'board::undo'>>()
+
+  if (outcome) {
+    const isWhole = outcome.skipped.length === 0
+    return (
+      <Banner
+        tone={isWhole ? 'neutral' : 'warn'}
+        icon={isWhole ? Check : undefined}
+        actions={<IconButton icon={X} label="Dismiss" onClick={() => setOutcome(undefined)} />}
+      >
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list scrolls */}
+        <span className="kb-problems" tabIndex={0}>
+          <LinkedText>{outcome.message}</LinkedText>
+        </span>
+      </Banner>
+    )
+  }
   if (!applied) return null
 
-  const replaceBy = (rest?: Applied) => lastEdit.get() === applied && lastEdit.set(rest)
-  const undo = async () => {
-    if (attempt.current?.of !== applied)
-      attempt.current = { of: applied, plan: await planUndo(api, applied), key: randomId() }
-    try {
-      await commit(api, attempt.current.plan, attempt.current.key)
-    } catch (failure) {
-      if (failure instanceof Refusal) replaceBy(applied.filter(({ before }) => before.id !== failure.row.id))
-      throw failure
-    }
-    await reload()
-    replaceBy(undefined)
-  }
-  const count = counted(applied.length, 'ticket')
+  const { changed, reopened, undoId } = applied
+  const undo = (id: string) =>
+    run(async () => {
+      const reply = await api.undo(id)
+      await reload()
+      setOutcome(reply)
+      if (lastEdit.get() === applied) lastEdit.set(null)
+    })
   return (
     <Banner
       tone={error ? 'alert' : 'neutral'}
       icon={error ? undefined : Check}
       actions={
         <>
-          {applied.length > 0 && (
-            <Button aria-disabled={busy} onClick={({ detail }) => detail < 2 && run(undo)}>
-              {error ? `Undo for ${count}` : 'Undo'}
+          {undoId && (
+            <Button aria-disabled={busy} onClick={({ detail }) => detail < 2 && undo(undoId)}>
+              Undo
             </Button>
           )}
-          <IconButton icon={X} label="Dismiss" onClick={() => lastEdit.set(undefined)} />
+          <IconButton icon={X} label="Dismiss" onClick={() => lastEdit.set(null)} />
         </>
       }
     >
-      {error ?? (applied.length > 0 ? `Changed ${count}.` : 'There is nothing left to undo.')}
+      {error ?? `Changed ${counted(changed, 'ticket')}${reopened > 0 ? `, and reopened ${reopened}` : ''}.`}
     </Banner>
   )
 }

@@ -1,13 +1,10 @@
-// One change to many tickets, and its reverse, each as a single batch.
+// One change to many tickets, as a single batch that the board can undo.
 import type { Api } from '../data/api'
 import { callIndexOf, explain } from '../data/failures'
 import type { Request, Row } from '../data/model'
 import type { TicketFields } from '../data/writes'
-import { isSame } from '../lib/shapes'
 
 export const MOST_AT_ONCE = 1000
-
-const FIELDS = ['status', 'priority', 'assignee', 'parent_id', 'labels'] as const
 
 type Call = Request<'batch'>['calls'][number]
 
@@ -21,15 +18,16 @@ export interface BulkEdit {
   remove_labels: string[]
 }
 
-/** The tickets that an edit changed. */
-export type Applied = { before: Row; after: Row }[]
+/** What an edit did. */
+export interface Applied {
+  changed: number
+  reopened: number
+  undoId?: string
+}
 
 /** A batch that was refused because of one ticket. */
 export class Refusal extends Error {
-  constructor(
-    readonly row: Row,
-    cause: unknown,
-  ) {
+  constructor(row: Row, cause: unknown) {
     super(`Nothing was changed, because of ${row.key}. ${explain(cause)}`)
   }
 }
@@ -43,15 +41,6 @@ export interface Plan {
   /** The ticket of each call. */
   rows: Row[]
   calls: Call[]
-}
-
-export async function commit(api: Api, { rows, calls }: Plan, idempotency_key: string): Promise<Row[]> {
-  try {
-    return (await api.batch({ calls, idempotency_key })).results as Row[]
-  } catch (error) {
-    const row = rows[callIndexOf(error) ?? -1]
-    throw row ? new Refusal(row, error) : error
-  }
 }
 
 export const labelKey = (label: string): string => label.toLowerCase()
@@ -79,33 +68,12 @@ export function planEdit(seen: Row[], edit: BulkEdit): Plan {
   return { rows, calls: rows.map((row) => update(row, changesTo(row, edit))) }
 }
 
-export async function applyEdit(api: Api, plan: Plan, key: string): Promise<Applied> {
-  const results = await commit(api, plan, key)
-  return plan.rows.map((before, at) => ({ before, after: results[at] ?? before }))
-}
-
-/** Puts tickets that return to a column ahead of those that followed them there. */
-async function placesOf(api: Api, returning: Row[]): Promise<[Row, Call][]> {
-  if (returning.length === 0) return []
-  const { tickets } = await api.list({ statuses: [...new Set(returning.map(({ status }) => status))] })
-  return returning.flatMap((row): [Row, Call][] => {
-    const { id, status, order } = row
-    const next = tickets.find((other) => other.status === status && other.order > order && other.id !== id)
-    return next ? [[row, { function: 'ticket::move', args: { id, status, before_id: next.id } }]] : []
-  })
-}
-
-export async function planUndo(api: Api, applied: Applied): Promise<Plan> {
-  const reversals = applied.map(({ before, after }): [Row, Call] => {
-    const changed = FIELDS.filter((field) => !isSame(before[field] ?? null, after[field] ?? null))
-    return [before, update(after, Object.fromEntries(changed.map((field) => [field, before[field] ?? null])))]
-  })
-  const returning = applied.filter(({ before, after }) => before.status !== after.status)
-  const places = await placesOf(
-    api,
-    returning.map(({ before }) => before),
-  )
-  // Those for which a batch has no room stay at the end of their column.
-  const steps = [...reversals, ...places].slice(0, MOST_AT_ONCE)
-  return { rows: steps.map(([row]) => row), calls: steps.map(([, call]) => call) }
+export async function applyEdit(api: Api, { rows, calls }: Plan, idempotency_key: string): Promise<Applied> {
+  try {
+    const { undo_id, reopened } = await api.batch({ calls, idempotency_key, undoable: true })
+    return { changed: rows.length, reopened: reopened?.length ?? 0, undoId: undo_id ?? undefined }
+  } catch (error) {
+    const row = rows[callIndexOf(error) ?? -1]
+    throw row ? new Refusal(row, error) : error
+  }
 }

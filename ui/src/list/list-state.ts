@@ -1,5 +1,6 @@
 import { usePaneId } from '../console/pane'
 import { Store } from '../lib/store'
+import { storedValue } from '../lib/stored'
 import type { Applied } from './bulk'
 
 export interface Selection {
@@ -10,9 +11,9 @@ export interface Selection {
   anchor?: { id: string; ids: ReadonlySet<string> }
 }
 
-const blank = () => ({
+const blank = (paneId: string) => ({
   selection: new Store<Selection>({ ids: new Set() }),
-  lastEdit: new Store<Applied | undefined>(undefined),
+  lastEdit: storedValue<Applied | null>(`kanban:last-edit:${paneId}`, null, 'tab'),
 })
 
 const byPane = new Map<string, ReturnType<typeof blank>>()
@@ -20,7 +21,7 @@ const byPane = new Map<string, ReturnType<typeof blank>>()
 /** Kept outside React, so that the selection and Undo are still there after a look at a ticket. */
 export function useListState(): ReturnType<typeof blank> {
   const paneId = usePaneId()
-  const state = byPane.get(paneId) ?? blank()
+  const state = byPane.get(paneId) ?? blank(paneId)
   byPane.set(paneId, state)
   return state
 }

@@ -1,6 +1,7 @@
 import { Eraser, Pencil } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
+import { filesOf } from '../attachments/files'
 import { Button, IconButton } from '../components/Button'
 import { Chip } from '../components/Chip'
 import { CommentView } from '../components/CommentView'
@@ -40,6 +41,8 @@ export function EditableComment({ comment, action, ticket, query }: EditableComm
   const draft = rebased(useStore(store), body)
   const { busy, error, run } = useAction(draft?.text)
   const [redacting, setRedacting] = useState(false)
+  const [withFiles, setWithFiles] = useState(false)
+  const files = filesOf(ticket, comment)
   const input = useRef<HTMLTextAreaElement>(null)
   const editButton = useRef<HTMLButtonElement>(null)
   const changed = !!draft && draft.text !== draft.base && draft.text !== body
@@ -72,7 +75,7 @@ export function EditableComment({ comment, action, ticket, query }: EditableComm
       if (store.get()?.text === draft.text) close()
     })
   const redact = async () => {
-    await query.after(api.redactComment(id))
+    await query.after(api.redactComment(id, withFiles && files.length > 0))
     // A draft has the secret too.
     store.set(null)
   }
@@ -133,8 +136,23 @@ export function EditableComment({ comment, action, ticket, query }: EditableComm
           danger
           title="Redact this comment?"
           action="Redact"
+          options={
+            files.length > 0 && (
+              <label className="kb-tick">
+                <input
+                  type="checkbox"
+                  checked={withFiles}
+                  onChange={({ target }) => setWithFiles(target.checked)}
+                />
+                Also remove {files.map(({ name }) => `“${name}”`).join(', ')} for good
+              </label>
+            )
+          }
           onConfirm={redact}
-          onClose={() => setRedacting(false)}
+          onClose={() => {
+            setRedacting(false)
+            setWithFiles(false)
+          }}
         >
           Its text leaves the board, its journal and its kept copies for good. Git history and agents that
           have read it still have it, so replace any secret as well.

@@ -1,4 +1,12 @@
-import { ArrowDownToLine, ArrowLeft, PanelRight, RefreshCw, Ticket as TicketIcon, Trash2 } from 'lucide-react'
+import {
+  ArrowDownToLine,
+  ArrowLeft,
+  Eraser,
+  PanelRight,
+  RefreshCw,
+  Ticket as TicketIcon,
+  Trash2,
+} from 'lucide-react'
 import { type KeyboardEvent, useContext, useEffect, useRef, useState } from 'react'
 import { AttachArea } from '../attachments/AttachArea'
 import { Attachments } from '../attachments/Attachments'
@@ -23,6 +31,7 @@ import { DeleteDialog, RestoreDialog } from './deletion'
 import { EditableText } from './EditableText'
 import { News } from './News'
 import { Facts, Properties } from './Properties'
+import { RedactDialog } from './RedactDialog'
 import { Result } from './Result'
 import { Blockers, Blocks, Children } from './relations'
 import { Timeline } from './Timeline'
@@ -50,6 +59,8 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
   const [confirming, setConfirming] = useState<'delete' | 'restore'>()
   const verdict = useRowAction(query.reload)
   const verdicts = useVerdicts(verdict)
+  // The text that the dialog starts with, while it is open.
+  const [redacting, setRedacting] = useState<string>()
   const page = useRef<HTMLDivElement>(null)
   const composer = useRef<HTMLTextAreaElement>(null)
 
@@ -66,6 +77,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
 
   const edit = (field: 'title' | 'description') => () => ticket && startEditing(ticket, field)
   const comment = () => composer.current?.focus()
+  const redact = () => setRedacting(getSelection()?.toString() ?? '')
   const toEnd = () => {
     const scroller = page.current?.querySelector('[data-scroller]')
     scroller?.scrollTo(0, scroller.scrollHeight)
@@ -75,6 +87,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
     { id: 'edit-title', title: 'Edit title', run: edit('title') },
     { id: 'edit-description', title: 'Edit description', run: edit('description') },
     { id: 'comment', title: 'Write a comment', run: comment },
+    { id: 'redact', title: 'Redact a text', keywords: ['secret', 'remove'], run: redact },
     ...(onBack ? [{ id: 'back', title: 'Back to the board', run: onBack }] : []),
   ])
   const keys = { t: edit('title'), e: edit('description'), r: comment, Escape: onBack ?? onRequestClose }
@@ -162,13 +175,23 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
               </fieldset>
               <FamilyGraph {...props} />
               <Attachments onMention={comment} {...props} />
-              <Timeline {...props} />
+              <Timeline
+                action={
+                  <Button variant="ghost" icon={Eraser} onClick={redact}>
+                    Redact a text
+                  </Button>
+                }
+                {...props}
+              />
               <Composer ref={composer} onLeave={() => page.current?.focus()} {...props} />
               <News ticket={ticket} />
             </div>
             <Facts ticket={ticket} />
           </AttachArea>
         </Scroller>
+        {redacting !== undefined && (
+          <RedactDialog initial={redacting} onClose={() => setRedacting(undefined)} {...props} />
+        )}
         {confirming === 'delete' && <DeleteDialog {...dialog} />}
         {confirming === 'restore' && <RestoreDialog {...dialog} />}
       </>

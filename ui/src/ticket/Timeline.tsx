@@ -1,5 +1,5 @@
 import { PencilLine, Reply } from 'lucide-react'
-import { useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { isMerge } from '../components/activity-words'
 import { Button, IconButton } from '../components/Button'
 import { EventLine } from '../components/EventLine'
@@ -21,7 +21,7 @@ const PAGE = 60
 // How much of each ticket's timeline was folded when it was left, so that Back finds the same entries.
 const foldedOf = new Map<string, number>()
 
-export function Timeline({ ticket, query }: TicketProps) {
+export function Timeline({ ticket, query, action }: TicketProps & { action: ReactNode }) {
   const items = itemsOf(ticket)
   // Fixed when the ticket opens, so that new entries never push out what is being read.
   const [folded, setFolded] = useState(foldedOf.get(ticket.id) ?? Math.max(0, items.length - PAGE))
@@ -44,7 +44,7 @@ export function Timeline({ ticket, query }: TicketProps) {
   const resume = (id: string) => focusAtEnd(find(id)?.querySelector('textarea') ?? null)
 
   return (
-    <Section title="Activity">
+    <Section title="Activity" action={action}>
       {hidden > 0 && (
         <div className="kb-actions">
           <Button onClick={() => setFolded(Math.max(0, folded - PAGE))}>Show earlier ({hidden})</Button>

@@ -22,8 +22,8 @@ export function itemsOf({ activity, comments }: Ticket): Item[] {
     return { id, at, seq: seqOf.get(id) ?? 0, thread, reply: earlier && comment }
   })
   // A decision's own comments already say that it was asked or closed.
-  const told = ({ type, changes }: Activity) =>
-    type === 'comment.created' || (changes?.length === 1 && changes[0]?.field === 'waiting')
+  const told = ({ type, changes, undo }: Activity) =>
+    (type === 'comment.created' && !undo) || (changes?.length === 1 && changes[0]?.field === 'waiting')
   const changes = activity
     .filter((entry) => !told(entry))
     .map((entry) => ({ id: entry.id, at: entry.at, seq: entry.seq, entry }))
