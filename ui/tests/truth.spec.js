@@ -117,7 +117,9 @@ test('a deleted ticket takes no edits', async ({ page, kanban }) => {
   await expect(pane.getByRole('checkbox')).toBeDisabled()
   await page.keyboard.press('t')
   await page.keyboard.press('e')
-  await expect(pane.locator('.kb-ticket :is(input, textarea, select, button):enabled')).toHaveCount(0)
+  await expect(pane.locator('.kb-ticket :is(input, textarea, select, button):enabled')).toHaveText([
+    'Redact a text',
+  ])
 })
 
 test('keys from before a change of prefix still link', async ({ page, kanban }) => {

@@ -10,6 +10,7 @@ import {
   openTicket,
   pointOf,
   select,
+  TOUR,
   test,
 } from './support/fixtures.js'
 
@@ -69,40 +70,41 @@ test('a duplicate’s key counts without Enter, and words that pick nothing stop
   await expect.poll(() => kanban.get('KAN-3')).toMatchObject({ status: 'backlog', parent_key: 'KAN-1' })
 })
 
-test('a long thread keeps a reply’s draft, the place on Back, and the field in view', async ({
-  page,
-  kanban,
-}) => {
-  const say = (...bodies) =>
-    kanban.call('batch', {
-      calls: bodies.map((body) => ({ function: 'comment::create', args: { ticket_id: 'KAN-1', body } })),
-    })
-  await kanban.create('One', 'Two')
-  await say('Old question, see KAN-2')
-  const pane = await openTicket(page, 'KAN-1')
-  await button(pane, 'Reply').click()
-  await page.keyboard.type('Half an answer')
-  await say(...Array.from({ length: 65 }, (_, at) => `Note ${at}, see KAN-2`))
-  page.on('dialog', (dialog) => dialog.accept())
-  await page.reload()
-  await button(pane, 'Go to it').click()
-  await expect(field(pane, 'Reply')).toBeFocused()
-  await expect(field(pane, 'Reply')).toHaveValue('Half an answer')
+test(
+  'a long thread keeps a reply’s draft, the place on Back, and the field in view',
+  TOUR,
+  async ({ page, kanban }) => {
+    const say = (...bodies) =>
+      kanban.call('batch', {
+        calls: bodies.map((body) => ({ function: 'comment::create', args: { ticket_id: 'KAN-1', body } })),
+      })
+    await kanban.create('One', 'Two')
+    await say('Old question, see KAN-2')
+    const pane = await openTicket(page, 'KAN-1')
+    await button(pane, 'Reply').click()
+    await page.keyboard.type('Half an answer')
+    await say(...Array.from({ length: 65 }, (_, at) => `Note ${at}, see KAN-2`))
+    page.on('dialog', (dialog) => dialog.accept())
+    await page.reload()
+    await button(pane, 'Go to it').click()
+    await expect(field(pane, 'Reply')).toBeFocused()
+    await expect(field(pane, 'Reply')).toHaveValue('Half an answer')
 
-  await button(pane, 'Show earlier (6)').click()
-  const note = pane.getByText('Note 30,')
-  await note.scrollIntoViewIfNeeded()
-  const place = await note.boundingBox()
-  await note.getByRole('link').click()
-  await expect(pane.getByRole('heading', { name: 'Two' })).toBeVisible()
-  await page.goBack()
-  expect(await note.boundingBox()).toEqual(place)
+    await button(pane, 'Show earlier (6)').click()
+    const note = pane.getByText('Note 30,')
+    await note.scrollIntoViewIfNeeded()
+    const place = await note.boundingBox()
+    await note.getByRole('link').click()
+    await expect(pane.getByRole('heading', { name: 'Two' })).toBeVisible()
+    await page.goBack()
+    expect(await note.boundingBox()).toEqual(place)
 
-  await field(pane, 'Comment').fill('Typing')
-  await say('A long line\n\n'.repeat(60))
-  await expect(pane.getByText('A long line')).toHaveCount(60)
-  await expect(field(pane, 'Comment')).toBeInViewport()
-})
+    await field(pane, 'Comment').fill('Typing')
+    await say('A long line\n\n'.repeat(60))
+    await expect(pane.getByText('A long line')).toHaveCount(60)
+    await expect(field(pane, 'Comment')).toBeInViewport()
+  },
+)
 
 test('under a search a card moves for good, and the list counts what it shows', async ({ page, kanban }) => {
   await kanban.create('Hidden', 'Named', 'After KAN-2', { title: 'Finished', status: 'done' })
@@ -120,7 +122,7 @@ test('under a search a card moves for good, and the list counts what it shows', 
   await expect(page.getByText('1 matching ticket · KAN')).toBeVisible()
 })
 
-test('each tab keeps the column of its new ticket', async ({ page, context, kanban }) => {
+test('each tab keeps the column of its new ticket', TOUR, async ({ page, context, kanban }) => {
   await kanban.create('One')
   const other = await context.newPage()
   await Promise.all([page.goto('/'), other.goto('/')])
@@ -131,4 +133,26 @@ test('each tab keeps the column of its new ticket', async ({ page, context, kanb
   await expect(select(other, 'Status')).toHaveValue('done')
   await button(page, 'Create ticket').click()
   await expect.poll(() => kanban.keysIn('todo')).toEqual(['KAN-2'])
+})
+
+test('the brief and the graph show all that holds a parent, from the start', async ({ page, kanban }) => {
+  const child = (title, blocked_by) => ({ title, parent_id: 'KAN-2', blocked_by })
+  await kanban.create(
+    'Sign the contract with the payment provider',
+    { title: 'Epic', priority: 'high', paused: true, due: '2020-03-01', blocked_by: ['KAN-1'] },
+    child('First'),
+    ...[...'ABCDEFG'].map((title) => child(title, ['KAN-3'])),
+  )
+  const pane = await openTicket(page, 'KAN-2')
+  await pane.locator('.kb-graph').evaluate((graph) => graph.scrollIntoView())
+  const title = pane.locator('.kb-graph').getByText('Sign the contract')
+  await expect(title).toBeInViewport({ ratio: 1 })
+  expect(await title.evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight)).toBe(0)
+  await button(pane, 'Brief').click()
+  await expect(page.getByRole('dialog').getByRole('definition')).toHaveText([
+    'Backlog',
+    'Paused · Blocked by KAN-1',
+    'High',
+    'Mar 1, 2020 (overdue)',
+  ])
 })

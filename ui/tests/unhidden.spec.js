@@ -1,25 +1,7 @@
 // No work is stranded or goes unnoticed.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import {
-  button,
-  card,
-  expect,
-  expectLane,
-  field,
-  openTicket,
-  region,
-  select,
-  test,
-  viewTab,
-} from './support/fixtures.js'
-
-test('a child of a ready parent starts ready', async ({ page, kanban }) => {
-  await kanban.create({ title: 'Epic', status: 'todo' })
-  await field(await openTicket(page, 'KAN-1'), 'Add a child').fill('Part')
-  await page.keyboard.press('Enter')
-  await expect.poll(() => kanban.keysIn('todo')).toEqual(['KAN-1', 'KAN-2'])
-})
+import { button, card, expect, expectLane, field, region, select, test, viewTab } from './support/fixtures.js'
 
 test('Activity shows an old entry that the file has gained, and keeps its line on Back', async ({
   page,
@@ -69,4 +51,23 @@ test('saved settings move the tickets of a column that is gone, and the board as
   await button(page, 'Move them all').click()
   await expectLane(page, 'Done', ['KAN-1'])
   expect(await kanban.keysIn('shipped')).toEqual(['KAN-1'])
+})
+
+test('the list warns before it reopens finished work, and Undo leaves no mark, even after a reload', async ({
+  page,
+  kanban,
+}) => {
+  await kanban.create({ title: 'One', status: 'done' }, 'Two')
+  await page.goto('/#/?view=list')
+  await page.getByRole('checkbox', { name: 'Select all' }).click()
+  await button(page, 'Edit…').click()
+  await select(page, 'Status').selectOption('todo')
+  await expect(page.getByRole('alert')).toHaveText('This reopens 1 finished ticket.')
+  await button(page, 'Apply').click()
+  await expect(page.getByText('Changed 2 tickets, and reopened 1.')).toBeVisible()
+  await page.reload()
+  await button(page, 'Undo').click()
+  await expect(page.getByRole('note')).toContainText('Undid the change to 2 tickets')
+  const { status, sent_back } = await kanban.get('KAN-1')
+  expect([status, sent_back]).toEqual(['done', undefined])
 })

@@ -7,7 +7,7 @@ import { Person } from '../components/marks'
 import { Outcome } from '../components/Outcome'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
-import { useInfo, useRuntime } from '../data/runtime'
+import { useRuntime } from '../data/runtime'
 import { AddField } from './AddField'
 import { usePending } from './pending'
 import { TicketPicker } from './TicketPicker'
@@ -66,10 +66,6 @@ export function Blocks({ ticket: { blocks = [], deleted_at } }: TicketProps) {
 export function Children({ ticket, query }: TicketProps) {
   const { api } = useRuntime()
   const { id, parent_id, progress, children, childCount } = ticket
-  const info = useInfo()
-  // A draft among its children would stop a parent that agents are working through.
-  const isUnderWay = ticket.status === info?.ready_status || ticket.status === info?.active_status
-  const status = isUnderWay ? info?.ready_status : undefined
   // Tickets nest one level deep.
   if (parent_id && !progress) return null
   const unlisted = childCount - children.length
@@ -90,7 +86,7 @@ export function Children({ ticket, query }: TicketProps) {
         onAdd={(title, key) =>
           query.after(
             api
-              .create({ title, status, parent_id: id, inherit_priority: true, idempotency_key: key })
+              .create({ title, parent_id: id, inherit_priority: true, idempotency_key: key })
               .then((child) => noteWarnings(id, child)),
           )
         }
