@@ -85,6 +85,7 @@ fn is_structure(path: &str) -> bool {
         "acceptance" | "claim" => "id",
         "decisions" => "id ticket_id status comment_id",
         "attachments" => "id media_type sha256",
+        "source" => "baseline",
         "receipts" => "function made",
         _ => "",
     };

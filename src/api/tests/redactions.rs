@@ -105,6 +105,19 @@ async fn only_a_person_redacts_and_a_stale_editor_cannot_put_the_text_back() {
 }
 
 #[tokio::test]
+async fn importing_again_does_not_bring_it_back() {
+    let board = TestBoard::new().await;
+    let said = format!("Use {SECRET}");
+    let records = json!([{ "id": "a-1", "title": "A", "description": said, "labels": [SECRET] }]);
+    board.import(records.clone()).await;
+    redact(&board, SECRET).await;
+
+    let report = board.import(records).await;
+
+    assert!(!holds_secret(&board.stored()) && !holds_secret(&report.to_string()), "{report}");
+}
+
+#[tokio::test]
 async fn a_comment_takes_the_files_along_that_it_shows_or_came_with() {
     let board = TestBoard::new().await;
     board.create(json!([{}])).await;

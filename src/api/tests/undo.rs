@@ -187,9 +187,9 @@ async fn tickets_return_to_their_places_whatever_came_and_went() {
 }
 
 #[tokio::test]
-async fn an_undo_of_750_misplaces_none_also_in_the_journal() {
+async fn an_undo_of_750_misplaces_none() {
     let board = TestBoard::new().await;
-    let new = (0..1000).map(|n| json!({ "title": format!("{n}"), "description": "x".repeat(900) }));
+    let new = (0..1000).map(|n| json!({ "title": format!("{n}") }));
     board.call("batch", json!({ "calls": calls("ticket::create", new) })).await;
     let undo = board.undoably(moves((1..=1000).rev().filter(|id| id % 4 != 0), "done")).await;
 

@@ -104,3 +104,19 @@ fn a_redaction_that_a_crash_left_in_the_journal_is_replayed_whole() {
     assert_eq!(replayed, text_of(&rig.board()));
     assert!(!replayed.contains("hunter2"));
 }
+
+#[test]
+fn an_undo_that_a_crash_left_in_the_journal_is_replayed_whole() {
+    let mut rig = Rig::new(JOURNALED);
+    rig.create(&["A", "B", "C"]);
+    let change = json!({ "id": "2", "status": "done", "comment": "Taken back" });
+    rig.write("undoably", json!([["update", change]]));
+    rig.write("comment", json!({ "ticket_id": "2", "body": "Stays" }));
+    rig.writer.mirror().unwrap();
+    rig.write("undo", json!({ "id": "batch" }));
+
+    let replayed = text_of(&Rig::open(&rig.disk.after_kill(), JOURNALED).unwrap().board());
+
+    assert_eq!(replayed, text_of(&rig.board()));
+    assert!(replayed.contains("Stays") && !replayed.contains("Taken back"));
+}

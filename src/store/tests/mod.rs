@@ -137,6 +137,8 @@ fn apply(draft: &mut Draft<'_>, verb: &str, request: Value) -> Result<()> {
             let secret = Secret::new(request.as_str().unwrap())?;
             draft.redact_text("1", &secret, &Signer::default()).map(drop)
         }
+        "undoably" => draft.undoably(&"batch".into(), |draft| apply(draft, "batch", request)),
+        "undo" => draft.undo(&from_value(request).unwrap()).map(drop),
         "import" => draft.import(from_value(request).unwrap(), &[], &None).map(drop),
         "batch" => (from_value::<Vec<(String, Value)>>(request).unwrap().into_iter())
             .try_for_each(|(verb, request)| apply(draft, &verb, request)),

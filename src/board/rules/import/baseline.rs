@@ -8,6 +8,7 @@ use itertools::Itertools;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::board::secret::REDACTED;
 use crate::board::ticket::{Activity, Ticket};
 use crate::board::{Board, EventKind, Field, Id, Stamp};
 
@@ -166,7 +167,7 @@ impl fmt::Display for Baseline {
 }
 
 pub fn is_redacted(text: &str) -> bool {
-    text.contains("[redacted]")
+    text.contains(REDACTED)
 }
 
 /// What the field was before the entry, if that changed it.
