@@ -255,6 +255,20 @@ async fn a_second_import_leaves_what_the_file_does_not_tell_and_what_is_newer_he
 }
 
 #[tokio::test]
+async fn a_second_import_that_changes_too_many_tickets_is_refused() {
+    let board = TestBoard::new().await;
+    let records = |status| {
+        (0..10_001).map(|id| json!({ "id": format!("t{id}"), "status": status })).collect()
+    };
+    board.import(records("open")).await;
+    let closed: Backlog = serde_json::from_value(backlog(records("closed"))).unwrap();
+    let request = json!({ "data": packed_backlog::pack(&closed).unwrap() });
+    let message = board.refusal("board::import", request, Code::TooLarge).await;
+    assert!(message.contains("at most 10000 changed tickets"), "{message}");
+    assert_eq!(board.get(1).await["status"], "todo");
+}
+
+#[tokio::test]
 async fn a_ticket_of_another_backlog_is_not_overwritten() {
     let board = TestBoard::new().await;
     let sheet = |titles: &[&str], day: Option<&str>| {

@@ -210,14 +210,24 @@ impl Draft<'_> {
             report.tickets.push(Arrival { from, key: ticket.key.clone() });
             self.add_imported(ticket, &actor);
         }
+        let mut baselines = Vec::new();
         for (wanted, name) in known {
             report.skipped += 1;
             let Some(slot) = before.by_id(&wanted.id) else { continue };
+            let source = wanted.source.clone();
             let fields = self.revise(slot, wanted, &Source::new(&system, &name), &actor);
             if !fields.is_empty() {
                 let fields = fields.into_iter().map(Into::into).collect();
                 report.updated.push(Revision { key: before[slot].key.clone(), fields });
+                size::within(report.updated.len(), size::MOST_REVISED, "changed tickets")?;
+            } else if source != before[slot].source {
+                baselines.push((slot, source));
             }
+        }
+        // These only spare a later import a doubt, so those over the limit can wait for it.
+        for (slot, source) in baselines.into_iter().take(size::MOST_REVISED - report.updated.len())
+        {
+            self.put(Ticket { source, ..self.board[slot].clone() });
         }
         report.extended = report.updated.len();
         Ok(report)

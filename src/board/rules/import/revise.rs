@@ -28,9 +28,6 @@ impl Draft<'_> {
         let mut fields = COMPARED.into_iter().filter(is_changed).collect_vec();
         let (added, reworded) = comment_changes(ours, &wanted);
         if fields.is_empty() && added.is_empty() && reworded.is_empty() {
-            if ours.source != wanted.source {
-                self.put(Ticket { source: wanted.source, ..ours.clone() });
-            }
             return fields;
         }
 

@@ -6,6 +6,8 @@ use crate::board::ticket::Ticket;
 use crate::error::{Code, Error, Result};
 
 pub const MOST_TICKETS: usize = 50_000;
+/// Far fewer, since the journal keeps a whole copy of each ticket that a write changes.
+pub(super) const MOST_REVISED: usize = 10_000;
 const MOST_COMMENTS: usize = 250_000;
 const MOST_LINKS: usize = 500_000;
 
