@@ -23,6 +23,7 @@ use crate::tokens::Tokens;
 /// The wall clock can jump, as when a laptop wakes, so no sleep towards an alarm is longer.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 const INDEX_LAG: Duration = Duration::from_millis(500);
+const ATTEMPTS_LOOK_EVERY: Duration = Duration::from_millis(500);
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Site {
@@ -30,6 +31,7 @@ pub struct Site {
     pub owner: Owner,
     pub front_end: Arc<dyn FrontEnd>,
     pub clock: Clock,
+    pub tokens: Tokens,
 }
 
 pub fn system_clock() -> Clock {
@@ -38,10 +40,10 @@ pub fn system_clock() -> Clock {
 
 /// Returns once the board is owned and read, so that no function answers from defaults.
 pub async fn open(site: Site, stored_settings: &Value) -> Result<Arc<Service>> {
-    let Site { root, mut owner, front_end, clock } = site;
+    let Site { root, mut owner, front_end, clock, tokens } = site;
     // A path that is no text cannot be recorded.
     owner.state_folder =
-        Some(Tokens::of_this_account().folder).filter(|path| path.to_str().is_some());
+        Some(tokens.folder.clone()).filter(|path| path.to_str().is_some());
     let (settings, _) = Settings::repair(stored_settings);
     let hub = Arc::new(Hub::default());
     let publisher = hub.clone();
@@ -49,10 +51,22 @@ pub async fn open(site: Site, stored_settings: &Value) -> Result<Arc<Service>> {
     let store =
         tokio::task::spawn_blocking(move || Store::open(&root, settings, &owner, clock, listener));
     let store = store.await.map_err(Error::internal)??;
-    let service = Arc::new(Service::new(store, hub, front_end));
+    let service = Arc::new(Service::new(store, hub, front_end, tokens));
     let indexing = keep_text_indexed(service.clone());
     tokio::spawn(service.stopping.clone().run_until_cancelled_owned(indexing));
+    let watching = watch_attempts(service.clone());
+    tokio::spawn(service.stopping.clone().run_until_cancelled_owned(watching));
     Ok(service)
+}
+
+async fn watch_attempts(service: Arc<Service>) {
+    let mut changes = service.store.changes();
+    loop {
+        if !service.end_lost_attempts().await {
+            changes.changed().await.ok();
+        }
+        tokio::time::sleep(ATTEMPTS_LOOK_EVERY).await;
+    }
 }
 
 /// Follows the writes at a distance, so that a search has little to catch up on.

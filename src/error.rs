@@ -68,6 +68,8 @@ pub enum Reason {
     /// The ticket is neither in review nor proposed.
     NoVerdictDue,
     Canceled,
+    /// `board.json` has lost answered writes, so a run holds.
+    MissingWrites,
     /// One that a later release gives.
     #[serde(other)]
     Other,

@@ -15,6 +15,8 @@ mod events;
 mod exchange;
 mod files;
 mod owner;
+#[cfg(unix)]
+mod processes;
 mod project;
 mod repo;
 #[cfg(unix)]

@@ -24,7 +24,7 @@ pub enum Audience {
     /// Agents may call it without asking, and so may people.
     Agents,
     People,
-    /// The console and the configuration worker.
+    /// The console, the configuration worker and `kanban run`.
     Internal,
 }
 
@@ -82,6 +82,7 @@ pub struct Function {
     response: LazyLock<Value>,
     signature: OnceLock<Signature>,
     forbidden_alias: Option<&'static str>,
+    is_idempotent: bool,
 }
 
 /// A write's own arguments, and those that all writes share.
@@ -153,6 +154,11 @@ impl<Q: Request, A: Reply> Row<Q, A> {
         Function::new::<Q, Written<A>>(self.id, self.audience, Kind::Staged(stage))
     }
 
+    /// A write that is about no one ticket's row, and so is not for a batch.
+    pub fn alone(self, handler: fn(&mut Draft<'_>, &Q) -> Result<A>) -> Function {
+        self.staged(|_, _, request| Ok(request), handler)
+    }
+
     pub fn asynchronous<F>(self, handler: fn(Arc<Service>, Q) -> F) -> Function
     where
         F: Future<Output = Result<A>> + Send + 'static,
@@ -176,6 +182,7 @@ impl Function {
             response: LazyLock::new(response_schema::<A>),
             signature: OnceLock::new(),
             forbidden_alias: None,
+            is_idempotent: false,
         }
     }
 
@@ -196,6 +203,11 @@ impl Function {
         metadata
     }
 
+    /// A write that needs no key to be sent again.
+    pub fn idempotent(self) -> Self {
+        Self { is_idempotent: true, ..self }
+    }
+
     pub fn without_alias(self, alias: &'static str) -> Self {
         Self { forbidden_alias: Some(alias), ..self }
     }
@@ -207,7 +219,7 @@ impl Function {
             // The one that writes is for people.
             Kind::Async(_) => self.audience != Audience::People,
             Kind::Write(_) | Kind::Staged(_) => {
-                self.takes_key() && payload["idempotency_key"].is_string()
+                self.is_idempotent || self.takes_key() && payload["idempotency_key"].is_string()
             }
         }
     }

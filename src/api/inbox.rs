@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decision;
 use crate::board::merge::loss::Missing;
+use crate::board::reads::ANY_AGENT;
 use crate::board::reads::held_back::Readiness;
 use crate::board::reads::inbox::InboxTickets;
 use crate::board::reads::route::Route;
@@ -39,9 +40,6 @@ pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
         readiness: reader.readiness(Some(ANY_AGENT), &Route { stack: true, ..Route::default() })?,
     })
 }
-
-/// No ticket is assigned to it, and it has none of a person's rights.
-const ANY_AGENT: &str = "";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct GetReadiness {

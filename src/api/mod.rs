@@ -4,7 +4,8 @@ pub mod activity;
 mod agent;
 pub mod arguments;
 pub mod attachment;
-mod attempts;
+pub mod attempt;
+mod attempt_tokens;
 pub mod batch;
 pub mod board;
 mod column;
@@ -23,6 +24,7 @@ pub mod ticket;
 pub mod triggers;
 mod ui;
 pub mod undo;
+pub mod work;
 
 #[cfg(test)]
 mod tests;
@@ -42,6 +44,7 @@ use crate::error::{Error, Result};
 use crate::events::Hub;
 use crate::store::{Snapshot, Store};
 use crate::text;
+use crate::tokens::Tokens;
 
 /// What differs between running on an engine and running alone.
 #[async_trait]
@@ -61,6 +64,7 @@ pub struct Service {
     /// Cancelled when the board begins to shut down.
     pub stopping: CancellationToken,
     front_end: Arc<dyn FrontEnd>,
+    tokens: Tokens,
     calls: TaskTracker,
     /// Held during a reload, so that an older value cannot overtake a newer one.
     reloading: tokio::sync::Mutex<()>,
@@ -69,11 +73,12 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn new(store: Store, hub: Arc<Hub>, front_end: Arc<dyn FrontEnd>) -> Self {
+    pub fn new(store: Store, hub: Arc<Hub>, front_end: Arc<dyn FrontEnd>, tokens: Tokens) -> Self {
         Self {
             store,
             hub,
             front_end,
+            tokens,
             stopping: CancellationToken::new(),
             calls: TaskTracker::new(),
             reloading: tokio::sync::Mutex::default(),

@@ -9,12 +9,16 @@ use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, batch, board, column, comment, config, decision,
     exchange, inbox, mention, recovery, redaction, ticket, triggers, ui, undo,
+    attempt, work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
 use crate::board::reads::metrics::{Metrics, Survey};
 use crate::board::reads::view::TicketPayload;
 use crate::board::rules::attachments::{Detach, NewAttachment};
+use crate::board::rules::attempts::{EndAttempt, StartAttempt, StopAttempt};
+use crate::board::rules::retries::Forgive;
+use crate::board::rules::work::ReportWork;
 use crate::board::rules::claims::{NewClaim, Unclaim};
 use crate::board::rules::columns::ColumnMove;
 use crate::board::rules::comments::NewComment;
@@ -81,6 +85,9 @@ macro_rules! table {
 macro_rules! reply {
     (write, $reply:ty) => { Written<$reply> };
     (staged, $reply:ty) => { Written<$reply> };
+    (alone, $reply:ty) => {
+        Written<$reply>
+    };
     ($read:ident, $reply:ty) => { $reply };
 }
 
@@ -136,7 +143,7 @@ table! {
              be as large as the board, so this is for people and the command `kanban export`.",
         );
     People "kanban::column::move": ColumnMove => column::ColumnMoved =
-        staged(|_, _, request| Ok(request), column::move_all).described(
+        alone(column::move_all).described(
             "Give the tickets of a column that was renamed or removed to another, in their order \
              and with their claims. Their timelines get the new id, so none counts as moved today.",
         );
@@ -261,6 +268,16 @@ table! {
     Agents "kanban::attachment::remove": Detach => attachment::Attached =
         write(attachment::remove).without_alias("ticket_id")
         .described("Take an attachment off its ticket. Its file is deleted, unless another attachment has the same content.");
+    Agents "kanban::attempt::list": attempt::List => attempt::Attempts =
+        read(attempt::list).described(
+            "The starts of an agent that `kanban run` made on a ticket, each with how it ended and \
+             the commits that it began and ended on.",
+        );
+    People "kanban::attempt::stop": StopAttempt => TicketPayload =
+        write(attempt::stop).described(
+            "Stop the agent that a run has on a ticket. The ticket is paused, so that no other \
+             starts until a person resumes it. Its worktree keeps what was done.",
+        );
     Agents "kanban::batch": batch::Batch => batch::BatchReply =
         staged(batch::plan, batch::run).described(
             "Make up to 1,000 writes as one commit: all of them, or none and an error that names \
@@ -305,6 +322,20 @@ table! {
                     "details": { "function_id": "kanban::ticket::get", "id_field": "id" },
                 },
             }));
+    Internal "kanban::attempt::start": StartAttempt => attempt::Started =
+        alone(attempt::start).idempotent().described("Picks a ticket for a run's next agent, and claims it.");
+    Internal "kanban::attempt::watch": attempt::Watch => attempt::Watched =
+        read(attempt::watch).described("Whether an attempt's agent is to go on.");
+    Internal "kanban::attempt::end": EndAttempt => attempt::Ended =
+        alone(attempt::end).idempotent().described("Ends an attempt: pins its hand-in, or applies the retry rule.");
+    Internal "kanban::attempt::forgive": Forgive => attempt::Done =
+        alone(attempt::forgive).idempotent().described("Takes back the failures that a run's broken command caused.");
+    Internal "kanban::work::upcoming": work::GetUpcoming => work::Upcoming =
+        scan(work::upcoming).described("The tickets on which a run would start agents, in order.");
+    Internal "kanban::work::agenda": work::GetAgenda => work::Agenda =
+        scan(work::agenda).described("The branches that a run has to watch, and the worktrees that can go.");
+    Internal "kanban::work::report": ReportWork => attempt::Done =
+        alone(work::report).idempotent().described("Takes what a run has found on a ticket's branch.");
     Internal "kanban::on-config-change": config::ConfigurationEvent => config::Reloaded =
         asynchronous(config::reload).described("Reads the stored settings again and applies them.");
     Internal "kanban::configuration-id": config::GetId => config::ConfigurationId =

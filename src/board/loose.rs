@@ -21,6 +21,14 @@ impl<T> Loose<T> {
         }
     }
 
+    /// Without a known value, for a reply that shows it elsewhere.
+    pub fn only_foreign(&self) -> Self {
+        match self {
+            Self::Other(found) => Self::Other(found.clone()),
+            _ => Self::Absent,
+        }
+    }
+
     pub fn is_absent(&self) -> bool {
         matches!(self, Self::Absent)
     }

@@ -29,6 +29,7 @@ mod stamp;
 pub mod ticket;
 mod titles;
 pub mod undone;
+pub mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -59,6 +59,10 @@ pub enum Field {
     Comment,
     Source,
     Redacted,
+    Attempt,
+    Head,
+    Stale,
+    Landed,
 }
 
 /// A name from a file or a caller. One that this release does not know is kept as found.

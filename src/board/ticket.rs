@@ -11,6 +11,7 @@ use super::file_edits::FileEdits;
 use super::list::List;
 use super::source::Source;
 use super::undone::UndoMark;
+use super::work::{Attempt, Work};
 use super::{EventKind, Field, Id, Loose, Name, Stamp};
 
 /// The person at the board, and the actor of a call that names none.
@@ -97,6 +98,17 @@ pub struct Ticket {
     #[serde(default, skip_serializing_if = "Loose::is_absent")]
     #[schemars(with = "Option<Vec<Attachment>>")]
     pub attachments: Loose<Vec<Attachment>>,
+    /// The ticket that a person made ready, and whose agents led to this one.
+    #[serde(default, skip_serializing_if = "Loose::is_absent")]
+    #[schemars(with = "Option<Id>")]
+    pub led_from: Loose<Id>,
+    /// A reply has what follows from this, as `work` too.
+    #[serde(default, skip_serializing_if = "Loose::is_absent")]
+    #[schemars(skip)]
+    pub work: Loose<Box<Work>>,
+    #[serde(default, skip_serializing_if = "Loose::is_absent")]
+    #[schemars(skip)]
+    pub attempts: Loose<Vec<Attempt>>,
     /// Where it was imported from. Its id there finds it too.
     #[serde(default, skip_serializing_if = "Loose::is_absent")]
     #[schemars(with = "Option<Source>")]
@@ -378,6 +390,12 @@ pub struct Receipt {
 /// Fields that this release does not know, kept as found. Boxed, since there are seldom any.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Unknown(Option<Box<Map<String, Value>>>);
+
+impl Unknown {
+    pub fn keep(&mut self, name: &str, value: Value) {
+        self.0.get_or_insert_default().insert(name.into(), value);
+    }
+}
 
 impl Serialize for Unknown {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -56,6 +56,10 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if page.is_empty() {
         page.prose(0, "Nothing needs you.");
     }
+    let (stale, advice) = (&tickets.stale, "kanban run carries each over, once what it stands on is handed in again");
+    section(&mut page, "Stale", Some(advice), (stale.count, stale.total), |page| {
+        stale.tickets.iter().for_each(|row| summary(page, row));
+    });
     if readiness.ready == 0 && !readiness.held_back.is_empty() {
         page.heading(&format!("No ticket is ready. In {}:", readiness.status.unwrap_or_default()));
         readiness

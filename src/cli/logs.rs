@@ -7,10 +7,13 @@ use std::time::Duration;
 use anyhow::Context;
 use same_file::Handle;
 
+use crate::api::ticket::Get;
+use crate::board::Id;
+use crate::board::reads::work::WorkState;
 use crate::client::{Client, Target};
-use crate::runner::{self, Places, older_part};
+use crate::runner::{Places, older_part};
 
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -23,9 +26,9 @@ pub struct Options {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let places = Places::of(&target.project()?.root);
-    let ticket = Client::connect(target).await?.ticket(&options.ticket).await?.ticket;
-    let (stem, out) = (runner::stem(&ticket.key, &ticket.id), &mut io::stdout());
-    let path = places.log(&stem);
+    let mut client = Client::connect(target).await?;
+    let ticket = client.ticket(&options.ticket).await?.ticket;
+    let (path, out) = (places.log(&ticket.id, &ticket.key), &mut io::stdout());
     let mut part = Handle::from_path(&path).ok().with_context(|| {
         format!("{} has no log: `kanban run` has started no agent on it here", ticket.key)
     })?;
@@ -33,7 +36,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         io::copy(&mut older, out)?;
     }
     loop {
-        let is_last = !options.follow || places.try_ticket(&stem)?.is_some();
+        let is_last = !options.follow || !is_running(&mut client, &ticket.id).await?;
         let newer = Handle::from_path(&path).ok().filter(|newest| *newest != part);
         io::copy(part.as_file_mut(), out)?;
         match newer {
@@ -42,4 +45,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
             None => tokio::time::sleep(LOOK_EVERY).await,
         }
     }
+}
+
+async fn is_running(client: &mut Client, ticket: &Id) -> anyhow::Result<bool> {
+    let work = client.call(&Get::without_thread(&ticket.to_string())).await?.full.standing.work;
+    Ok(work.is_some_and(|work| work.state == Some(WorkState::Running)))
 }

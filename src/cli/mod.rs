@@ -37,6 +37,8 @@ mod stop;
 mod token;
 mod verdicts;
 mod wait;
+#[cfg(unix)]
+mod worktree;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -112,6 +114,12 @@ enum Command {
     /// Print the output of the agents that `kanban run` started on a ticket
     #[cfg(unix)]
     Logs(logs::Options),
+    /// Print the path of a ticket's worktree
+    #[cfg(unix)]
+    Worktree(worktree::Options),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Supervise(crate::runner::supervisor::Options),
     /// Show the project, its board's owner and any problems; starts nothing
     Status(status::Options),
     /// Run the board in the foreground, without an engine
@@ -192,6 +200,10 @@ pub fn run() -> ExitCode {
         Some(Command::Run(options)) => for_a_person(run::run(*options, target)),
         #[cfg(unix)]
         Some(Command::Logs(options)) => for_a_person(logs::run(options, target)),
+        #[cfg(unix)]
+        Some(Command::Worktree(options)) => for_a_person(worktree::run(options, target)),
+        #[cfg(unix)]
+        Some(Command::Supervise(options)) => crate::runner::supervisor::supervise(options),
         Some(Command::Status(options)) => as_client(status::run(options, target)),
         Some(Command::Token) => token::run(target),
         Some(Command::Stop) => as_client(stop::run(target)),

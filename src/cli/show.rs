@@ -64,6 +64,10 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         let child = row.brief();
         related(page, &child.key, &child.title, &child.status);
     });
+    section(&mut page, "Attempts", ticket.attempts(), |page, attempt| {
+        let words = format!("{} as {}: {}", attempt.agent, attempt.actor, attempt.summary.as_deref().unwrap_or("Running."));
+        page.entry(&format!("  {}  ", times::local(attempt.started_at)), FAINT, &words, PLAIN);
+    });
     section(&mut page, "Attachments", ticket.attachments(), |page, attachment| {
         page.entry("  ", PLAIN, &attach::describe(attachment), PLAIN);
     });
@@ -73,6 +77,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 
 fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullTicket) {
     let claim = ticket.claim.as_ref();
+    let work = standing.work.as_ref().map(|work| work.facts.clone()).unwrap_or_default();
+    let short = |commit: &String| format!("{commit:.10}");
+    let footings = work.stands_on.iter().map(|footing| format!("{} at {}", footing.key, short(&footing.commit)));
     let properties = [
         ("Deleted", ticket.deleted_at.map(times::local)),
         ("Status", Some(ticket.status.clone())),
@@ -87,6 +94,11 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
         ("Not before", ticket.not_before.get().copied().map(times::local)),
         ("Due", ticket.due.get().copied().map(times::deadline)),
         ("Refs", ticket.refs.get().map(|refs| refs.join(", "))),
+        ("Branch", work.branch.clone()),
+        ("Base", work.base.clone()),
+        ("Stands on", Some(footings.format(", ").to_string())),
+        ("Head", work.head.as_ref().map(short)),
+        ("Landed", work.landed.as_ref().map(short)),
         ("Note", Some(rows::notes(standing).join("; "))),
     ];
     page.gap();

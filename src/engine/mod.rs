@@ -24,6 +24,7 @@ use serde_json::Value;
 use crate::api::{FrontEnd, Service};
 use crate::app::{self, Site};
 use crate::owner::{Address, Owner};
+use crate::tokens::Tokens;
 use crate::project::Project;
 use crate::serve::handover::Turn;
 use crate::settings;
@@ -133,6 +134,7 @@ async fn open_board(
     let turn = Turn::take_over(&project.root).await?;
     let address = Address::Worker { url: link.url.clone(), namespace: link.sdk().namespace() };
     let site = Site {
+        tokens: Tokens::of_this_account(),
         root: project.root.clone(),
         owner: Owner::this_process(address, false),
         front_end: front_end.clone(),

@@ -4,7 +4,7 @@ mod checkout;
 mod command;
 mod queries;
 #[cfg(unix)]
-pub mod worktree;
+pub mod work;
 
 pub use checkout::Checkout;
-pub use queries::{conflicted_versions, is_ignored, local_setting, set_local_setting};
+pub use queries::{conflicted_versions, current_branch, is_ignored, local_setting, set_local_setting};

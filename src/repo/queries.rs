@@ -4,22 +4,25 @@ use std::io;
 use std::path::Path;
 
 use super::Checkout;
-use super::command::git;
+use super::command::Git;
 
 /// From the repository's own config; empty if it is not set.
 pub fn local_setting(folder: &Path, name: &str) -> io::Result<String> {
-    let value = git(folder, ["config", "--local", "--default", "", name])?;
-    Ok(String::from_utf8_lossy(value.trim_ascii()).into())
+    Git::at(folder).ask(["config", "--local", "--default", "", name])
+}
+
+pub fn current_branch(folder: &Path) -> Option<String> {
+    Git::at(folder).ask(["branch", "--show-current"]).ok().filter(|name| !name.is_empty())
 }
 
 pub fn set_local_setting(folder: &Path, name: &str, value: &str) -> io::Result<()> {
-    git(folder, ["config", "--local", name, value]).map(drop)
+    Git::at(folder).ask(["config", "--local", name, value]).map(drop)
 }
 
 /// The base, ours and theirs, as git holds them until the conflict is marked resolved.
 pub fn conflicted_versions(file: &Path) -> Option<[Vec<u8>; 3]> {
     let (folder, name) = (file.parent()?, file.file_name()?.to_str()?);
-    let stage = |number: u8| git(folder, ["cat-file", "blob", &format!(":{number}:./{name}")]).ok();
+    let stage = |number: u8| Git::at(folder).bytes(["cat-file", "blob", &format!(":{number}:./{name}")]).ok();
     Some([stage(1).unwrap_or_default(), stage(2)?, stage(3)?])
 }
 
@@ -30,8 +33,7 @@ pub fn is_ignored(file: &Path) -> io::Result<bool> {
     if file.starts_with(&tree.common) || file.starts_with(tree.top.join(".git")) {
         return Ok(true);
     }
-    // A monitor is a command that the repository's config names.
-    let flags = "-c core.fsmonitor=false --literal-pathspecs ls-files --others --ignored --exclude-standard --";
+    let flags = "--literal-pathspecs ls-files --others --ignored --exclude-standard --";
     let arguments = flags.split(' ').map(Path::new).chain([file]);
-    Ok(!git(&tree.top, arguments)?.is_empty())
+    Ok(!Git::at(tree.top).bytes(arguments)?.is_empty())
 }

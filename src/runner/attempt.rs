@@ -1,175 +1,242 @@
-//! One attempt at one ticket: its worktree, its agent, and the watch over its claim.
+//! One attempt at one ticket: its worktree, its agent, and what the board is told of its end.
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
-use std::process::{Command, Stdio};
+use std::io::{Seek, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{future, io};
 
 use anyhow::Context;
 use tokio::task::spawn_blocking;
-use tokio::time::{interval_at, sleep, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 
-use super::board_calls::{RUNNING_LEASE, SlotClaim};
 use super::log::Log;
-use super::process_group::ProcessGroup;
 use super::program::readable_claude_event;
-use super::{Run, prompt};
+use super::supervisor::{self, Report, Supervised};
+use super::workplace::{self, Setup, Workplace};
+use super::{Pass, Run, clock, inspection, prompt};
+use crate::api::attempt::{Assignment, Ended, Watch};
+use crate::api::config::GetInfo;
 use crate::api::ticket::Brief;
-use crate::app;
-use crate::board::reads::view::FullTicket;
-use crate::board::rules::callers::Permit;
+use crate::board::reads::run_queue::Stand;
+use crate::board::rules::attempts::{EndAttempt, Exit};
+use crate::board::rules::work::{Findings, ReportWork};
+use crate::board::work::Ending;
 use crate::client::assignment;
 use crate::client::host::Host;
-use crate::error::{Code, Result};
-use crate::owner::Owner;
-use crate::repo::worktree::Worktree;
-use crate::tokens::{self, Notice, Tokens};
+use crate::error::Result;
+use crate::repo::work::{self, Branch};
+use crate::tokens;
 
-/// A process that left the group may keep the log's pipe open for ever.
+/// A process that cannot be ended may keep the log's pipe open for ever.
 const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(1);
+const LOOK_FOR_LOCK_EVERY: Duration = Duration::from_millis(50);
 
-/// Why the agent is no longer running.
-pub enum Exit {
-    /// By itself, by the clock, or for want of a worktree: in words that follow "The agent".
-    Ended(String),
-    TicketWithdrawn,
+/// Why no agent runs any more.
+enum Halt {
+    /// In words that follow "The agent".
+    Ended { how: String, is_success: bool },
     RunStopped,
-    CannotStart(anyhow::Error),
+    WorkMissing(String),
+    CannotStart(String),
+}
+
+pub struct Conclusion {
+    pub ended: Result<Ended>,
+    /// Its agent neither handed the ticket in nor gave it back.
+    pub is_untouched: bool,
+    /// No agent can start, whatever the ticket.
+    pub fatal: Option<String>,
 }
 
 pub struct Attempt {
     pub run: Arc<Run>,
-    pub slot: usize,
-    /// Which attempt at the ticket this is, from 1.
-    pub number: u32,
-    /// The ticket as it was before the claim.
-    pub before: FullTicket,
-    pub foundations: Vec<String>,
-    pub held: SlotClaim,
-    pub lock: File,
+    pub assignment: Assignment,
+    pub pass: Pass,
     pub log: Log,
-    pub last_log: Option<String>,
+    pub last_log: String,
     pub start: Instant,
-    pub worktree: Option<Worktree>,
+    pub branch: Option<Branch>,
+    pub workplace: Option<Box<Workplace>>,
 }
 
 impl Attempt {
-    pub async fn work(&mut self) -> Exit {
-        self.try_work().await.unwrap_or_else(|cause| {
-            self.log.add(&format!("{cause:#}"));
-            Exit::Ended("could not be set up".into())
+    pub async fn carry_out(&mut self) -> Conclusion {
+        let (mut exit, mut fatal) = (Exit::Ended, None);
+        let words = match self.work().await {
+            Ok(Halt::Ended { how, .. }) => format!("The agent {how}, and handed nothing in."),
+            Ok(Halt::WorkMissing(question)) => {
+                exit = Exit::WorkMissing;
+                question
+            }
+            Ok(halt) => {
+                exit = Exit::RunStopped;
+                fatal = if let Halt::CannotStart(cause) = halt { Some(cause) } else { None };
+                "The run was stopped.".into()
+            }
+            Err(cause) => {
+                self.log.add(&format!("{cause:#}"));
+                format!("The agent could not be set up: {}.", crate::text::one_line(&format!("{cause:#}")).trim_end_matches('.'))
+            }
+        };
+        let findings = self.findings().await;
+        let is_untouched = self.stand().await == Some(Stand::Working);
+        let Assignment { order, attempt, .. } = &self.assignment;
+        let request = EndAttempt { id: order.id.clone(), attempt: attempt.id.clone(), exit, words, findings };
+        let ended = self.run.insist(&request).await.map(|written| written.reply);
+        if let Some(branch) = &mut self.branch
+            && ended.as_ref().is_ok_and(|ended| ended.attempt.ending == Some(Ending::HandedIn))
+        {
+            branch.set_conflicts(Vec::new()).ok();
+        }
+        Conclusion { ended, is_untouched, fatal }
+    }
+
+    async fn work(&mut self) -> anyhow::Result<Halt> {
+        let run = self.run.clone();
+        if let Some(repository) = &run.repository {
+            while self.branch.is_none() {
+                self.branch = repository.try_branch(&self.assignment.order.id.to_string())?;
+                anyhow::ensure!(self.start.elapsed() < run.orders.timeout || self.branch.is_some(), "another process has its branch");
+                if self.branch.is_none() && run.stopping.run_until_cancelled(sleep(LOOK_FOR_LOCK_EVERY)).await.is_none() {
+                    return Ok(Halt::RunStopped);
+                }
+            }
+            if let Some(halt) = self.set_up().await? {
+                return Ok(halt);
+            }
+        }
+        let mut input = tempfile::tempfile()?;
+        input.write_all(prompt::write(&self.briefed().await?, self.workplace.as_deref()).as_bytes())?;
+        input.rewind()?;
+        let command = run.program.command(self.workplace.as_ref().map(|place| &place.worktree));
+        let readable: fn(&str) -> String = if run.program.preset == Some(Host::Claude) { readable_claude_event } else { str::to_owned };
+        self.supervise(&command, input.into(), readable).await
+    }
+
+    /// Returns why the agent is not to start, if it is not.
+    async fn set_up(&mut self) -> anyhow::Result<Option<Halt>> {
+        let (order, mark) = (self.assignment.order.clone(), self.mark());
+        let (id, attempt) = (order.id.clone(), Some(self.assignment.attempt.id.clone()));
+        let place = match self.with_branch(move |branch| workplace::set_up(branch, &order, &mark)).await? {
+            Setup::Ready(place) => self.workplace.insert(place),
+            Setup::WorkMissing(question) => return Ok(Some(Halt::WorkMissing(question))),
+        };
+        let worktree = place.worktree.clone();
+        self.run.insist(&ReportWork { id, attempt, findings: place.findings.clone() }).await?;
+
+        let Some(script) = self.run.orders.prepare.clone() else { return Ok(None) };
+        let (mut command, tree) = (Command::new("/bin/sh"), worktree.clone());
+        command.args(["-c", &script]);
+        let is_due = {
+            let script = script.clone();
+            move |branch: &mut Branch| (!branch.is_prepared(&tree, &script)?).then(|| branch.uncommitted_work(&tree)).transpose()
+        };
+        let Some(before) = self.with_branch(is_due).await? else { return Ok(None) };
+        Ok(match self.supervise(&command, Stdio::null(), str::to_owned).await? {
+            Halt::Ended { is_success: true, .. } => {
+                self.with_branch(move |branch| branch.note_prepared(&worktree, &script, &before)).await.map(|()| None)?
+            }
+            Halt::Ended { how, .. } => Some(Halt::Ended { how: format!("did not start, since prepare {how}"), is_success: false }),
+            halt => Some(halt),
         })
     }
 
-    async fn try_work(&mut self) -> anyhow::Result<Exit> {
-        let run = self.run.clone();
-        if let Some(repository) = run.repository.clone() {
-            let (stem, blockers) = (self.before.stem(), self.foundations.clone());
-            let worktree = spawn_blocking(move || repository.worktree(&stem, &blockers)).await??;
-            run.board.name_branch(&self.held, &worktree.branch).await?;
-            self.worktree = Some(worktree);
-        }
-        let worktree = self.worktree.as_ref();
-        if let Some((script, new)) = run.orders.prepare.as_ref().zip(worktree)
-            && !new.is_prepared()
-        {
-            let mut command = Command::new("/bin/sh");
-            command.args(["-c", script]).stdin(Stdio::null());
-            match self.supervise(command, str::to_owned).await? {
-                (_, true) => new.mark_prepared()?,
-                (Exit::Ended(how), _) => {
-                    return Ok(Exit::Ended(format!("did not start, since --prepare {how}")));
-                }
-                (exit, _) => return Ok(exit),
-            }
-        }
-        if self.before.ticket.claim.is_some() {
-            run.board.comment(&self.held, "The agent starts again.").await?;
-        }
-        let brief = run.board.call(&Brief { id: self.held.ticket.to_string() }).await?;
-        let columns = run.board.settings().await?;
-        let review_column = columns.review_status.unwrap_or(columns.done_status);
-        let briefing = prompt::Briefed { brief, review_column, last_log: self.last_log.clone() };
-        let mut input = tempfile::tempfile()?;
-        input.write_all(prompt::write(&briefing, worktree).as_bytes())?;
-        input.rewind()?;
-        let mut command = run.program.command(worktree);
-        command.stdin(input);
-        let is_claude = run.program.preset == Some(Host::Claude);
-        let readable: fn(&str) -> String =
-            if is_claude { readable_claude_event } else { str::to_owned };
-        Ok(self.supervise(command, readable).await?.0)
+    async fn briefed(&self) -> Result<prompt::Briefed> {
+        let Assignment { order, previous, .. } = &self.assignment;
+        let brief = self.run.insist(&Brief { id: order.id.to_string() }).await?;
+        let columns = self.run.insist(&GetInfo {}).await?.settings;
+        let failed = previous.as_ref().filter(|last| matches!(last.ending, Some(Ending::Failed | Ending::Lost)));
+        Ok(prompt::Briefed {
+            brief,
+            review_column: columns.review_status.unwrap_or(columns.done_status),
+            last_failure: failed.and_then(|last| last.summary.clone()),
+            last_log: failed.map(|_| self.last_log.clone()),
+            conflicts: self.workplace.as_ref().map(|place| place.conflicts.clone()).unwrap_or_default(),
+        })
     }
 
-    /// Also returns whether the command succeeded.
-    async fn supervise(
-        &self,
-        mut command: Command,
-        readable: fn(&str) -> String,
-    ) -> anyhow::Result<(Exit, bool)> {
-        let (run, (output, copying)) = (&self.run, self.log.pipe(readable)?);
-        let folder = self.worktree.as_ref().map_or(&run.project.checkout, |tree| &tree.folder);
-        command.current_dir(folder).stdout(output.try_clone()?).stderr(output);
-        command.env("PATH", run.program.search_path()).env("PWD", folder);
-        command.env(assignment::TICKET, &self.before.ticket.key);
-        command.env(assignment::ACTOR, &self.held.actor);
-        command.env(assignment::CLAIM, self.held.claim.to_string());
-        command.env(assignment::PROJECT, &run.project.root);
-        let (token, _in_force) = self.token().context("cannot give the agent a token")?;
-        command.env(tokens::VARIABLE, token);
-        let name = command.get_program().display().to_string();
-        let started = ProcessGroup::start(command, &self.lock);
-        let mut group = match started.with_context(|| format!("cannot start {name}")) {
-            Ok(group) => group,
-            Err(cause) => return Ok((Exit::CannotStart(cause), false)),
+    async fn supervise(&self, command: &Command, input: Stdio, readable: fn(&str) -> String) -> anyhow::Result<Halt> {
+        let (run, Assignment { order, attempt, .. }) = (&self.run, &self.assignment);
+        if run.stopping.is_cancelled() {
+            return Ok(Halt::RunStopped);
+        }
+        let (output, copying) = self.log.pipe(readable)?;
+        let errors = output.try_clone()?;
+        let folder = self.workplace.as_ref().map_or(&run.project.checkout, |place| &place.worktree.folder);
+        let equip = |command: &mut Command| {
+            command.current_dir(folder).stdin(input).stdout(output).stderr(errors);
+            command.env("PATH", run.program.search_path()).env("PWD", folder);
+            command.env(assignment::TICKET, &order.key).env(assignment::ACTOR, &attempt.actor);
+            command.env(assignment::CLAIM, attempt.claim_id.to_string()).env(assignment::PROJECT, &run.project.root);
+            command.env(tokens::VARIABLE, &self.pass.token);
+            work::set_environment(command, self.workplace.is_some());
         };
-        let left = run.orders.timeout.saturating_sub(self.start.elapsed());
-        let outcome = tokio::select! {
-            status = group.exit() => {
-                status.map(|status| (Exit::Ended(format!("ended ({status})")), status.success()))
-            }
-            () = self.withdrawal() => Ok((Exit::TicketWithdrawn, false)),
-            () = run.stopping.cancelled() => Ok((Exit::RunStopped, false)),
-            () = sleep(left) => Ok((Exit::Ended("ran out of time".into()), false)),
+        let place = self.branch.as_ref().map(|branch| branch.lock.as_ref()).or(run.main_tree.as_ref());
+        let locks: Vec<_> = place.into_iter().chain([&self.pass.notice.lock]).collect();
+        let mut process = Supervised::start(&run.program.kanban, command, &locks, self.mark(), equip).context("cannot start its supervisor")?;
+        let stopped = |how: &str| Halt::Ended { how: how.into(), is_success: false };
+        let halt = tokio::select! {
+            () = process.ended() => stopped("was stopped"),
+            () = self.withdrawal() => stopped("was stopped"),
+            () = run.stopping.cancelled() => Halt::RunStopped,
+            () = sleep(run.orders.timeout.saturating_sub(self.start.elapsed())) => stopped("ran out of time"),
         };
-        group.stop().await;
+        let report = process.stop().await?;
         timeout(LAST_OUTPUT_WITHIN, copying).await.ok();
-        Ok(outcome?)
+        Ok(match report {
+            Report::Ended(raw) => Halt::Ended { how: format!("ended ({})", ExitStatus::from_raw(raw)), is_success: raw == 0 },
+            Report::CannotStart(cause) => Halt::CannotStart(cause),
+            Report::Stopped => halt,
+        })
     }
 
-    fn token(&self) -> io::Result<(String, Notice)> {
-        let SlotClaim { ticket, actor, claim } = self.held.clone();
-        let permit = Permit { actor, ticket, claim, since: app::system_clock()() };
-        Tokens::of(Owner::last(&self.run.project.root).as_ref()).issue(&permit)
-    }
-
-    /// Keeps the claim, and returns once the ticket is no longer the agent's. An agent outlasts
-    /// an outage of the board.
+    /// Returns once the ticket is no longer the agent's, or it has lingered after its hand-in.
+    /// An agent outlasts an outage of the board.
     async fn withdrawal(&self) {
-        let (period, mut changes) = (RUNNING_LEASE / 3, self.run.changes.subscribe());
-        let mut renewals = interval_at((self.start + period).into(), period);
-        while !self.is_withdrawn().await.unwrap_or_else(|error| error.code == Code::TicketNotFound)
-        {
+        let (mut changes, mut deadline) = (self.run.changes.subscribe(), None);
+        loop {
+            match self.stand().await {
+                Some(Stand::Withdrawn) => return,
+                Some(Stand::HandedIn) => deadline = deadline.or(Instant::now().checked_add(self.run.orders.linger)),
+                // It was sent back before it had gone.
+                Some(Stand::Working) => deadline = None,
+                None => {}
+            }
+            let lingered = async {
+                match deadline {
+                    Some(deadline) => sleep_until(deadline.into()).await,
+                    None => future::pending().await,
+                }
+            };
             tokio::select! {
                 Ok(()) = changes.changed() => {}
-                _ = renewals.tick() => {
-                    self.run.board.renew(&self.held, RUNNING_LEASE.as_secs()).await.ok();
-                }
+                () = lingered => return,
             }
         }
     }
 
-    async fn is_withdrawn(&self) -> Result<bool> {
-        let now = self.run.board.look(&self.held.ticket.to_string()).await?;
-        if self.holds(&now) {
-            return Ok(now.standing.on_hold);
-        }
-        // After its hand-in an agent may still commit and tidy up.
-        Ok(!now.is_handed_in(&self.run.board.settings().await?))
+    async fn stand(&self) -> Option<Stand> {
+        self.run.board.call(&Watch { attempt: self.assignment.attempt.id.clone() }).await.ok()?.stand
     }
 
-    pub fn holds(&self, now: &FullTicket) -> bool {
-        now.ticket.claim.as_ref().is_some_and(|claim| claim.id == self.held.claim)
+    async fn findings(&mut self) -> Option<Findings> {
+        let (stands_on, took) = (self.workplace.as_ref()?.findings.work.stands_on.clone(), clock(self.start.elapsed()));
+        Some(match self.with_branch(|branch| inspection::after_agent(branch, stands_on)).await {
+            Ok(found) => Findings { account: found.account.map(|account| format!("The agent took {took}. {account}")), ..found },
+            Err(cause) => Findings { flaw: Some(format!("Its branch cannot be read: {cause}.")), ..Findings::default() },
+        })
+    }
+
+    async fn with_branch<T: Send + 'static>(&mut self, job: impl FnOnce(&mut Branch) -> io::Result<T> + Send + 'static) -> io::Result<T> {
+        let mut branch = self.branch.take().ok_or_else(|| io::Error::other("it has no branch"))?;
+        let (outcome, branch) = spawn_blocking(move || (job(&mut branch), branch)).await?;
+        self.branch = Some(branch);
+        outcome
+    }
+
+    fn mark(&self) -> String {
+        supervisor::mark(&self.assignment.attempt.claim_id.to_string())
     }
 }

@@ -1,7 +1,6 @@
-//! The loop of a run: look at the board, start what the schedule allows, and hear how it ended.
+//! The loop of a run: ask the board for attempts while a slot is free, and hear how they ended.
 
-use std::collections::HashMap;
-use std::fs::File;
+use std::process;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,33 +8,40 @@ use anyhow::anyhow;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
-use super::Run;
-use super::Screen;
-use super::attempt::{Attempt, Exit};
-use super::board_calls::SlotClaim;
-use super::conclusion::{Conclusion, RUN_STOPPED};
-use super::log::Log;
-use super::schedule::{Ending, Schedule};
+use super::attempt::{Attempt, Conclusion};
+use super::breaker::{AT_ONCE, Breaker};
+use super::log::{self, Log};
+use super::tending::Tending;
+use super::{Pass, Run, Screen, resources};
+use crate::api::attempt::{Assignment, Ended, Started};
 use crate::app;
 use crate::board::Id;
-use crate::board::reads::view::FullTicket;
-use crate::board::reads::view::TicketSummary;
-use crate::board::rules::decisions::Withdrawal;
-use crate::settings::Settings;
+use crate::board::rules::attempts::StartAttempt;
+use crate::board::rules::retries::Forgive;
+use crate::board::work::{Ending, RetryRule};
+use crate::error::{Code, Error, Reason};
 
-/// No event tells that a lock has come free, or that an outage is over.
+/// No event tells that an outage is over, or that a disk has room again.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(400);
+/// A claim outlasts its agent's time by this, for the git before and after.
+const LEASE_MARGIN: Duration = Duration::from_secs(600);
+
+/// What a look at the board came to.
+enum Outlook {
+    /// No agent runs on this machine, and no ticket waits for a pause to end.
+    Idle,
+    Busy { next_retry: Option<Instant> },
+}
 
 pub struct Dispatcher {
     run: Arc<Run>,
-    names: Vec<String>,
-    schedule: Schedule,
     screen: Box<dyn Screen>,
-    attempts: JoinSet<(Attempt, Exit, Conclusion)>,
-    /// Failed attempts, with their locks, so that no other run cuts the pause short.
-    pausing: HashMap<Id, Attempt>,
-    /// The questions that the run itself has put.
-    questions: HashMap<Id, (SlotClaim, Id)>,
+    free_slots: Vec<usize>,
+    attempts: JoinSet<(usize, Attempt, Conclusion)>,
+    /// For the next attempt. It stays the same until a start has been answered.
+    pass: Option<Pass>,
+    tending: Option<Tending>,
+    breaker: Breaker,
     last_failure: String,
     trouble: Option<String>,
     /// Since the last start, the person has been told why nothing runs.
@@ -43,222 +49,189 @@ pub struct Dispatcher {
     fatal: Option<anyhow::Error>,
 }
 
-/// Whether a ticket that is there to be worked on can start.
-pub enum Clearance {
-    Clear {
-        ticket: Box<FullTicket>,
-        foundations: Vec<String>,
-        lock: File,
-    },
-    /// An agent is still on it or on a blocker, or it has just changed.
-    Soon,
-    Blocked,
-}
-
-impl Run {
-    pub async fn clearance(
-        &self,
-        row: &TicketSummary,
-        settings: &Settings,
-        own_lock: Option<File>,
-    ) -> anyhow::Result<Clearance> {
-        let stem = super::places::stem(&row.brief.key, &row.id);
-        let lock = if own_lock.is_some() { own_lock } else { self.places.try_ticket(&stem)? };
-        let Some(lock) = lock else { return Ok(Clearance::Soon) };
-        let ticket = self.board.look(&row.id.to_string()).await?;
-        if ticket.ticket.updated_at != row.updated_at {
-            return Ok(Clearance::Soon);
-        }
-        if ticket.is_blocked(settings, self.orders.route.stack) {
-            return Ok(Clearance::Blocked);
-        }
-        let foundations = self.board.foundations(&ticket).await?;
-        // A blocker's agent may commit after its hand-in.
-        for other in foundations.iter().filter(|other| **other != stem) {
-            if self.places.try_ticket(other)?.is_none() {
-                return Ok(Clearance::Soon);
-            }
-        }
-        Ok(Clearance::Clear { ticket: ticket.into(), foundations, lock })
-    }
-}
-
 impl Dispatcher {
-    pub fn new(run: Arc<Run>, names: Vec<String>, screen: Box<dyn Screen>) -> Self {
+    pub fn new(run: Arc<Run>, screen: Box<dyn Screen>) -> Self {
         Self {
-            schedule: Schedule::new(names.len(), run.orders.attempts, run.orders.pause),
             screen,
-            run,
-            names,
+            free_slots: (0..run.orders.agents.into()).rev().collect(),
             attempts: JoinSet::new(),
-            pausing: HashMap::new(),
-            questions: HashMap::new(),
+            pass: None,
+            tending: run.repository.clone().map(|repository| Tending::new(run.clone(), repository)),
+            breaker: Breaker::default(),
             last_failure: String::new(),
             trouble: None,
             has_explained: false,
             fatal: None,
+            run,
         }
     }
 
     pub async fn run_to_end(mut self) -> anyhow::Result<()> {
         let (run, mut changes) = (self.run.clone(), self.run.changes.subscribe());
-        while !run.stopping.is_cancelled() && !self.schedule.is_command_broken() {
+        while !(run.stopping.is_cancelled() || self.breaker.is_tripped && self.attempts.is_empty()) {
             changes.mark_unchanged();
-            let now = Instant::now();
-            let is_settled = self.look(now).await;
-            if run.orders.once && is_settled && self.schedule.is_idle() {
-                break;
-            }
-            let soon = (!is_settled).then(|| Instant::now() + LOOK_AGAIN_AFTER);
-            let alarm = self.schedule.next_retry(now).into_iter().chain(soon).min();
+            let alarm = match self.look().await {
+                Ok(Outlook::Idle) if run.orders.once => break,
+                Ok(outlook) => {
+                    self.trouble = None;
+                    let next_retry = if let Outlook::Busy { next_retry } = outlook { next_retry } else { None };
+                    next_retry.into_iter().chain(self.tending.as_ref().map(|tending| tending.due)).min()
+                }
+                Err(cause) if run.orders.once && self.attempts.is_empty() && !is_passing(&cause) => return Err(cause),
+                Err(cause) => {
+                    self.tell_of(&cause);
+                    Some(Instant::now() + LOOK_AGAIN_AFTER)
+                }
+            };
             tokio::select! {
                 Ok(()) = changes.changed() => {}
-                Some(ended) = self.attempts.join_next() => self.conclude(ended?).await,
-                () = sleep_until(alarm.unwrap_or(now).into()), if alarm.is_some() => {}
+                Some(ended) = self.attempts.join_next() => self.conclude(ended?),
+                () = sleep_until(alarm.unwrap_or_else(Instant::now).into()), if alarm.is_some() => {}
                 () = run.stopping.cancelled() => {}
             }
         }
         run.stopping.cancel();
         while let Some(ended) = self.attempts.join_next().await {
-            self.conclude(ended?).await;
+            self.conclude(ended?);
         }
-        self.leave().await
+        if self.breaker.is_tripped {
+            run.board.call(&Forgive { tickets: self.breaker.suspects() }).await?;
+            let failure = self.last_failure;
+            return Err(anyhow!("stopped, since the agent fails at once on ticket after ticket; they are ready again. {failure}"));
+        }
+        self.fatal.map_or(Ok(()), Err)
     }
 
-    /// Returns whether only a change of the board, or a attempt's end, can bring more work.
-    async fn look(&mut self, now: Instant) -> bool {
-        let outcome = self.fill_slots(now).await;
-        let trouble = outcome.as_ref().err().map(|cause| format!("Still trying: {cause:#}"));
-        if let Some(new) = trouble.as_ref().filter(|_| trouble != self.trouble) {
-            self.screen.say(new);
+    async fn look(&mut self) -> anyhow::Result<Outlook> {
+        while let Some(ended) = self.attempts.try_join_next() {
+            self.conclude(ended?);
         }
-        self.trouble = trouble;
-        outcome.unwrap_or(false)
-    }
-
-    async fn fill_slots(&mut self, now: Instant) -> anyhow::Result<bool> {
-        if !self.schedule.has_room() {
-            return Ok(true);
+        let has_room = !self.free_slots.is_empty();
+        let has_tended = self.tend(|tending| Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)).await?;
+        let mut outlook = self.fill_slots().await?;
+        // Carrying a stack over can bring more work.
+        if matches!(outlook, Outlook::Idle) && !has_tended && (self.run.orders.once || !self.has_explained) {
+            self.tend(|_| Ok(true)).await?;
+            outlook = self.fill_slots().await?;
         }
-        let (run, mut is_settled) = (self.run.clone(), true);
-        let settings = run.board.settings().await?;
-        let work = run.candidates(&settings).await?;
-        self.schedule.keep_retries(|ticket| work.iter().any(|row| row.id == *ticket));
-        self.pausing.retain(|ticket, _| self.schedule.will_retry(ticket));
-        for row in work.iter().take_while(|_| !run.stopping.is_cancelled()) {
-            let last = self.names.iter().position(|name| row.brief.assignee.as_ref() == Some(name));
-            let Some(slot) = self.schedule.slot_for(&row.id, last, now) else { continue };
-            let own_lock =
-                self.pausing.get(&row.id).map(|attempt| attempt.lock.try_clone()).transpose()?;
-            match run.clearance(row, &settings, own_lock).await? {
-                Clearance::Clear { ticket, foundations, lock } => {
-                    self.start(slot, row, *ticket, foundations, lock).await?;
-                }
-                Clearance::Soon => is_settled = false,
-                Clearance::Blocked => self.schedule.keep_retries(|ticket| *ticket != row.id),
-            }
-        }
-        if is_settled && self.schedule.is_idle() && !self.has_explained {
-            run.explain_idleness().await?.iter().for_each(|line| self.screen.say(line));
+        if matches!(outlook, Outlook::Idle) && !self.has_explained {
+            self.run.explain_idleness().await?.iter().for_each(|line| self.screen.say(line));
             self.has_explained = true;
         }
-        Ok(is_settled)
+        Ok(outlook)
     }
 
-    async fn start(
-        &mut self,
-        slot: usize,
-        row: &TicketSummary,
-        before: FullTicket,
-        foundations: Vec<String>,
-        lock: File,
-    ) -> anyhow::Result<()> {
-        let (run, name) = (self.run.clone(), &self.names[slot]);
-        let heading = format!("{} {name}", app::system_clock()());
-        let log = Log::open(run.places.log(&before.stem()), &heading)?;
-        let held = run.board.take(&before.ticket, name, run.orders.route.stack).await?;
-        let start = Instant::now();
-        let number = self.schedule.start(slot, row.id.clone(), start);
-        let last_log = self.pausing.remove(&row.id).map(|failed| failed.log.tail());
-        self.questions.remove(&row.id);
-        self.has_explained = false;
-        self.screen.say(&format!("{} {name}: Started. {}", row.brief.key, row.brief.title));
-        self.screen.show(slot, &row.brief, log.clone());
-        let worktree = None;
-        let mut attempt = Attempt {
-            run,
-            slot,
-            number,
-            before,
-            foundations,
-            held,
-            lock,
-            log,
-            last_log,
-            start,
-            worktree,
+    async fn tend(&mut self, is_due: impl FnOnce(&Tending) -> anyhow::Result<bool>) -> anyhow::Result<bool> {
+        let Some(tending) = &mut self.tending else { return Ok(false) };
+        if !is_due(tending)? {
+            return Ok(false);
+        }
+        let outcome = tending.tend().await;
+        tending.complaints.drain(..).for_each(|complaint| self.screen.say(&complaint));
+        outcome.map(|()| true)
+    }
+
+    async fn fill_slots(&mut self) -> anyhow::Result<Outlook> {
+        let (run, mut only) = (self.run.clone(), self.breaker.trial());
+        while !self.free_slots.is_empty() && !self.breaker.is_tripped && !run.stopping.is_cancelled() {
+            if let Some(folder) = run.written_folders().find(|folder| resources::is_disk_full(folder)) {
+                anyhow::bail!("the disk of {} is full, so nothing starts", folder.display());
+            }
+            let Started { assignment, next_retry, running } = self.ask_for_start(only.clone()).await?;
+            match (assignment, next_retry) {
+                (Some(assignment), _) => self.start(assignment)?,
+                (None, None) if only.is_some() && self.attempts.is_empty() => only = None,
+                (None, None) if running == 0 && self.attempts.is_empty() => return Ok(Outlook::Idle),
+                (None, at) => {
+                    let next_retry = at.map(|at| Instant::now() + app::system_clock()().until(at) + Duration::from_millis(1));
+                    return Ok(Outlook::Busy { next_retry });
+                }
+            }
+        }
+        Ok(Outlook::Busy { next_retry: None })
+    }
+
+    async fn ask_for_start(&mut self, only: Option<Vec<Id>>) -> anyhow::Result<Started> {
+        let (run, orders) = (&self.run, &self.run.orders);
+        let pass = match &self.pass {
+            Some(pass) => pass,
+            None => self.pass.insert(run.new_pass()?),
         };
+        let request = StartAttempt {
+            attempt: pass.attempt.clone(),
+            runner: format!("{}/{}", pass.machine, process::id()),
+            agent: run.program.name(),
+            route: orders.route.clone(),
+            only,
+            retries: RetryRule { attempts: orders.attempts.try_into()?, first_pause_ms: orders.pause.as_millis().try_into().unwrap_or(u64::MAX) },
+            lease_seconds: orders.timeout.saturating_add(LEASE_MARGIN).as_secs(),
+        };
+        Ok(run.board.call(&request).await?.reply)
+    }
+
+    /// If this fails, the pass is kept, and so the board gives the same ticket again.
+    fn start(&mut self, assignment: Assignment) -> anyhow::Result<()> {
+        let (run, Assignment { order, attempt, .. }) = (self.run.clone(), &assignment);
+        run.places.create()?;
+        let file = run.places.log(&order.id, &order.key);
+        let last_log = log::tail(&file);
+        let log = Log::open(file, &format!("{} {}", attempt.started_at, attempt.actor))?;
+        let Some((slot, pass)) = self.free_slots.pop().zip(self.pass.take()) else { return Ok(()) };
+        self.tending.iter_mut().for_each(|tending| tending.note_start(&order.id));
+        self.has_explained = false;
+        self.screen.say(&format!("{} {}: Started. {}", order.key, attempt.actor, order.title));
+        self.screen.show(slot, &assignment, log.clone());
+        let mut attempt = Attempt { run, assignment, pass, log, last_log, start: Instant::now(), branch: None, workplace: None };
         self.attempts.spawn(async move {
-            let exit = attempt.work().await;
-            let outcome = attempt.settle(&exit).await;
-            (attempt, exit, outcome)
+            let conclusion = attempt.carry_out().await;
+            // The ticket can start again at once, in another slot.
+            attempt.branch = None;
+            (slot, attempt, conclusion)
         });
         Ok(())
     }
 
-    async fn conclude(&mut self, (attempt, exit, outcome): (Attempt, Exit, Conclusion)) {
-        let Conclusion { ending, mut words } = outcome;
-        if let Exit::CannotStart(cause) = exit {
-            self.fatal = Some(cause);
+    fn conclude(&mut self, (slot, attempt, conclusion): (usize, Attempt, Conclusion)) {
+        let (Conclusion { ended, is_untouched, fatal }, order) = (conclusion, &attempt.assignment.order);
+        if let Some(cause) = fatal {
+            self.fatal = Some(anyhow!(cause));
             self.run.stopping.cancel();
         }
-        let output = Some(attempt.log.last_line()).filter(|line| !line.is_empty());
-        let output = output.filter(|_| ending == Ending::Failed);
-        let output = output.map(|line| format!(" Its last output: {line}")).unwrap_or_default();
-        if ending == Ending::Failed {
-            self.last_failure = format!("{words}{output}");
-        }
-        let (ticket, key) = (attempt.held.ticket.clone(), &attempt.before.ticket.key);
-        let sequel = self.schedule.end(attempt.slot, ending, Instant::now());
-        let is_final = self.schedule.is_command_broken() || self.run.stopping.is_cancelled();
-        if let Some(sequel) = sequel.as_ref().filter(|_| !is_final) {
-            let question;
-            (words, question) = attempt.announce(&words, sequel).await;
-            match question {
-                Ok(id) => {
-                    self.questions.extend(id.map(|id| (ticket.clone(), (attempt.held.clone(), id))))
+        let mut words = match ended {
+            Ok(Ended { attempt: ended, waiting }) => {
+                let (mut words, output) = (ended.summary.unwrap_or_default(), attempt.log.last_line());
+                if ended.ending == Some(Ending::Failed) && is_untouched && !output.is_empty() {
+                    words += &format!(" Its last output: {output}");
                 }
-                Err(error) => words += &format!(" The board was not told: {}", error.message),
+                match ended.ending {
+                    Some(Ending::Failed) if is_untouched && attempt.start.elapsed() < AT_ONCE => {
+                        self.breaker.note_failure(order.id.clone(), waiting);
+                        self.last_failure = format!("{}: {}", order.key, if output.is_empty() { &words } else { &output });
+                    }
+                    Some(Ending::Stopped | Ending::WorkMissing | Ending::Lost) => {}
+                    _ => self.breaker = Breaker::default(),
+                }
+                words
             }
-        }
-        self.screen.clear(attempt.slot);
-        self.screen.say(&format!("{key} {}: {words}{output}", attempt.held.actor));
-        if self.schedule.will_retry(&ticket) || sequel.is_some() && is_final {
-            self.pausing.insert(ticket, attempt);
-        }
+            Err(error) => format!("It has ended, and the board was not told: {}", error.message),
+        };
+        words.extend(attempt.log.failure().map(|cause| format!(" Its log is not whole: {cause}.")));
+        self.screen.clear(slot);
+        self.screen.say(&format!("{} {}: {words}", order.key, attempt.assignment.attempt.actor));
+        self.free_slots.push(slot);
     }
 
-    /// Gives back what was to be tried again, and what only a broken command had made a question.
-    async fn leave(self) -> anyhow::Result<()> {
-        let (board, is_broken) = (&self.run.board, self.schedule.is_command_broken());
-        for ticket in self.schedule.suspects().filter(|_| is_broken) {
-            if let Some((held, id)) = self.questions.get(ticket) {
-                board
-                    .call(&Withdrawal { id: id.to_string(), author: held.signer().into() })
-                    .await
-                    .ok();
-                board.give_back(held, RUN_STOPPED).await?;
-            }
+    fn tell_of(&mut self, cause: &anyhow::Error) {
+        let is_held = cause.downcast_ref::<Error>().is_some_and(|error| error.is(Reason::MissingWrites));
+        let trouble = format!("{}: {cause:#}", if is_held { "On hold" } else { "Still trying" });
+        if self.trouble.as_ref() != Some(&trouble) {
+            self.screen.say(&trouble);
         }
-        for attempt in self.pausing.values() {
-            board.give_back(&attempt.held, RUN_STOPPED).await?;
-        }
-        let broken = is_broken.then(|| {
-            anyhow!(
-                "stopped, since the agent fails at once on ticket after ticket; they are ready again. {}",
-                self.last_failure
-            )
-        });
-        self.fatal.or(broken).map_or(Ok(()), Err)
+        self.trouble = Some(trouble);
     }
+}
+
+/// Whether it may end with nobody doing anything.
+fn is_passing(cause: &anyhow::Error) -> bool {
+    cause.downcast_ref::<Error>().is_some_and(|error| error.code == Code::BoardUnavailable)
 }

@@ -1,6 +1,5 @@
 //! An agent's output on disk: the newest part, and the one before it.
 
-use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -22,13 +21,21 @@ pub fn older_part(log: &Path) -> PathBuf {
     log.with_extension("old.log")
 }
 
+/// The end of the last attempt's output.
+pub fn tail(log: &Path) -> String {
+    let output = text::read(log).unwrap_or_default();
+    let lines = output.rsplit("\n--- ").next().unwrap_or_default().lines().skip(1).filter(|line| !line.trim().is_empty());
+    lines.tail(TAIL_LINES).map(|line| text::clip(line, LONGEST_TAIL_LINE)).join("\n")
+}
+
 #[derive(Clone)]
 pub struct Log(Arc<Mutex<Open>>);
 
 struct Open {
     path: PathBuf,
     file: File,
-    tail: VecDeque<String>,
+    last_line: String,
+    failure: Option<String>,
 }
 
 fn append_to(path: &Path) -> io::Result<File> {
@@ -37,10 +44,9 @@ fn append_to(path: &Path) -> io::Result<File> {
 
 impl Log {
     pub fn open(path: PathBuf, heading: &str) -> io::Result<Self> {
-        path.parent().map(fs::create_dir_all).transpose()?;
         let mut file = append_to(&path)?;
         writeln!(file, "--- {heading}")?;
-        Ok(Self(Arc::new(Mutex::new(Open { path, file, tail: VecDeque::new() }))))
+        Ok(Self(Arc::new(Mutex::new(Open { path, file, last_line: String::new(), failure: None }))))
     }
 
     /// A pipe into the log, and the task that ends when its last writer has gone.
@@ -60,16 +66,19 @@ impl Log {
         let mut open = self.lock();
         for line in anstream::adapter::strip_str(output).to_string().lines() {
             // A full disk must not block the agent.
-            open.add(&printable::line(&text::clip(line, LONGEST_LINE))).ok();
+            if let Err(cause) = open.add(&printable::line(&text::clip(line, LONGEST_LINE))) {
+                open.failure = Some(cause.to_string());
+            }
         }
     }
 
     pub fn last_line(&self) -> String {
-        self.lock().tail.back().cloned().unwrap_or_default()
+        self.lock().last_line.clone()
     }
 
-    pub fn tail(&self) -> String {
-        self.lock().tail.iter().join("\n")
+    /// Why output was dropped, if any was.
+    pub fn failure(&self) -> Option<String> {
+        self.lock().failure.clone()
     }
 
     fn lock(&self) -> MutexGuard<'_, Open> {
@@ -80,8 +89,7 @@ impl Log {
 impl Open {
     fn add(&mut self, line: &str) -> io::Result<()> {
         if !line.trim().is_empty() {
-            self.tail.push_back(text::clip(line, LONGEST_TAIL_LINE).into());
-            self.tail.drain(..self.tail.len().saturating_sub(TAIL_LINES));
+            self.last_line = text::clip(line, LONGEST_TAIL_LINE).into();
         }
         if self.file.metadata()?.len() >= PART_BYTES {
             fs::rename(&self.path, older_part(&self.path))?;

@@ -1,59 +1,77 @@
-//! Starts an agent on each ready ticket. It is a client like any other.
+//! Starts an agent on each ticket that the board gives it, and tells the board what git holds.
 
 mod attempt;
-mod board_calls;
-mod conclusion;
+mod breaker;
 mod dispatch;
+mod inspection;
 mod log;
 mod places;
-mod process_group;
 mod program;
 mod prompt;
-mod schedule;
-mod sweep;
+mod resources;
+mod settings;
+pub mod supervisor;
+mod tending;
+mod workplace;
 
+use std::convert::Infallible;
+use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use tokio::sync::watch;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use crate::api::attempt::Assignment;
+use crate::api::config::GetInfo;
 use crate::api::inbox::GetReadiness;
+use crate::api::ticket;
+use crate::api::work::GetUpcoming;
 use crate::app;
+use crate::board::Id;
 use crate::board::reads::held_back::Readiness;
 use crate::board::reads::route::Route;
-use crate::board::reads::view::{TicketBrief, TicketSummary};
-use crate::client::Target;
-use crate::error::Result;
+use crate::board::reads::run_queue::WorkOrder;
+use crate::client::{Callable, Client, Follower, Pool, Target};
+use crate::error::{Code, Result};
+use crate::owner::Owner;
 use crate::project::Project;
-use crate::repo::worktree::{self, Repository};
-use crate::settings::{Role, Settings};
+use crate::repo::work::{Layout, Repository};
+use crate::settings::Role;
 use crate::text::given;
-use board_calls::BoardCalls;
-pub use conclusion::clock;
-use dispatch::{Clearance, Dispatcher};
+use crate::tokens::{Notice, Tokens};
+use dispatch::Dispatcher;
 pub use log::{Log, older_part};
-pub use places::{Places, stem};
+pub use places::Places;
 pub use program::Program;
+pub use resources::make_room;
+pub use settings::{MOST_AGENTS, RunSettings};
+
+const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
+/// For the agent of a run that was just killed.
+const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
 
 /// What the person asked of a run. The flags of `kanban run` describe each.
 pub struct Orders {
-    pub agents: usize,
+    pub agents: u8,
     pub route: Route,
     pub base: Option<String>,
     pub prepare: Option<String>,
+    pub copy: Vec<String>,
     pub no_worktree: bool,
     pub timeout: Duration,
     pub attempts: u32,
     pub pause: Duration,
+    pub linger: Duration,
     pub once: bool,
 }
 
 /// Where a run shows what it does.
 pub trait Screen {
     fn say(&self, words: &str);
-    fn show(&self, slot: usize, ticket: &TicketBrief, log: Log);
+    fn show(&self, slot: usize, assignment: &Assignment, log: Log);
     fn clear(&self, slot: usize);
 }
 
@@ -64,10 +82,25 @@ pub struct Run {
     project: Project,
     places: Places,
     /// Absent with `--no-worktree`.
-    repository: Option<Repository>,
-    board: BoardCalls,
+    repository: Option<Arc<Repository>>,
+    /// The lock that keeps other runs out of the project's folder, with `--no-worktree`.
+    main_tree: Option<File>,
+    board: Pool,
     changes: watch::Sender<()>,
     stopping: CancellationToken,
+}
+
+/// An attempt's id and token. The board takes the attempt for lost once the notice is gone.
+struct Pass {
+    attempt: Id,
+    machine: String,
+    token: String,
+    notice: Notice,
+}
+
+pub fn open_repository(project: &Project, base: Option<&str>, copy: Vec<String>) -> anyhow::Result<Arc<Repository>> {
+    let layout = Layout { state: Tokens::of_this_account().folder, earlier: Places::of(&project.root).earlier_worktrees(), copy };
+    Repository::open(&project.checkout, base, layout).map(Arc::new)
 }
 
 impl Run {
@@ -78,56 +111,52 @@ impl Run {
             "--no-worktree runs one agent, since several would change the same files"
         );
         let project = target.project()?;
-        let (places, board) = (Places::of(&project.root), BoardCalls::new(target));
-        let repository = (!orders.no_worktree).then(|| {
-            let (folder, lock) = (places.worktrees(), places.worktrees_lock());
-            Repository::open(&project.checkout, given(&orders.base), folder, lock)
-        });
+        let (places, board) = (Places::of(&project.root), Pool::new(target));
+        let repository = (!orders.no_worktree).then(|| open_repository(&project, given(&orders.base), orders.copy.clone()));
         let repository = repository.transpose()?;
-        let settings = board.settings().await?;
+        let settings = board.call(&GetInfo {}).await?.settings;
         settings.require(Role::Ready).and(settings.require(Role::Active))?;
         // To the list, a mistyped parent is one without children.
         if let Some(parent) = given(&orders.route.parent_id) {
-            board.look(parent).await?;
+            board.call(&ticket::Get::without_thread(parent)).await?;
         }
         let (changes, stopping) = (watch::Sender::new(()), CancellationToken::new());
-        Ok(Self { program, orders, project, places, repository, board, changes, stopping })
+        Ok(Self { program, orders, project, places, repository, main_tree: None, board, changes, stopping })
     }
 
-    /// `screen` is given the slots' names.
-    pub async fn work<S: Screen + 'static>(self, screen: fn(&[String]) -> S) -> anyhow::Result<()> {
+    pub async fn work(mut self, screen: Box<dyn Screen>) -> anyhow::Result<()> {
+        if self.orders.no_worktree {
+            self.main_tree = Some(lock_folder(&self.project.checkout).await?);
+        }
+        self.about_base().iter().for_each(|line| screen.say(line));
         let run = Arc::new(self);
-        let in_place = run.orders.no_worktree.then(|| run.places.try_main_tree()).transpose()?;
-        let _main_tree =
-            in_place.map(|lock| lock.context("another run works in this folder")).transpose()?;
-        let slots = run.places.take_slots(run.orders.agents)?;
-        let names: Vec<String> = slots.iter().map(|(name, _)| name.clone()).collect();
-
         let (termination, background) = (app::termination()?, run.clone());
         tokio::spawn(async move {
             tokio::select! {
                 () = termination => background.stopping.cancel(),
-                never = background.board.announce_changes(&background.changes) => match never {},
+                never = background.announce_changes() => match never {},
             }
         });
-        let dispatching = async {
-            let _ends_the_sweeping = run.stopping.drop_guard_ref();
-            let screen = Box::new(screen(&names));
-            Dispatcher::new(run.clone(), names, screen).run_to_end().await
-        };
-        tokio::join!(dispatching, sweep::keep_sweeping(&run)).0
+        Dispatcher::new(run, screen).run_to_end().await
+    }
+
+    pub fn about_base(&self) -> Option<String> {
+        let (repository, base) = self.repository.as_ref().map(|repository| (repository, repository.base_name()))?;
+        let lag = repository.lag().map(|(upstream, count)| {
+            format!(" It is {count} commit{} behind {upstream}; pull, or agents start without that.", if count == 1 { "" } else { "s" })
+        });
+        Some(format!("The base is {base}.{}", lag.unwrap_or_default()))
     }
 
     /// The tickets that could start now, in order, each with its branch.
-    pub async fn upcoming(&self) -> anyhow::Result<Vec<(TicketBrief, Option<String>)>> {
-        let (settings, mut upcoming) = (self.board.settings().await?, Vec::new());
-        for row in self.candidates(&settings).await? {
-            if let Clearance::Clear { ticket, .. } = self.clearance(&row, &settings, None).await? {
-                let branch = self.repository.as_ref().map(|_| worktree::branch(&ticket.stem()));
-                upcoming.push((row.brief, branch));
-            }
-        }
-        Ok(upcoming)
+    pub async fn upcoming(&self) -> anyhow::Result<Vec<(WorkOrder, Option<String>)>> {
+        let orders = self.board.call(&GetUpcoming { route: self.orders.route.clone() }).await?.orders;
+        let with_branch = |order: WorkOrder| {
+            let name = |repository: &Arc<Repository>| order.work.branch.clone().map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok);
+            let branch = self.repository.as_ref().map(name).transpose()?;
+            Ok((order, branch))
+        };
+        orders.into_iter().map(with_branch).collect()
     }
 
     /// A heading, and a line for each reason that keeps tickets in the ready column.
@@ -146,7 +175,59 @@ impl Run {
         Ok([format!("No ticket is ready. In {ready}:")].into_iter().chain(lines).collect())
     }
 
-    async fn candidates(&self, settings: &Settings) -> Result<Vec<TicketSummary>> {
-        self.board.candidates(&self.orders.route, settings, &self.places.slot_names()).await
+    /// Sits out an outage of the board, unless the run is stopped.
+    async fn insist<C: Callable>(&self, request: &C) -> Result<C::Reply> {
+        loop {
+            match self.board.call(request).await {
+                Err(error) if error.code == Code::BoardUnavailable && !self.stopping.is_cancelled() => sleep(OUTAGE_LOOK_EVERY).await,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Signals each change of the board, and at least each end of a long poll.
+    async fn announce_changes(&self) -> Infallible {
+        loop {
+            self.follow().await.ok();
+            sleep(OUTAGE_LOOK_EVERY).await;
+        }
+    }
+
+    async fn follow(&self) -> Result<Infallible> {
+        let mut client = Client::connect(&self.board.target).await?;
+        let mut follower = Follower::new(None, None);
+        follower.catch_up(&mut client).await?;
+        loop {
+            self.changes.send_replace(());
+            follower.await_change(&mut client, None).await?;
+        }
+    }
+
+    fn new_pass(&self) -> anyhow::Result<Pass> {
+        let (tokens, attempt) = (Tokens::of(Owner::last(&self.project.root).as_ref()), Id::random());
+        let (token, notice) = tokens.issue(&attempt.to_string())?;
+        Ok(Pass { attempt, machine: tokens.machine()?, token, notice })
+    }
+
+    fn written_folders(&self) -> impl Iterator<Item = &Path> {
+        self.repository.iter().flat_map(|repository| repository.written_folders()).chain([self.project.root.as_path()])
+    }
+}
+
+/// The lock is on the folder itself, so `git clean` cannot remove it.
+async fn lock_folder(folder: &Path) -> anyhow::Result<File> {
+    let (lock, start) = (File::open(folder)?, Instant::now());
+    while lock.try_lock().is_err() {
+        anyhow::ensure!(start.elapsed() < MAIN_TREE_FREE_WITHIN, "another run works in this folder");
+        sleep(Duration::from_millis(100)).await;
+    }
+    Ok(lock)
+}
+
+pub fn clock(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ 0..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
     }
 }

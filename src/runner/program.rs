@@ -9,9 +9,10 @@ use anyhow::Context;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::settings::Profile;
 use crate::client::assignment;
 use crate::client::host::Host;
-use crate::repo::worktree::Worktree;
+use crate::repo::work::Worktree;
 use crate::text;
 
 const GIT_FOR_CLAUDE: [&str; 9] =
@@ -21,24 +22,21 @@ pub struct Program {
     pub preset: Option<Host>,
     pub path: PathBuf,
     arguments: Vec<OsString>,
-    kanban: PathBuf,
+    pub kanban: PathBuf,
 }
 
 impl Program {
     /// Looks the program up now, since the agent will start in another folder.
-    pub fn find(preset: Option<Host>, mut arguments: Vec<OsString>) -> anyhow::Result<Self> {
-        let name = match preset {
-            Some(Host::Claude) => "claude".into(),
-            Some(Host::Codex) => "codex".into(),
-            None if arguments.is_empty() => anyhow::bail!(
-                "name the agent: `kanban run claude`, `kanban run codex` or `kanban run -- COMMAND`"
-            ),
-            None => arguments.remove(0),
-        };
+    pub fn find(Profile { host: preset, words: mut arguments }: Profile) -> anyhow::Result<Self> {
+        let name = preset.map_or_else(|| arguments.remove(0), |host| host.name().into());
         let found = which::which(&name).ok().with_context(|| {
             format!("cannot start {}: it is not installed, or not executable", name.display())
         })?;
         Ok(Self { preset, path: path::absolute(found)?, arguments, kanban: env::current_exe()? })
+    }
+
+    pub fn name(&self) -> String {
+        text::clip(&text::one_line(&self.path.file_name().unwrap_or_default().to_string_lossy()), 40).into()
     }
 
     pub fn command(&self, worktree: Option<&Worktree>) -> Command {

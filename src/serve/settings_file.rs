@@ -158,6 +158,12 @@ impl SettingsFile {
                     );
                     return Err(Error::new(Code::Conflict, message));
                 }
+                if value.get(settings::RUN).is_some_and(|run| *run != old[settings::RUN]) {
+                    return Err(Error::forbidden("run names commands, so it is changed only in the file"));
+                }
+                let mut value = value.clone();
+                old.get(settings::RUN).inspect(|run| value[settings::RUN] = Value::clone(run));
+                let value = &value;
                 // Applied before it is saved, or the next start would fail on refused settings.
                 yaml::print(value)
                     .map_err(|cause| Error::invalid(format!("invalid value: {cause}")))?;

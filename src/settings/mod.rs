@@ -17,6 +17,8 @@ use crate::text;
 
 /// Where `kanban serve` keeps the settings, in the project root.
 pub const FILE_NAME: &str = "kanban.yaml";
+/// The part of that file that only `kanban run` reads. It names commands, so no function sets it.
+pub const RUN: &str = "run";
 pub const DEFAULT_DATA_PATH: &str = "data/kanban";
 /// A year: the longest lease, which also keeps every expiry a valid timestamp.
 pub const LONGEST_LEASE_SECONDS: u64 = 365 * 24 * 3600;
@@ -49,7 +51,7 @@ pub struct Settings {
     pub claim_seconds: u64,
     /// Where a ticket goes once its last condition is checked: review, done or off.
     pub on_acceptance: OnAcceptance,
-    /// Who may make a ticket done: anyone, other (not its assignee) or user.
+    /// Who may make a ticket done: anyone, other (nobody who worked on it) or user.
     pub accept_by: AcceptBy,
     /// The project's standing rules, such as its definition of done. Every brief has them.
     pub guidance: String,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{
+use super::{RUN, 
     AcceptBy, Column, DEFAULT_DATA_PATH, LONGEST_LEASE_SECONDS, OnAcceptance, Settings, find_column,
 };
 use crate::text;
@@ -111,7 +111,7 @@ impl Repair<'_> {
             }
         }
         let done = &settings.done_status;
-        if [&settings.ready_status, &settings.active_status]
+        if [&settings.ready_status, &settings.active_status, &settings.review_status]
             .iter()
             .any(|role| role.as_ref() == Some(done))
         {
@@ -125,7 +125,7 @@ impl Repair<'_> {
         match self.stored {
             Value::Null => {}
             Value::Object(fields) => {
-                for name in fields.keys().filter(|name| known.get(name).is_none()) {
+                for name in fields.keys().filter(|name| known.get(name).is_none() && *name != RUN) {
                     let name = text::excerpt(name);
                     self.notes.push(format!("settings: {name} is no setting and is ignored"));
                 }

@@ -22,6 +22,11 @@ impl Settings {
         self.is_handed_in(to) && !self.is_handed_in(from)
     }
 
+    /// The ready column or the active one.
+    pub fn is_workable(&self, status: &str) -> bool {
+        self.has_role(status, &[Role::Ready, Role::Active])
+    }
+
     /// The done column, or one after it that has no role, such as Deployed.
     pub fn is_finished(&self, status: &str) -> bool {
         let roles = [Role::Ready, Role::Active, Role::Review, Role::Canceled];

@@ -19,6 +19,14 @@ priorities: [low, medium, high, urgent]
 # Who may make a ticket done: anyone, other (nobody who worked on it) or user.
 accept_by: other
 
+# What `kanban run` does. A flag of the same name overrides each.
+run:
+  # agent: claude
+  # agents: 3
+  # base: main
+  # prepare: npm ci
+  # copy: [.env]
+
 # Standing rules that every agent reads before it starts on a ticket.
 # guidance: |
 #   Done means that the tests pass and the docs are current.

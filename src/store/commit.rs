@@ -202,6 +202,7 @@ impl Writer {
         for job in jobs {
             let reader = Reader { board: &board, settings: &before.settings, now };
             let mut draft = Draft::new(reader, at, Id::random);
+            draft.lacks_writes = before.missing.is_some();
             if job.run(&mut draft) {
                 let outcome = draft.finish();
                 steps.extend(outcome.steps);

@@ -10,7 +10,6 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use uuid::Uuid;
 
-use crate::board::rules::callers::Permit;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::owner::Owner;
@@ -75,8 +74,17 @@ impl Tokens {
 
     /// The owner's token for the project in `root`, made on first use.
     pub fn for_project(&self, root: &Path) -> Result<String> {
+        self.secret(&digest(root.as_os_str().as_encoded_bytes())[..32])
+    }
+
+    /// A name for this account on this machine, which a board can store.
+    pub fn machine(&self) -> Result<String> {
+        Ok(digest(self.secret("machine")?)[..12].into())
+    }
+
+    fn secret(&self, name: &str) -> Result<String> {
         let folder = self.folder.join("tokens");
-        let file = folder.join(&digest(root.as_os_str().as_encoded_bytes())[..32]);
+        let file = folder.join(name);
         let read = || {
             files::create_private_folder(&self.folder)?;
             if !file.exists() {
@@ -114,18 +122,25 @@ impl Tokens {
         String::from_utf8(Notice::read(&self.folder, &format!("port-{port}-{pid}"))?).ok()
     }
 
-    /// A token that ends with the notice, or with this process. Only its hash is on disk.
-    pub fn issue(&self, permit: &Permit) -> io::Result<(String, Notice)> {
-        let token = format!("{OF_ATTEMPT}{}", new_secret());
-        let notice = Notice::post(&self.folder, &subject_of(&token), &serde_json::to_vec(permit)?)?;
+    /// The attempt is alive, and its token good, for as long as the notice is held. Only the
+    /// token's hash is on disk.
+    pub fn issue(&self, attempt: &str) -> io::Result<(String, Notice)> {
+        let token = format!("{OF_ATTEMPT}{attempt}_{}", new_secret());
+        let notice = Notice::post(&self.folder, &subject_of(attempt), digest(&token).as_bytes())?;
         Ok((token, notice))
     }
 
-    pub fn permit(&self, token: &str) -> Option<Permit> {
-        serde_json::from_slice(&Notice::read(&self.folder, &subject_of(token))?).ok()
+    pub fn is_alive(&self, attempt: &str) -> bool {
+        Notice::is_posted(&self.folder, &subject_of(attempt))
+    }
+
+    /// The id of the living attempt whose token this is.
+    pub fn attempt_of<'a>(&self, token: &'a str) -> Option<&'a str> {
+        let (attempt, _) = token.strip_prefix(OF_ATTEMPT)?.split_once('_')?;
+        (Notice::read(&self.folder, &subject_of(attempt))? == digest(token).as_bytes()).then_some(attempt)
     }
 }
 
-fn subject_of(token: &str) -> String {
-    format!("attempt-{}-", digest(token))
+fn subject_of(attempt: &str) -> String {
+    format!("attempt-{attempt}-")
 }

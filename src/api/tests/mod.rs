@@ -45,6 +45,7 @@ use crate::board::Stamp;
 use crate::board::rules::Caller;
 use crate::error::{Code, Result};
 use crate::events::filter::Trigger;
+use crate::tokens::Tokens;
 use crate::owner::{Address, Owner};
 
 struct Stored(Mutex<Value>);
@@ -110,6 +111,7 @@ impl TestBoard {
         let time = clock.clone();
         let site = Site {
             root: folder.path().into(),
+            tokens: Tokens { folder: folder.path().join("state") },
             owner: Owner::this_process(Address::Serve { url: "http://127.0.0.1:0".into() }, false),
             front_end: settings.clone(),
             clock: Arc::new(move || Stamp::from_millis(time.load(Ordering::SeqCst))),

@@ -42,6 +42,10 @@ pub(super) struct Index {
     pub decisions: Table<Id>,
     pub receipts: Table<CallKey>,
     pub attachments: Table<Id>,
+    /// By the id of the attempt that is open.
+    pub attempts: Table<Id>,
+    /// By the tickets that their work stands on.
+    pub standing_on: Table<Id>,
     /// By what imported tickets were called.
     pub sources: Table<Reference>,
     /// Claims that can still lapse, by when they will.
@@ -85,6 +89,14 @@ impl Index {
         self.receipts.append(slot, edit, |t| &t.receipts, call_key);
         self.attachments.replace(slot, edit, |t| {
             t.attachments().iter().map(|attachment| attachment.id.clone()).collect::<Vec<_>>()
+        });
+        self.attempts.replace(slot, edit, |t| {
+            let open = t.attempts().iter().filter(|attempt| attempt.ending.is_none());
+            open.map(|attempt| attempt.id.clone()).collect_vec()
+        });
+        self.standing_on.replace(slot, edit, |t| {
+            let footings = t.work().into_iter().flat_map(|work| &work.facts.stands_on);
+            footings.map(|footing| footing.id.clone()).collect_vec()
         });
         self.sources.replace(slot, edit, Ticket::old_names);
         self.leases.replace(slot, edit, |t| {

@@ -20,6 +20,8 @@ pub struct InboxTickets {
     pub stalled: InboxList,
     pub proposed: InboxList,
     pub overdue: InboxList,
+    /// Handed in on work that has changed since. A run carries it over, so it is not in total.
+    pub stale: InboxList,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -34,7 +36,7 @@ impl Reader<'_> {
     /// A ticket stands in the first of the lists that it fits.
     pub fn inbox(self, limit: usize) -> InboxTickets {
         let marks = self.marks();
-        let (stuck, mut listed) = self.stuck_with(&self.unattended(), limit);
+        let (stuck, mut listed) = self.stuck_with(&(self.unattended() | self.canceled_foundations()), limit);
         let stuck_total = slots::count(&listed);
         let mut list = |members: &Slots| {
             let own = members - &listed;
@@ -44,11 +46,22 @@ impl Reader<'_> {
             InboxList { count: tickets.len(), total: slots::count(&own), tickets }
         };
         let asked = self.board.live() & &marks[Mark::Waiting];
-        let review = list(&self.lane(Role::Review));
+        // A hand-in counts once its agent has gone.
+        let in_review = (self.lane(Role::Review) & &marks[Mark::Open]) - self.board.running();
+        let review = list(&(in_review - &marks[Mark::Stale]));
         let stalled = list(&marks[Mark::Stalled]);
         let proposed = list(&marks[Mark::Proposed]);
         let overdue = list(&(self.overdue() - &asked));
-        let total = slots::count(&(listed | asked));
-        InboxTickets { total, review, stuck, stuck_total, stalled, proposed, overdue }
+        let stale = &marks[Mark::Stale] & &marks[Mark::Watched];
+        let (only_stale, stale) = (&stale - self.overdue(), list(&stale));
+        let total = slots::count(&((listed - only_stale) | asked));
+        InboxTickets { total, review, stuck, stuck_total, stalled, proposed, overdue, stale }
+    }
+
+    /// What keeps stale work from being carried over until a person decides.
+    fn canceled_foundations(self) -> Slots {
+        let stale = self.marks()[Mark::Stale].clone().into_iter();
+        let blockers = stale.flat_map(|slot| self.prerequisites(&self.board[slot]));
+        blockers.filter(|slot| self.is_in(Role::Canceled, &self.board[*slot])).collect()
     }
 }

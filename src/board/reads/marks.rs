@@ -33,6 +33,11 @@ pub(in crate::board) enum Mark {
     FreeToAssignee,
     /// Where the search for stuck work begins.
     Snag,
+    /// Its last agent has gone, and a run may start the next, blockers aside.
+    LeftToRun,
+    Stale,
+    /// Handed in on a branch that a run still has to watch.
+    Watched,
 }
 
 impl Mark {
@@ -110,6 +115,9 @@ impl Reader<'_> {
                 self.is_workable(ticket) && ticket.assignee.as_deref().is_some_and(is_free)
             }
             Mark::Snag => self.is_snag(slot),
+            Mark::LeftToRun => self.is_left_to_run(slot),
+            Mark::Stale => self.is_stale(ticket),
+            Mark::Watched => self.is_watched(ticket),
         }
     }
 }

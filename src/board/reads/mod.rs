@@ -16,6 +16,7 @@ pub mod problems;
 pub mod progress;
 mod readiness;
 pub mod route;
+pub mod run_queue;
 pub mod select;
 pub mod sort;
 pub mod stuck;
@@ -23,6 +24,7 @@ mod suggest;
 pub mod team_filters;
 pub mod view;
 mod words;
+pub mod work;
 mod workers;
 
 #[cfg(test)]
@@ -30,6 +32,9 @@ pub mod tests;
 
 use super::{Board, Stamp};
 use crate::settings::Settings;
+
+/// As an actor: no ticket is assigned to it, and it has none of a person's rights.
+pub const ANY_AGENT: &str = "";
 
 /// A board with all that is needed to judge it. Most reads are its methods.
 #[derive(Clone, Copy)]

@@ -43,6 +43,7 @@ pub enum NewsKind {
     Answer,
     SentBack,
     Canceled,
+    Stale,
     Title,
     Description,
     Acceptance,
@@ -155,6 +156,7 @@ impl<'a> Reader<'a> {
                 Field::Status if to.as_str() == self.settings.role(Role::Canceled) => {
                     (NewsKind::Canceled, None)
                 }
+                Field::Stale if to == true => (NewsKind::Stale, None),
                 Field::Comment if to == "edited" => (NewsKind::CommentEdited, None),
                 Field::Paused | Field::OnHold if to == true => (NewsKind::Paused, None),
                 Field::Paused | Field::OnHold => (NewsKind::Resumed, None),

@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(in crate::board) fn is_workable(self, ticket: &Ticket) -> bool {
-        self.is_in(Role::Ready, ticket) || self.is_in(Role::Active, ticket)
+        ticket.lane().is_some_and(|status| self.settings.is_workable(status))
     }
 
     /// The live tickets of the done column and of those after it.

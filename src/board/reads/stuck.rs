@@ -145,6 +145,7 @@ impl Reader<'_> {
             Mark::Blocked,
             Mark::OnHold,
             Mark::Waiting,
+            Mark::LeftToRun,
         ];
         let others = others.into_iter().map(|mark| &marks[mark]);
         let excluded = at_work.map(|name| board.assigned_to(name)).chain(others);

@@ -8,6 +8,8 @@ use super::held_back::{FullColumn, HeldBack, HeldBackReason};
 use super::news::{NewsItem, NewsKind};
 use super::stuck::{Stuck, StuckReason};
 use super::view::Standing;
+use super::work::{WorkState, WorkView};
+use crate::board::work::WorkFacts;
 use crate::text;
 
 const LONGEST_BODY: usize = 300;
@@ -23,6 +25,7 @@ impl fmt::Display for NewsKind {
             Self::Answer => "answered",
             Self::SentBack => "sent it back",
             Self::Canceled => "canceled it",
+            Self::Stale => "found that the work it stands on has changed; yours is carried over once you hand it in",
             Self::Title => "changed the title",
             Self::Description => "changed the description",
             Self::Acceptance => "changed the conditions",
@@ -122,5 +125,31 @@ impl fmt::Display for FullColumn {
             "{status} is full: its wip_limit is {wip_limit}, and it holds {ticket_count}; no new \
              ticket is ready until there is room"
         )
+    }
+}
+
+impl WorkView {
+    /// Its state, unless the ticket's column says as much, and the size of its change.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let state = self.state.and_then(|state| match state {
+            WorkState::Ready | WorkState::Waiting | WorkState::ReadyForReview => None,
+            WorkState::Running => Some("agent running"),
+            WorkState::Failed => Some("failed"),
+            WorkState::Stale => Some("stale"),
+            WorkState::Unlanded => Some("not in the base"),
+            WorkState::Landed => Some("landed"),
+        });
+        state.map(str::to_owned).into_iter().chain(self.facts.size())
+    }
+}
+
+impl WorkFacts {
+    pub fn size(&self) -> Option<String> {
+        let lines = format!("+{} −{}", self.added.unwrap_or(0), self.removed.unwrap_or(0));
+        Some(match self.files? {
+            0 => "no change".into(),
+            1 => format!("{lines} in 1 file"),
+            files => format!("{lines} in {files} files"),
+        })
     }
 }

@@ -22,8 +22,8 @@ pub enum Caller {
     Attempt(Arc<Permit>),
 }
 
-/// What the token of one start of an agent stands for.
-#[derive(Debug, Serialize, Deserialize)]
+/// What the token of an attempt stands for.
+#[derive(Debug)]
 pub struct Permit {
     pub actor: String,
     pub ticket: Id,
@@ -98,7 +98,7 @@ impl Draft<'_> {
     pub(super) fn expect_no_verdict_by_attempt(&self, edit: &Edit) -> Result<()> {
         let settings = self.settings;
         let is_judging = self.stored(edit).is_some_and(|was| settings.is_handed_in(&was.status))
-            || settings.is_finished(&edit.ticket.status) && settings.role(Role::Review).is_some();
+            || settings.is_finished(&edit.ticket.status) && settings.role(Role::Review).is_some_and(|review| !settings.is_finished(review));
         if !is_judging || !edit.has_changed(Field::Status) {
             return Ok(());
         }

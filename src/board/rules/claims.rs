@@ -270,13 +270,13 @@ impl Draft<'_> {
         self.expect_released(ticket, actor)
     }
 
-    fn record_handover(&self, edit: &mut Edit) {
+    pub(super) fn record_handover(&self, edit: &mut Edit) {
         let kind =
             if edit.has_changed(Field::Status) { EventKind::Moved } else { EventKind::Updated };
         self.record_changes(edit, kind);
     }
 
-    fn new_claim(&self, actor: String, lease_seconds: Option<u64>) -> Claim {
+    pub(super) fn new_claim(&self, actor: String, lease_seconds: Option<u64>) -> Claim {
         Claim {
             id: (self.new_id)(),
             actor,
@@ -293,12 +293,12 @@ impl Draft<'_> {
 }
 
 impl Edit {
-    fn hand_to(&mut self, assignee: Option<String>, status: &str) {
+    pub(super) fn hand_to(&mut self, assignee: Option<String>, status: &str) {
         self.set(Field::Assignee, |ticket| &mut ticket.assignee, assignee);
         self.set(Field::Status, |ticket| &mut ticket.status, status.into());
     }
 
-    fn set_claim(&mut self, claim: Option<Claim>) {
+    pub(super) fn set_claim(&mut self, claim: Option<Claim>) {
         let brief = |claim: &Claim| json!({ "id": claim.id, "actor": claim.actor });
         self.note(Field::Claim, self.ticket.claim.as_deref().map(brief), claim.as_ref().map(brief));
         self.ticket.claim = claim.map(Box::new);

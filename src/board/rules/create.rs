@@ -69,6 +69,7 @@ impl<'a> Draft<'a> {
         let actor = limits::actor(&new.actor)?;
         let status = settings
             .status(given(&new.status).unwrap_or_else(|| self.usual_status(new, &actor)))?;
+        let status = &*self.within_allowance(status);
         let priority =
             settings.priority(given(&new.priority).unwrap_or(&settings.priorities[0]))?;
         let description = new.description.as_deref().unwrap_or_default();
@@ -113,7 +114,7 @@ impl<'a> Draft<'a> {
         );
         self.set_schedule(&mut edit, &new.schedule)?;
         self.warn_of_twins(title);
-        self.guard_move(&edit)?;
+        self.guard_move(&mut edit)?;
         self.record(&mut edit, EventKind::Created);
         keyed.remember(&mut edit, &id);
         self.save(edit);

@@ -150,7 +150,7 @@ impl Draft<'_> {
         }
     }
 
-    fn withdraw_one(&self, edit: &mut Edit, position: usize) -> Decision {
+    pub(super) fn withdraw_one(&self, edit: &mut Edit, position: usize) -> Decision {
         let body = withdrawal_body(&edit.ticket.decisions[position]);
         self.close(edit, position, DecisionStatus::Withdrawn, body)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Author, Draft, Signer, Step, limits};
+use super::{Author, Draft, Signer, Step, limits, work};
 use crate::board::event::Happening;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Comment, Ticket, Unknown};
 use crate::board::undone::UndoMark;
@@ -202,7 +202,17 @@ impl Draft<'_> {
     }
 
     /// Stores the ticket if anything happened to it, or its holder showed a sign of life.
-    pub(super) fn save(&mut self, mut edit: Edit) {
+    pub(super) fn save(&mut self, edit: Edit) {
+        let footprint = self.stored(&edit).map(work::footprint);
+        let (entry, is_changed) = (edit.ticket.entry.clone(), footprint != Some(work::footprint(&edit.ticket)));
+        self.save_alone(edit);
+        if let Some(slot) = self.board.by_entry(&entry).filter(|_| is_changed) {
+            self.update_stack(slot);
+        }
+    }
+
+    /// Without a look at the work that stands on it.
+    pub(super) fn save_alone(&mut self, mut edit: Edit) {
         if edit.happenings.is_empty() && !edit.renews {
             return;
         }

@@ -1,7 +1,9 @@
 //! Everything that changes a board. Each rule is a method of [`Draft`].
 
 mod acceptance;
+mod agent_made;
 pub mod attachments;
+pub mod attempts;
 pub mod callers;
 pub mod claims;
 pub mod columns;
@@ -19,12 +21,14 @@ pub mod moves;
 mod receipts;
 mod redactions;
 mod replanning;
+pub mod retries;
 pub mod results;
 pub mod undo;
 mod unread_news;
 pub mod update;
 pub mod verdicts;
 mod wip_limits;
+pub mod work;
 
 use std::sync::Arc;
 
@@ -66,6 +70,8 @@ pub struct Draft<'a> {
     happenings: Vec<(Slot, Happening)>,
     pub caller: Caller,
     pub told: ToldNews,
+    /// `board.json` has lost answered writes, which a person may yet bring back.
+    pub lacks_writes: bool,
     /// Things that the caller should know although the call succeeded.
     pub warnings: Vec<String>,
     /// What others did on the ticket since the caller, who holds it, last wrote.
@@ -93,6 +99,7 @@ impl<'a> Draft<'a> {
             happenings: Vec::new(),
             caller: Caller::Owner,
             told: ToldNews::default(),
+            lacks_writes: false,
             warnings: Vec::new(),
             news: Vec::new(),
         }

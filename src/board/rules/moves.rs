@@ -67,7 +67,7 @@ impl Draft<'_> {
         edit.report(&request.report, &request.comment)?;
         let fields = request.report.fields().chain([Field::Status]).collect_vec();
         self.expect_unchanged(&edit, &request.if_unchanged_since, &fields)?;
-        self.guard_move(&edit)?;
+        self.guard_move(&mut edit)?;
         self.expect_news_read(&edit, &edit.actor, &request.report.news_seen)?;
         if is_moving && left == *status {
             edit.announce(EventKind::Moved);
@@ -110,11 +110,12 @@ impl Draft<'_> {
     }
 
     /// All that can stand against a ticket's new status.
-    pub(super) fn guard_move(&self, edit: &Edit) -> Result<()> {
+    pub(super) fn guard_move(&mut self, edit: &mut Edit) -> Result<()> {
         self.guard_canceled(edit)?;
         self.expect_no_verdict_by_attempt(edit)?;
         self.guard_done(edit)?;
-        self.guard_room(edit)
+        self.guard_room(edit)?;
+        self.count_agent_made(edit)
     }
 
     /// An agent that has missed a cancel must not undo it by going on with its work.

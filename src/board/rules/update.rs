@@ -152,7 +152,7 @@ impl Draft<'_> {
             edit.set_conditions(update.acceptance.as_deref(), listed(&update.add_acceptance))?;
         }
         edit.tick(listed(&update.check), listed(&update.uncheck))?;
-        self.guard_move(&edit)?;
+        self.guard_move(&mut edit)?;
 
         let is_relinked = edit.has_changed(Field::ParentId) || edit.has_changed(Field::BlockedBy);
         self.record_changes(&mut edit, EventKind::Updated);

@@ -9,7 +9,7 @@ use super::update::Update;
 use super::{Draft, Signer, limits};
 use crate::board::ticket::USER;
 use crate::board::{Field, Slot};
-use crate::error::{Error, Reason, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::settings::Role;
 
 /// The arguments that both verdicts take.
@@ -57,6 +57,10 @@ impl Draft<'_> {
             return Ok(slot);
         }
         let (slot, is_proposal) = self.awaiting(verdict)?;
+        if self.reader().stands_on_outdated(&self.board[slot]) && !is_proposal {
+            let problem = format!("{} is stale: the work that it stands on has changed", self.board[slot].key);
+            return Err(not_due(problem).advising(". A run carries it over once its blockers are handed in again, or removed"));
+        }
         let status = self.settings.require(if is_proposal { Role::Ready } else { Role::Done })?;
         let update =
             Update { status: Some(status.into()), comment: comment.clone(), ..verdict.as_update() };
@@ -112,6 +116,10 @@ impl Draft<'_> {
         let edit = self.open(slot, &verdict.signer)?;
         self.expect_unchanged(&edit, &verdict.if_unchanged_since, &[Field::Status])?;
         let (reader, ticket) = (self.reader(), &edit.ticket);
+        if ticket.open_attempt().is_some() && reader.is_in(Role::Review, ticket) {
+            let problem = format!("{} is handed in, but its agent has not gone yet, and may still commit", ticket.key);
+            return Err(not_due(problem).advising("; try again in a moment"));
+        }
         let is_proposal = reader.is_proposed(ticket);
         if is_proposal || reader.is_in(Role::Review, ticket) {
             return Ok((slot, is_proposal));
@@ -122,4 +130,9 @@ impl Draft<'_> {
             .because(Reason::NoVerdictDue)
             .about(&ticket.key))
     }
+}
+
+/// For work in review that is not yet what would be judged.
+fn not_due(problem: String) -> Error {
+    Error::new(Code::Blocked, problem)
 }

@@ -43,6 +43,7 @@ pub fn notes(standing: &Standing) -> Vec<String> {
     let states = states.into_iter().filter(|(is, _)| *is).map(|(_, name)| name.to_owned());
     states
         .chain(standing.obstacles(str::to_owned))
+        .chain(standing.work.iter().flat_map(|work| work.notes()))
         .chain(standing.progress.map(|children| format!("{children} done")))
         .chain(standing.checked.map(|conditions| format!("{conditions} checked")))
         .collect()

@@ -9,7 +9,7 @@ use terminal_size::terminal_size_of;
 
 use super::aligned_text::{Cell, GAP};
 use super::{aligned_text, output};
-use crate::board::reads::view::TicketBrief;
+use crate::api::attempt::Assignment;
 use crate::runner::Log;
 use crate::runner::Screen;
 use crate::runner::clock;
@@ -24,14 +24,11 @@ pub struct RunLines {
 }
 
 impl RunLines {
-    pub fn new(names: &[String]) -> Self {
+    pub fn new(slots: usize) -> Self {
         let screen = MultiProgress::new();
-        let line = |name: &String| {
-            let line = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-            screen.add(line.with_prefix(name.clone()))
-        };
-        let display = Self { slots: names.iter().map(line).collect(), screen };
-        (0..names.len()).for_each(|slot| display.clear(slot));
+        let line = |_| screen.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
+        let display = Self { slots: (0..slots).map(line).collect(), screen };
+        (0..slots).for_each(|slot| display.clear(slot));
         display
     }
 }
@@ -43,10 +40,11 @@ impl Screen for RunLines {
         self.screen.suspend(|| output::line(line).ok());
     }
 
-    fn show(&self, slot: usize, ticket: &TicketBrief, log: Log) {
-        let (key, title) = (ticket.key.clone(), text::clip(&ticket.title, 30).into_owned());
+    fn show(&self, slot: usize, Assignment { order, attempt, .. }: &Assignment, log: Log) {
+        let (key, title) = (order.key.clone(), text::clip(&order.title, 30).into_owned());
         let line = &self.slots[slot];
         line.reset_elapsed();
+        line.set_prefix(attempt.actor.clone());
         describe(line, move |time| format!("{key}  {}  {title}  {}", clock(time), log.last_line()));
         line.enable_steady_tick(REDRAW_EVERY);
     }
@@ -54,6 +52,7 @@ impl Screen for RunLines {
     fn clear(&self, slot: usize) {
         let line = &self.slots[slot];
         line.disable_steady_tick();
+        line.set_prefix("idle ");
         describe(line, |_| "waiting for a ready ticket".into());
         line.force_draw();
     }

@@ -116,7 +116,7 @@ fn its_token_opens_no_other_door_and_ends_with_a_killed_run() {
     }
     assert_eq!(status(&other, "kanban::board::progress"), 401);
     agent.run.kill();
-    assert_eq!(status(&agent.night.board, "kanban::board::progress"), 401);
+    until("its token is void", || status(&agent.night.board, "kanban::board::progress") == 401);
     let child = agent.night.child("KAN-1");
     until("the agent is gone", || !super::is_alive(&child));
 }

@@ -21,8 +21,11 @@ fn a_failure_is_retried_with_its_log_and_then_goes_to_a_person() {
 
 #[test]
 fn an_agent_that_hangs_or_gives_up_is_not_started_for_ever() {
-    for (script, seconds, said) in
-        [("linger", "0.5", "ran out of time"), ("kanban call ticket::unclaim", "60", "given back")]
+    for (script, seconds, said) in [
+        ("linger", "0.5", "ran out of time"),
+        ("kanban call ticket::unclaim", "60", "given back"),
+        ("kanban call ticket::update status=todo", "60", "given back"),
+    ]
     {
         let night = Night::new(Board::served(), script);
         night.add(json!({}));
@@ -66,4 +69,55 @@ fn what_cannot_start_is_named_and_costs_no_ticket() {
         assert!(outcome.code == Some(1) && outcome.to_string().contains(cause), "{outcome}");
     }
     assert_eq!(night.ticket("KAN-1")["status"], "todo");
+}
+
+#[test]
+fn the_count_outlasts_the_run_and_each_start_has_a_new_claim() {
+    let night = Night::new(Board::served(), r#"echo $KANBAN_CLAIM >> "$OUT/claims"; [ $TRY != 2 ] || linger; exit 1"#);
+    night.add(json!({}));
+    let mut run = night.start(&[]);
+    night.child("KAN-1");
+    run.kill();
+    assert!(night.once(&[]).success().contains("attempt 3 of 3, so a person is asked"));
+    let claims = night.noted("claims");
+    assert_eq!(claims.lines().collect::<std::collections::HashSet<_>>().len(), 3);
+    assert_eq!(night.work("KAN-1")["state"], "failed");
+}
+
+#[test]
+fn nothing_starts_while_the_board_lacks_answered_writes() {
+    let night = Night::new(Board::served(), "commit a.txt; hand_in");
+    night.add(json!({}));
+    let file = night.path("data/kanban/board.json");
+    crate::support::until("it is in the file", || std::fs::read_to_string(&file).is_ok_and(|text| text.contains("KAN-1")));
+    night.shell("git add -f data/kanban/board.json; git commit -qm Board");
+    let mut run = night.start(&[]);
+    run.wait_for_log("Handed in");
+    crate::support::until("so is its work", || std::fs::read_to_string(&file).is_ok_and(|text| text.contains("handed_in")));
+    night.git("reset --hard");
+    run.wait_for_log("On hold");
+    assert!(night.once(&[]).stdout.contains("kanban recover"));
+    night.board.run(&["recover"]).success();
+    night.add(json!({}));
+    run.wait_for_log("KAN-2 run-1: Handed in");
+    assert_eq!((night.starts("KAN-1"), &night.work("KAN-1")["head"]), (1, &json!(night.tip("KAN-1"))));
+}
+
+#[test]
+fn too_few_open_files_are_said_and_fewer_agents_work() {
+    let night = Night::new(Board::served(), "hand_in");
+    (0..6).for_each(|_| night.add(json!({})));
+    let run = night.command(&["--agents", "64", "--once"]);
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -n 96; exec "$@""#, "sh"]).arg(run.get_program()).args(run.get_args());
+    for (name, value) in run.get_envs() {
+        match value {
+            Some(value) => limited.env(name, value),
+            None => limited.env_remove(name),
+        };
+    }
+    limited.current_dir(night.path(""));
+    let outcome = crate::commands::harness::run(limited, "");
+    assert!(outcome.stderr.contains("the limit of 96 open files allows 4 agents"), "{outcome}");
+    assert_eq!(night.review_queue().len(), 6, "{outcome}");
 }

@@ -1,9 +1,14 @@
 //! `kanban run`, with shell scripts as agents and real git.
 
 mod attempts;
+mod chaos;
 mod epic;
 mod failures;
+mod hand_ins;
+mod repositories;
+mod stacks;
 mod stopping;
+mod upgrade;
 mod work;
 
 use std::fs;
@@ -108,6 +113,38 @@ impl Night {
     fn thread(&self, key: &str) -> String {
         let comments = self.ticket(key)["comments"].as_array().unwrap().clone();
         comments.iter().map(|comment| format!("{}\n", comment["body"].as_str().unwrap())).collect()
+    }
+
+    fn work(&self, key: &str) -> Value {
+        self.ticket(key)["work"].take()
+    }
+
+    fn tip(&self, key: &str) -> String {
+        self.git(&format!("rev-parse {}", self.work(key)["branch"].as_str().unwrap())).trim().into()
+    }
+
+    /// What its branch has beyond the first commit's files.
+    fn files(&self, key: &str) -> Vec<String> {
+        let listed = self.git(&format!("ls-tree -r --name-only {}", self.tip(key)));
+        listed.lines().filter(|file| file.ends_with(".txt")).map(str::to_owned).collect()
+    }
+
+    fn worktree(&self, key: &str) -> PathBuf {
+        self.board.run(&["worktree", key]).success().trim().into()
+    }
+
+    /// In the main tree.
+    #[track_caller]
+    fn shell(&self, script: &str) -> String {
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script]).current_dir(self.path("")).env("OUT", self.out(""));
+        shell.env("GIT_CONFIG_GLOBAL", "/dev/null");
+        run(shell, "").success()
+    }
+
+    fn review_queue(&self) -> Vec<String> {
+        let rows = self.board.call("board::inbox", json!({}))["review"]["tickets"].take();
+        rows.as_array().unwrap().iter().map(|row| row["key"].as_str().unwrap().into()).collect()
     }
 
     /// Returns how many questions were open.

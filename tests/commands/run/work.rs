@@ -12,7 +12,7 @@ with_each_owner!(a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch);
 
 fn a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch(board: Board) {
     let script = r#"echo "$KANBAN_PROJECT" > "$OUT/project"; printf 'at \033[1mwork\n'
-        commit a.txt; echo x > loose.txt; hand_in"#;
+        commit a.txt; hand_in"#;
     let night = Night::new(board, script);
     let mut run = night.start(&["--prepare", r#"echo "$PWD" >> "$OUT/prepared""#]);
     night.add(json!({ "description": HOSTILE }));
@@ -23,7 +23,7 @@ fn a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch(board: Board) {
         (&ticket["refs"], &ticket["result"]),
         (&json!(["kanban/KAN-1"]), &json!("Built KAN-1"))
     );
-    for part in ["The agent took", "Work on KAN-1", "a.txt | 1 +", "?? loose.txt"] {
+    for part in ["The agent took", "Work on KAN-1", "a.txt | 1 +"] {
         assert!(night.thread("KAN-1").contains(part), "{part}: {}", night.thread("KAN-1"));
     }
     let prompt = night.noted("KAN-1.brief");
@@ -38,8 +38,8 @@ fn a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch(board: Board) {
     until("it is back in review", || night.thread("KAN-1").matches("The agent took").count() == 2);
     assert!(night.noted("KAN-1.brief").contains("Handle the empty case"));
     assert_eq!(night.git("show kanban/KAN-1:a.txt"), "KAN-1 1\nKAN-1 2\n");
-    assert!(night.noted("prepared").ends_with(".kanban/worktrees/KAN-1\n"));
-    assert_eq!(night.noted("prepared").lines().count(), 1);
+    assert_eq!(night.noted("prepared"), format!("{}\n", night.worktree("KAN-1").display()));
+    assert!(!night.worktree("KAN-1").starts_with(night.path("")));
     assert!(run.terminate().success());
 }
 
@@ -51,7 +51,8 @@ fn a_branch_has_its_blockers_work_and_the_agent_hears_of_a_conflict() {
     let script = r#"grep -q '"title": "Probe"' "$OUT/$KEY.brief" && { hand_in; exit; }
         hand_in
         probe=$(kanban add Probe --status todo | cut -d ' ' -f 1)
-        until [ -e "$OUT/$probe.starts" ]; do sleep 0.02; done; commit same.txt"#;
+        until [ -e "$OUT/$probe.starts" ]; do sleep 0.02; done; sed -i.old '/^[<=>]/d' same.txt 2> /dev/null && rm same.txt.old
+        commit same.txt"#;
     let night = Night::new(Board::served(), script);
     for blockers in [json!([]), json!([]), json!(["KAN-1", "KAN-2"]), json!(["KAN-3"])] {
         night.add(json!({ "blocked_by": blockers }));
@@ -59,15 +60,15 @@ fn a_branch_has_its_blockers_work_and_the_agent_hears_of_a_conflict() {
     night.once(&["--agents", "3", "--no-stack"]).success();
     assert_eq!(night.starts("KAN-3"), 0);
     night.once(&["--agents", "3"]).success();
-    assert!(night.noted("KAN-3.brief").contains("Run `git merge kanban/KAN-2`"));
-    assert_eq!(night.git("show kanban/KAN-4:same.txt"), "KAN-1 1\nKAN-3 1\nKAN-4 1\n");
+    assert!(night.noted("KAN-3.brief").contains("\"conflicts\": [\n    \"same.txt\""));
+    assert_eq!(night.git("show kanban/KAN-4:same.txt"), "KAN-1 1\nKAN-2 1\nKAN-3 1\nKAN-4 1\n");
     assert!(!night.thread("KAN-4").contains("Work on KAN-3"));
 }
 
 #[test]
 fn a_question_frees_the_slot_and_its_answer_starts_the_agent_again() {
     let script = r#"if [ $KEY$TRY = KAN-11 ]; then echo kept > draft; kanban ask $KEY Which? --no-wait
-        else cat draft || true; hand_in; fi"#;
+        else cat draft && rm draft; hand_in; fi"#;
     let night = Night::new(Board::served(), script);
     (0..2).for_each(|_| night.add(json!({})));
     let mut run = night.start(&[]);
@@ -83,12 +84,13 @@ fn only_the_clean_worktree_of_a_closed_ticket_is_removed() {
     let night = Night::new(new_board(), "commit a.txt; hand_in");
     (0..4).for_each(|_| night.add(json!({})));
     night.once(&["--agents", "4"]).success();
-    fs::write(night.path(".kanban/worktrees/KAN-3/notes"), "mine").unwrap();
+    let trees = [1, 2, 3, 4].map(|number| night.worktree(&format!("KAN-{number}")));
+    fs::write(trees[2].join("notes"), "mine").unwrap();
     for (key, status) in [("KAN-1", "done"), ("KAN-2", "canceled"), ("KAN-3", "done")] {
         night.change(key, json!({ "status": status }));
     }
     night.once(&[]).success();
-    let kept = [1, 2, 3, 4].map(|n| night.path(&format!(".kanban/worktrees/KAN-{n}")).exists());
+    let kept = trees.map(|tree| tree.exists());
     assert_eq!(kept, [false, false, true, true]);
 
     // Sent back to the ready column, under the name of a slot that this run does not have.
@@ -125,7 +127,7 @@ fn a_run_with_nothing_to_start_says_why() {
     night.change("KAN-6", json!({ "paused": true }));
     assert_eq!(
         night.once(&["--dry-run"]).success(),
-        "No ticket is ready. In todo:\n  \
+        "The base is main.\nNo ticket is ready. In todo:\n  \
          4 assigned to others (free one with `kanban edit KEY --assignee ''`): KAN-1, KAN-2, KAN-3, …\n  \
          1 blocked: KAN-5\n  \
          1 on hold: KAN-6\n"
@@ -178,7 +180,7 @@ fn the_run_executes_nothing_that_an_agent_planted_in_git() {
     night.git("config core.hooksPath hooks");
     night.add(json!({}));
     night.add(json!({ "blocked_by": ["KAN-1"] }));
-    night.once(&[]).success();
+    night.once(&["--attempts", "2"]).success();
     assert!(night.thread("KAN-2").contains("is no longer a worktree of this repository"));
     assert!(!night.out("ran").exists());
     // The hook is live: any other git would have run it.
@@ -186,4 +188,59 @@ fn the_run_executes_nothing_that_an_agent_planted_in_git() {
     merge.args(["merge", "kanban/KAN-1"]).current_dir(night.path("")).env("OUT", night.out(""));
     crate::commands::harness::run(merge, "").success();
     assert!(night.out("ran").exists());
+}
+
+#[test]
+fn ignored_files_go_only_with_a_worktree_whose_work_has_landed() {
+    let night = Night::new(new_board(), "mkdir data; echo x > data/notes; commit $KEY.txt; hand_in");
+    (0..3).for_each(|_| night.add(json!({})));
+    night.once(&[]).success();
+    let trees = ["KAN-1", "KAN-2", "KAN-3"].map(|key| night.worktree(key));
+    for (key, status) in [("KAN-1", "done"), ("KAN-2", "done"), ("KAN-3", "canceled")] {
+        night.change(key, json!({ "status": status }));
+    }
+    night.git("merge kanban/KAN-1");
+    night.once(&[]).success();
+    assert_eq!(trees.map(|tree| tree.exists()), [false, true, true]);
+    assert_eq!(["KAN-1", "KAN-2"].map(|key| night.work(key)["state"].take()), ["landed", "unlanded"]);
+}
+
+#[test]
+fn plain_run_takes_its_orders_from_the_settings_and_names_its_base() {
+    let night = Night::new(Board::served(), r#"cp .env "$OUT/env"; commit a.txt; hand_in"#);
+    night.shell(
+        "echo .env >> .gitignore; echo SECRET > .env; git commit -qam Ignore; git branch dev
+         git commit -q --allow-empty -m Later; git branch -q --set-upstream-to main dev",
+    );
+    let settings = "run:\n  agent: own\n  base: dev\n  copy: [.env]\n  agnets: 2\n  profiles:\n    own: { command: [./agent.sh] }\n";
+    night.board.project.write("kanban.yaml", settings);
+    night.add(json!({}));
+    let mut command = night.board.project.command(&["run", "--once"]);
+    command.env("OUT", night.out(""));
+    let outcome = crate::commands::harness::run(command, "");
+    assert!(outcome.stderr.contains("run.agnets in kanban.yaml is no setting"), "{outcome}");
+    assert!(outcome.success().contains("The base is dev. It is 1 commit behind main"));
+    assert_eq!((&night.work("KAN-1")["base"], &*night.noted("env")), (&json!("dev"), "SECRET\n"));
+    assert!(night.board.run(&["show", "1"]).success().contains("Base        dev"));
+    assert!(night.once(&["--dry-run", "--base", "main"]).success().contains("The base is main.\n"));
+}
+
+#[test]
+fn prepare_runs_again_when_a_dependency_changes() {
+    let script = "[ $TRY != 1 ] || commit package.json; [ $TRY = 3 ]; hand_in";
+    let night = Night::new(Board::served(), script);
+    night.add(json!({}));
+    night.once(&["--prepare", r#"echo again >> "$OUT/prepared"; date > made-by-prepare"#]).success();
+    assert_eq!(night.noted("prepared"), "again\nagain\n");
+    assert_eq!(night.work("KAN-1")["state"], "ready_for_review");
+}
+
+#[test]
+fn agents_make_at_most_ten_ready_tickets_of_one() {
+    let script = "for n in 1 2 3; do kanban add \"More $KEY $n\" --status todo; done; hand_in";
+    let night = Night::new(Board::served(), script);
+    night.add(json!({}));
+    night.once(&["--no-worktree"]).success();
+    let inbox = night.board.call("board::inbox", json!({}));
+    assert_eq!((&inbox["review"]["total"], &inbox["proposed"]["total"]), (&json!(11), &json!(23)));
 }

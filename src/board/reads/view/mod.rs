@@ -77,6 +77,7 @@ impl<'a> Reader<'a> {
             lapses: self.milestones(ticket).and_then(|known| NonZeroUsize::new(known.lapses)),
             checked: Tally::of(ticket.acceptance.iter().map(|condition| condition.done)),
             progress: Tally::of(children.map(|child| !self.is_open(child))),
+            work: self.work_view(ticket),
         }
     }
 
@@ -174,6 +175,8 @@ impl View {
                 claim: self.claim.clone(),
                 last_condition: None,
                 receipts: List::new(),
+                work: self.ticket.work.only_foreign(),
+                attempts: self.ticket.attempts.only_foreign(),
                 ..self.ticket().clone()
             },
             keys: self.keys.clone(),

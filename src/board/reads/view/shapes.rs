@@ -4,10 +4,11 @@ use std::fmt;
 use std::num::NonZeroUsize;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::board::reads::work::WorkView;
 use crate::board::ticket::{Claim, Ticket};
-use crate::board::{Id, Matched, Stamp};
+use crate::board::{Id, Loose, Matched, Stamp};
 use crate::text;
 
 /// In a row. The ticket has all of it.
@@ -54,6 +55,10 @@ pub struct Standing {
     /// Of the children.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress: Option<Tally>,
+    /// Once a run has touched it.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "unless_foreign")]
+    #[schemars(with = "Option<WorkView>")]
+    pub work: Option<Box<WorkView>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -251,4 +256,9 @@ impl TicketRow {
             Self::Brief(brief) => brief,
         }
     }
+}
+
+/// A whole ticket also has a `work` of the file's own, which can be anything.
+fn unless_foreign<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Box<WorkView>>, D::Error> {
+    Ok(Loose::<Box<WorkView>>::deserialize(value)?.get().cloned())
 }

@@ -9,6 +9,7 @@ use super::mapping::{Fit, Placement};
 use super::{Arrivals, Intake, Origin, Record};
 use crate::board::source::{CANCELED_LABEL, Source};
 use crate::board::ticket::Ticket;
+use crate::board::work::Ending;
 use crate::board::{Field, Loose, Reader};
 use crate::error::{Error, Result};
 use crate::text;
@@ -39,6 +40,10 @@ impl<'a> Intake<'a> {
             }
             if let Some(claim) = ticket.claim.take() {
                 self.warn(&ticket.key, &format!("the claim of {} is left behind", claim.actor));
+            }
+            while let Some(id) = ticket.open_attempt().map(|open| open.id.clone()) {
+                let summary = Some("It was running on the board that this came from.".to_owned());
+                ticket.change_attempt(&id, |attempt| (attempt.ending, attempt.summary) = (Some(Ending::Stopped), summary.clone()));
             }
             if !ticket.attachments().is_empty() {
                 let advice = "the attached files do not travel; copy the attachments folder";

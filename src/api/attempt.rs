@@ -1,0 +1,114 @@
+//! `kanban::attempt::*`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ticket::written;
+use crate::board::reads::run_queue::{Stand, WorkOrder};
+use crate::board::reads::view::{TicketDetail, TicketPayload};
+use crate::board::rules::attempts::{EndAttempt, Start, StartAttempt, StopAttempt};
+use crate::board::rules::retries::Forgive;
+use crate::board::work::{Attempt, machine_of};
+use crate::board::{Draft, Id, Slot, Stamp};
+use crate::error::{Error, Result};
+use crate::store::Snapshot;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// The ticket: its key (KAN-7) or uuid.
+    ticket_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Attempts {
+    /// The latest 20, oldest first.
+    attempts: Vec<Attempt>,
+    /// With the earlier ones.
+    total: usize,
+}
+
+pub fn list(snapshot: &Snapshot, request: List) -> Result<Attempts> {
+    let board = &snapshot.state.board;
+    let ticket = &board[board.find(&request.ticket_id)?];
+    let earlier = ticket.work().map_or(0, |work| work.earlier_attempts);
+    Ok(Attempts { attempts: ticket.attempts().to_vec(), total: earlier + ticket.attempts().len() })
+}
+
+pub fn stop(draft: &mut Draft<'_>, request: &StopAttempt, detail: TicketDetail) -> Result<TicketPayload> {
+    draft.stop_attempt(request).map(|slot| written(draft, slot, detail))
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Started {
+    /// Null if no agent can start now.
+    pub assignment: Option<Assignment>,
+    /// The end of the first pause that a ticket waits for.
+    pub next_retry: Option<Stamp>,
+    /// The attempts that are open on this machine.
+    pub running: usize,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Assignment {
+    pub order: WorkOrder,
+    pub attempt: Attempt,
+    /// The one before it.
+    pub previous: Option<Attempt>,
+}
+
+pub fn start(draft: &mut Draft<'_>, request: &StartAttempt) -> Result<Started> {
+    let (assignment, next_retry) = match draft.start_attempt(request)? {
+        Start::On(slot) => {
+            let (reader, ticket) = (draft.reader(), &draft.reader().board[slot]);
+            let previous = ticket.attempts().iter().rfind(|attempt| attempt.ending.is_some()).cloned();
+            let attempt = attempt_of(draft, slot, &request.attempt)?;
+            (Some(Assignment { order: reader.work_order(ticket), attempt, previous }), None)
+        }
+        Start::Nothing(next_retry) => (None, next_retry),
+    };
+    let open = draft.reader().board.open_attempts();
+    let running = open.filter(|(_, attempt)| machine_of(&attempt.runner) == machine_of(&request.runner)).count();
+    Ok(Started { assignment, next_retry, running })
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Watch {
+    /// The attempt's id.
+    pub attempt: Id,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Watched {
+    /// Null while the board lacks answered writes, and so cannot tell.
+    pub stand: Option<Stand>,
+}
+
+pub fn watch(snapshot: &Snapshot, request: Watch) -> Result<Watched> {
+    Ok(Watched { stand: snapshot.state.missing.is_none().then(|| snapshot.reader().stand(&request.attempt)) })
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Ended {
+    pub attempt: Attempt,
+    /// A person has been asked, or was already.
+    pub waiting: bool,
+}
+
+pub fn end(draft: &mut Draft<'_>, request: &EndAttempt) -> Result<Ended> {
+    let slot = draft.end_attempt(request)?;
+    let waiting = draft.reader().board[slot].is_waiting();
+    Ok(Ended { attempt: attempt_of(draft, slot, &request.attempt)?, waiting })
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Done {}
+
+pub fn forgive(draft: &mut Draft<'_>, request: &Forgive) -> Result<Done> {
+    draft.forgive(request).map(|()| Done {})
+}
+
+fn attempt_of(draft: &Draft<'_>, slot: Slot, id: &Id) -> Result<Attempt> {
+    let ticket = &draft.reader().board[slot];
+    let found = ticket.attempts().iter().find(|attempt| attempt.id == *id).cloned();
+    found.ok_or_else(|| Error::invalid(format!("an edit of the board's file took this attempt off {}", ticket.key)))
+}

@@ -1,0 +1,67 @@
+//! `kanban::work::*`: what a run asks about branches, and what it reports of them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::attempt::Done;
+use crate::board::reads::route::Route;
+use crate::board::reads::run_queue::WorkOrder;
+use crate::board::rules::work::ReportWork;
+use crate::board::{Draft, Id};
+use crate::error::Result;
+use crate::store::Snapshot;
+
+const MOST_UPCOMING: usize = 100;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct GetUpcoming {
+    #[serde(flatten)]
+    pub route: Route,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Upcoming {
+    pub orders: Vec<WorkOrder>,
+}
+
+pub fn upcoming(snapshot: &Snapshot, request: GetUpcoming) -> Result<Upcoming> {
+    let reader = snapshot.reader();
+    let most = if snapshot.state.missing.is_some() { 0 } else { MOST_UPCOMING };
+    let slots = reader.startable(&request.route)?.take(most);
+    Ok(Upcoming { orders: slots.map(|slot| reader.work_order(&reader.board[slot])).collect() })
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct GetAgenda {
+    /// The uuids of the tickets that have a worktree.
+    pub worktrees: Vec<Id>,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Agenda {
+    /// Handed in, and not yet both done and landed.
+    pub watched: Vec<WorkOrder>,
+    /// Of the worktrees asked about, those of done and canceled tickets.
+    pub closed: Vec<Closed>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Closed {
+    pub id: Id,
+    pub landed: bool,
+}
+
+pub fn agenda(snapshot: &Snapshot, request: GetAgenda) -> Result<Agenda> {
+    if snapshot.state.missing.is_some() {
+        return Ok(Agenda::default());
+    }
+    let reader = snapshot.reader();
+    let closed = request.worktrees.into_iter().filter_map(|id| {
+        Some(Closed { landed: reader.closure(&reader.board[reader.board.by_id(&id)?])?, id })
+    });
+    Ok(Agenda { watched: reader.watched(), closed: closed.collect() })
+}
+
+pub fn report(draft: &mut Draft<'_>, request: &ReportWork) -> Result<Done> {
+    draft.report_work(request).map(|_| Done {})
+}

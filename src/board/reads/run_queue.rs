@@ -1,0 +1,112 @@
+//! What there is for a run to do: agents to start, and branches to look after.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::marks::Mark;
+use super::route::Route;
+use crate::board::ticket::Ticket;
+use crate::board::work::{Attempt, Ending, Footing, WorkFacts};
+use crate::board::{Id, Reader, Slot};
+use crate::error::Result;
+use crate::settings::Role;
+
+/// All that a run needs to find a ticket's branch and bring it up to date.
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WorkOrder {
+    pub id: Id,
+    pub key: String,
+    pub title: String,
+    pub work: WorkFacts,
+    /// The latest commit that an agent is known to have made.
+    pub last_commit: Option<String>,
+    /// A run of 0.3.0 made its branch, and stored no commit.
+    pub is_of_earlier_release: bool,
+    /// What it has to stand on; null while some of that is not firm.
+    pub footings: Option<Vec<Footing>>,
+    pub stale: bool,
+    pub inspected: bool,
+    /// A person has been told that work is missing, and has answered.
+    pub may_do_without: bool,
+}
+
+/// What an attempt's ticket means for its agent.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stand {
+    Working,
+    /// The agent may still commit and tidy up.
+    HandedIn,
+    Withdrawn,
+}
+
+impl<'a> Reader<'a> {
+    pub fn stand(self, attempt: &Id) -> Stand {
+        match self.board.open_attempt(attempt).map(|(slot, attempt)| (&self.board[slot], attempt)) {
+            Some((ticket, _)) if self.is_handed_in(ticket) => Stand::HandedIn,
+            Some((ticket, attempt)) if self.holds(ticket, attempt) && !self.is_on_hold(ticket) => Stand::Working,
+            _ => Stand::Withdrawn,
+        }
+    }
+
+    pub(in crate::board) fn holds(self, ticket: &Ticket, attempt: &Attempt) -> bool {
+        self.claim(ticket).is_some_and(|claim| claim.id == attempt.claim_id)
+    }
+
+    pub fn work_order(self, ticket: &'a Ticket) -> WorkOrder {
+        let work = ticket.work().cloned().unwrap_or_default();
+        let ended = || ticket.attempts().iter().rev().filter(|attempt| attempt.ending.is_some());
+        let mut fruitful = ended().filter(|attempt| attempt.ended_on != attempt.began_on);
+        let changed = work.facts.head.clone().filter(|_| work.facts.files != Some(0));
+        WorkOrder {
+            id: ticket.id.clone(),
+            key: ticket.key.clone(),
+            title: ticket.title.clone(),
+            last_commit: changed.or_else(|| fruitful.find_map(|attempt| attempt.ended_on.clone())),
+            is_of_earlier_release: ticket.branch().is_some() && work.facts.base.is_none(),
+            footings: self.footings(ticket).filter(|_| self.unmet(ticket, true).next().is_none()),
+            stale: self.stands_on_outdated(ticket),
+            inspected: work.inspected,
+            may_do_without: ended().next().is_some_and(|last| last.ending == Some(Ending::WorkMissing)),
+            work: WorkFacts { branch: ticket.branch().map(str::to_owned), ..work.facts },
+        }
+    }
+
+    /// The tickets on which an agent can start now, or after their pause. What runs have begun
+    /// comes first.
+    pub fn startable(self, route: &Route) -> Result<impl Iterator<Item = Slot> + use<'a>> {
+        let marks = self.marks();
+        let mut begun = &marks[Mark::LeftToRun] - &marks[Mark::blocked(route.stack)];
+        if self.reached_limit(self.settings.require(Role::Active)?, None).is_some() {
+            begun &= self.lane(Role::Active);
+        }
+        let mut fresh = self.ready(Some(super::ANY_AGENT), route.stack) - self.board.running() - &begun;
+        route.narrow(self.board, &mut begun)?;
+        route.narrow(self.board, &mut fresh)?;
+        let in_order = self.in_claim_order(begun).chain(self.in_claim_order(fresh)).map(|(slot, _)| slot);
+        Ok(in_order.filter(move |slot| self.footings(&self.board[*slot]).is_some()))
+    }
+
+    pub(super) fn is_left_to_run(self, slot: Slot) -> bool {
+        let ticket = &self.board[slot];
+        let is_retried = || ticket.assignee.is_none() && ticket.work().is_some() && self.is_on_offer(slot);
+        self.is_workable(ticket)
+            && (ticket.is_assigned_to_run() || is_retried())
+            && ticket.open_attempt().is_none()
+            && !ticket.is_waiting()
+            && !self.is_given_up(slot)
+            && self.held_back_by(ticket).is_none()
+            && !self.has_open_children(ticket)
+    }
+
+    pub fn watched(self) -> Vec<WorkOrder> {
+        self.marks()[Mark::Watched].iter().map(|slot| self.work_order(&self.board[slot])).collect_vec()
+    }
+
+    /// Whether no agent will need its worktree, and if so whether its work has landed.
+    pub fn closure(self, ticket: &Ticket) -> Option<bool> {
+        let is_landed = ticket.work().is_some_and(|work| work.facts.landed.is_some());
+        (ticket.is_live() && !self.is_open(ticket) && ticket.open_attempt().is_none()).then_some(is_landed)
+    }
+}

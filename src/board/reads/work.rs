@@ -1,0 +1,151 @@
+//! How a ticket's work stands, and what it is to be built on.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::board::ticket::Ticket;
+use crate::board::work::{Attempt, Ending, Footing, Work, WorkFacts};
+use crate::board::{Board, Id, Reader, Slot, Slots, Stamp};
+use crate::settings::Role;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkState {
+    Ready,
+    Running,
+    Waiting,
+    Failed,
+    Stale,
+    ReadyForReview,
+    Unlanded,
+    Landed,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct WorkView {
+    /// Absent on a canceled or deleted ticket, and on a done one that has no commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<WorkState>,
+    #[serde(flatten)]
+    pub facts: WorkFacts,
+    /// After a failed attempt: when the next may start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_at: Option<Stamp>,
+}
+
+impl Board {
+    pub fn open_attempts(&self) -> impl Iterator<Item = (Slot, &Attempt)> {
+        self.index.attempts.iter().filter_map(|(id, _)| self.open_attempt(id))
+    }
+
+    pub fn open_attempt(&self, id: &Id) -> Option<(Slot, &Attempt)> {
+        let slot = self.index.attempts.get(id.clone()).next()?;
+        Some((slot, self[slot].attempts().iter().find(|attempt| attempt.id == *id)?))
+    }
+
+    pub(in crate::board) fn running(&self) -> Slots {
+        self.index.attempts.iter().map(|(_, slot)| *slot).collect()
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn work_view(self, ticket: &Ticket) -> Option<Box<WorkView>> {
+        let work = ticket.work()?;
+        let mut facts = work.facts.clone();
+        // A merge can give a ticket another key.
+        for footing in &mut facts.stands_on {
+            self.board.by_id(&footing.id).inspect(|slot| footing.key.clone_from(&self.board[*slot].key));
+        }
+        let retry_at = work.retry_at.filter(|at| *at > self.now);
+        Some(WorkView { state: self.work_state(ticket, work), facts, retry_at }.into())
+    }
+
+    fn work_state(self, ticket: &Ticket, work: &Work) -> Option<WorkState> {
+        if ticket.open_attempt().is_some() {
+            return Some(WorkState::Running);
+        }
+        let status = ticket.lane().filter(|_| !self.is_in(Role::Canceled, ticket))?;
+        let WorkFacts { head, files, landed, .. } = &work.facts;
+        Some(if self.is_stale(ticket) {
+            WorkState::Stale
+        } else if self.settings.is_finished(status) {
+            head.as_ref().or(landed.as_ref())?;
+            if landed.is_some() || *files == Some(0) { WorkState::Landed } else { WorkState::Unlanded }
+        } else if self.settings.is_handed_in(status) {
+            if landed.is_some() { WorkState::Landed } else { WorkState::ReadyForReview }
+        } else if self.has_given_up(ticket) {
+            WorkState::Failed
+        } else if ticket.is_waiting() || self.is_pausing(ticket) || self.is_on_hold(ticket) {
+            WorkState::Waiting
+        } else {
+            WorkState::Ready
+        })
+    }
+
+    /// Its last attempt came to nothing, and a person was asked about that.
+    pub(in crate::board) fn has_given_up(self, ticket: &Ticket) -> bool {
+        let ending = ticket.attempts().last().and_then(|last| last.ending);
+        ticket.is_waiting() && matches!(ending, Some(Ending::Failed | Ending::Lost | Ending::WorkMissing))
+    }
+
+    pub(in crate::board) fn is_pausing(self, ticket: &Ticket) -> bool {
+        ticket.work().is_some_and(|work| work.retry_at > Some(self.now))
+    }
+
+    pub(in crate::board) fn is_stale(self, ticket: &Ticket) -> bool {
+        ticket.work().is_some_and(|work| work.stale) && ticket.is_live() && !self.is_in(Role::Canceled, ticket)
+    }
+
+    pub(in crate::board) fn is_handed_in(self, ticket: &Ticket) -> bool {
+        ticket.lane().is_some_and(|status| self.settings.is_handed_in(status))
+    }
+
+    pub(super) fn is_watched(self, ticket: &Ticket) -> bool {
+        let is_over = || !self.is_open(ticket) && ticket.work().is_some_and(|work| work.facts.landed.is_some());
+        self.is_handed_in(ticket) && ticket.branch().is_some() && ticket.open_attempt().is_none() && !is_over()
+    }
+
+    /// The tickets whose unlanded work this one builds on: its blockers, and their children and its own.
+    pub(in crate::board) fn foundations(self, ticket: &'a Ticket) -> impl Iterator<Item = &'a Ticket> {
+        let board = self.board;
+        let blockers = self.prerequisites(ticket).filter(|slot| board[*slot].is_live());
+        let related = blockers.flat_map(|slot| board.with_children(slot)).chain(board.children(ticket));
+        related.unique().map(|slot| &board[slot]).filter(move |other| {
+            other.entry != ticket.entry
+                && self.is_handed_in(other)
+                && (other.branch().is_some() || other.open_attempt().is_some())
+                && other.work().is_none_or(|work| work.facts.landed.is_none())
+        })
+    }
+
+    /// Handed in, its agent gone, its head known, and itself on firm ground.
+    pub(in crate::board) fn is_firm(self, ticket: &Ticket) -> bool {
+        self.is_handed_in(ticket)
+            && ticket.open_attempt().is_none()
+            && ticket.work().is_some_and(|work| work.inspected && !work.stale)
+    }
+
+    /// What it has to be built on now; `None` while some of that is not firm.
+    pub(in crate::board) fn footings(self, ticket: &'a Ticket) -> Option<Vec<Footing>> {
+        let footings = self.foundations(ticket).map(|other| {
+            let head = other.work().filter(|_| self.is_firm(other))?.facts.head.clone();
+            Some(head.map(|commit| Footing { id: other.id.clone(), key: other.key.clone(), commit }))
+        });
+        Some(footings.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    /// Whether it holds a version of another ticket's work that no longer counts.
+    pub(in crate::board) fn stands_on_outdated(self, ticket: &'a Ticket) -> bool {
+        let Some(work) = ticket.work().filter(|work| work.facts.landed.is_none()) else { return false };
+        let counts = |Footing { id, commit, .. }: &Footing| {
+            let Some(other) = self.board.by_id(id).map(|slot| &self.board[slot]) else { return false };
+            let has = |pick: fn(&WorkFacts) -> &Option<String>| {
+                other.work().is_some_and(|work| pick(&work.facts).as_ref() == Some(commit))
+            };
+            has(|facts| &facts.landed)
+                || has(|facts| &facts.head) && self.is_firm(other) && self.foundations(ticket).any(|one| one.id == *id)
+        };
+        !work.facts.stands_on.iter().all(counts)
+    }
+}

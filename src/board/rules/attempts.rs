@@ -1,0 +1,232 @@
+//! Starting an attempt, and what its end means for the ticket.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::edit::Edit;
+use super::update::Update;
+use super::work::Findings;
+use super::{Draft, Signer, limits};
+use crate::board::reads::route::Route;
+use crate::board::ticket::{Activity, BOARD_ACTOR, Ticket, Unknown};
+use crate::board::work::{Attempt, AttemptRole, Ending, RetryRule, slot_name};
+use crate::board::{EventKind, Field, Id, Slot, Stamp};
+use crate::error::{Code, Error, Reason, Result};
+use crate::settings::{LONGEST_LEASE_SECONDS, Role};
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct StartAttempt {
+    /// The id that it is to have. The same one again returns the same ticket.
+    pub attempt: Id,
+    /// The run's machine, a slash, and its process.
+    pub runner: String,
+    /// The program that it starts.
+    pub agent: String,
+    #[serde(flatten)]
+    pub route: Route,
+    /// Only one of these tickets.
+    pub only: Option<Vec<Id>>,
+    /// How often a ticket is tried, and the pause after its first failure.
+    pub retries: RetryRule,
+    /// The longest that it can take.
+    pub lease_seconds: u64,
+}
+
+/// Why no agent runs any more, as its run saw it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Ended,
+    RunStopped,
+    WorkMissing,
+    Lost,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct EndAttempt {
+    /// The ticket's uuid.
+    pub id: Id,
+    /// The attempt's id.
+    pub attempt: Id,
+    /// Why its agent no longer runs.
+    pub exit: Exit,
+    /// The same as a sentence. The board is often committed, so never the agent's output.
+    pub words: String,
+    /// What is on its branch.
+    pub findings: Option<Findings>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct StopAttempt {
+    /// The ticket: its key (KAN-7) or uuid.
+    pub id: String,
+    #[serde(flatten)]
+    pub signer: Signer,
+}
+
+/// What a run's look for work came to.
+pub enum Start {
+    On(Slot),
+    /// With the end of the first pause, if a ticket waits for one.
+    Nothing(Option<Stamp>),
+}
+
+impl Draft<'_> {
+    /// Picks a ticket and claims it.
+    pub fn start_attempt(&mut self, request: &StartAttempt) -> Result<Start> {
+        self.expect_whole()?;
+        if let Some((slot, _)) = self.board.open_attempt(&request.attempt) {
+            return Ok(Start::On(slot));
+        }
+        self.lapse_claims();
+        self.board.settle(self.settings);
+        let (reader, mut next_retry) = (self.reader(), None::<Stamp>);
+        let is_wanted = |ticket: &Ticket| request.only.as_ref().is_none_or(|only| only.contains(&ticket.id));
+        let picked = reader.startable(&request.route)?.filter(|slot| is_wanted(&reader.board[*slot])).find(|slot| {
+            let pause = reader.board[*slot].work().and_then(|work| work.retry_at).filter(|end| *end > reader.now);
+            next_retry = next_retry.into_iter().chain(pause).min();
+            pause.is_none()
+        });
+        let Some(slot) = picked else { return Ok(Start::Nothing(next_retry)) };
+
+        let actor = self.free_name(&self.board[slot]);
+        let mut edit = self.open_beside(slot, &actor);
+        let lease = request.lease_seconds.clamp(1, LONGEST_LEASE_SECONDS);
+        let claim = self.new_claim(actor.clone(), Some(lease));
+        let attempt = Attempt {
+            id: request.attempt.clone(),
+            runner: limits::name("runner", &request.runner)?.into(),
+            agent: limits::name("agent", &request.agent)?.into(),
+            role: AttemptRole::Work,
+            actor: actor.clone(),
+            claim_id: claim.id.clone(),
+            started_at: edit.at,
+            expires_at: claim.expires_at,
+            ended_at: None,
+            ending: None,
+            summary: None,
+            began_on: None,
+            ended_on: None,
+            unknown: Unknown::default(),
+        };
+        let work = edit.ticket.work_mut();
+        (work.retries, work.retry_at, work.inspected) = (request.retries, None, false);
+        edit.ticket.add_attempt(attempt);
+        edit.hand_to(Some(actor), self.settings.require(Role::Active)?);
+        edit.set_claim(Some(claim));
+        self.record_handover(&mut edit);
+        self.save(edit);
+        Ok(Start::On(slot))
+    }
+
+    pub fn end_attempt(&mut self, request: &EndAttempt) -> Result<Slot> {
+        self.expect_whole()?;
+        let slot = self.board.find_only(&request.id.to_string())?;
+        let Some((_, attempt)) = self.board.open_attempt(&request.attempt).filter(|(own, _)| *own == slot) else {
+            return Ok(slot);
+        };
+        let (attempt, words) = (attempt.clone(), limits::prose("words", &request.words)?);
+        let (ending, summary) = self.judge(&self.board[slot], &attempt, request.exit, words);
+        let mut edit = self.open_beside(slot, &attempt.actor);
+        let (ended_at, ended_on) = (Some(edit.at), request.findings.as_ref().and_then(|found| found.tip.clone()));
+        let ended = Attempt { ended_at, ending: Some(ending), summary: Some(summary.clone()), ended_on, ..attempt.clone() };
+        edit.ticket.change_attempt(&attempt.id, |held| *held = ended.clone());
+        edit.note(Field::Attempt, (), ending);
+        self.record(&mut edit, EventKind::Updated);
+        match ending {
+            Ending::HandedIn => {
+                // With no branch there is nothing to look at.
+                let work = edit.ticket.work_mut();
+                if work.facts.branch.is_none() {
+                    (work.inspected, work.failures) = (true, 0);
+                }
+            }
+            Ending::Asked => {
+                edit.ticket.claim.iter_mut().for_each(|claim| claim.lease_seconds = None);
+                edit.renews = self.reader().is_claimed_by(&edit.ticket, &attempt.actor);
+            }
+            Ending::Blocked | Ending::Stopped if self.reader().holds(&edit.ticket, &attempt) => {
+                self.give_back(&mut edit)?;
+                self.post(&mut edit, summary, None);
+            }
+            Ending::Blocked | Ending::Stopped => {}
+            Ending::Failed | Ending::Lost | Ending::WorkMissing => return self.fail(edit, ending, &summary).map(|()| slot),
+        }
+        self.save(edit);
+        match request.findings.as_ref().filter(|_| ending == Ending::HandedIn) {
+            Some(findings) => self.take_findings(slot, findings).map(|()| slot),
+            None => Ok(slot),
+        }
+    }
+
+    /// Pauses the ticket, or its run would start the next agent at once.
+    pub fn stop_attempt(&mut self, StopAttempt { id, signer }: &StopAttempt) -> Result<Slot> {
+        let by_attempt = self.board.open_attempt(&id.trim().into()).map(|(slot, _)| slot);
+        let ticket = &self.board[by_attempt.map_or_else(|| self.board.find_only(id), Ok)?];
+        if ticket.open_attempt().is_none() {
+            return Err(Error::invalid(format!("no agent of a run is at work on {}", ticket.key)).about(&ticket.key));
+        }
+        let mut pause = Update { id: ticket.entry.to_string(), signer: signer.clone(), ..Update::default() };
+        pause.schedule.paused = Some(true);
+        self.update(&pause)
+    }
+
+    /// What a run wrote now would overrule what `recover` brings back.
+    pub(super) fn expect_whole(&self) -> Result<()> {
+        if !self.lacks_writes {
+            return Ok(());
+        }
+        Err(Error::new(Code::Conflict, "board.json was replaced and lacks answered writes, so nothing starts")
+            .advising("; `kanban recover` brings them back, and with --discard forgets them")
+            .because(Reason::MissingWrites))
+    }
+
+    fn judge(&self, ticket: &Ticket, attempt: &Attempt, exit: Exit, words: &str) -> (Ending, String) {
+        let reader = self.reader();
+        let since = || ticket.timeline().rev().take_while(|entry| entry.at > attempt.started_at);
+        let takes_away = |entry: &Activity| {
+            let fields = [Field::Status, Field::Assignee, Field::Claim, Field::Paused, Field::NotBefore];
+            entry.change(Field::OnHold).is_some()
+                || ![attempt.actor.as_str(), BOARD_ACTOR].contains(&entry.actor.as_str())
+                    && fields.into_iter().any(|field| entry.change(field).is_some())
+        };
+        let is_withdrawn = since().any(takes_away);
+        let is_answered = ticket.decisions.iter().filter_map(|asked| asked.answer.as_ref()).any(|answer| answer.at > attempt.started_at);
+        let (ending, words) = match exit {
+            _ if reader.is_handed_in(ticket) => {
+                let took = Duration::from_secs(attempt.started_at.until(self.now).as_secs());
+                return (Ending::HandedIn, format!("Handed in after {}.", humantime::format_duration(took)));
+            }
+            _ if !reader.is_workable(ticket) => (Ending::Stopped, "Stopped, since the ticket is no longer to be worked on."),
+            Exit::WorkMissing => (Ending::WorkMissing, words),
+            _ if ticket.is_waiting() => (Ending::Asked, "It waits for an answer."),
+            _ if is_withdrawn && reader.is_on_hold(ticket) => (Ending::Stopped, "The agent was stopped, since this was put on hold."),
+            _ if is_withdrawn && !reader.holds(ticket, attempt) => (Ending::Stopped, "Stopped, since the claim has ended."),
+            Exit::RunStopped => (Ending::Stopped, "The run was stopped before this was finished."),
+            _ if reader.unmet(ticket, true).next().is_some() || reader.has_open_children(ticket) => (Ending::Blocked, "It waits for another ticket."),
+            Exit::Lost => (Ending::Lost, words),
+            Exit::Ended if is_answered => (Ending::Asked, "It has its answer."),
+            Exit::Ended if is_withdrawn => (Ending::Stopped, "Stopped, and free to start again."),
+            Exit::Ended if !reader.holds(ticket, attempt) => (Ending::Failed, "The ticket was given back by its agent."),
+            Exit::Ended => (Ending::Failed, words),
+        };
+        (ending, words.into())
+    }
+
+    pub(super) fn give_back(&self, edit: &mut Edit) -> Result<()> {
+        edit.hand_to(None, self.settings.require(Role::Ready)?);
+        self.record_handover(edit);
+        Ok(())
+    }
+
+    /// The name that had the ticket last, or else the first under which no agent runs.
+    fn free_name(&self, ticket: &Ticket) -> String {
+        let taken = self.board.open_attempts().map(|(_, attempt)| &attempt.actor).collect_vec();
+        let last = ticket.assignee.clone().filter(|_| ticket.is_assigned_to_run());
+        last.into_iter().chain((1..).map(slot_name)).find(|name| !taken.contains(&name)).unwrap_or_default()
+    }
+}
+

@@ -1,0 +1,174 @@
+//! Taking what a run has found in git, and keeping stacks true.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Draft;
+use super::edit::Edit;
+use crate::board::ticket::Ticket;
+use crate::board::work::{Ending, Footing, WorkFacts};
+use crate::board::{EventKind, Field, Id, Loose, Slot};
+use crate::error::Result;
+
+/// What a run has found on a ticket's branch.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Findings {
+    /// Without head, which is the tip of work that is handed in.
+    pub work: WorkFacts,
+    /// Absent if this repository has no such branch.
+    pub tip: Option<String>,
+    /// The base has also all that it stands on.
+    #[serde(default)]
+    pub landed_whole: bool,
+    /// Why this cannot count as a hand-in.
+    pub flaw: Option<String>,
+    /// Why it could not be carried over with no agent.
+    pub conflict: Option<String>,
+    /// Its commits and files, as Markdown.
+    pub account: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ReportWork {
+    /// The ticket's uuid.
+    pub id: Id,
+    /// The attempt for which the branch was just made ready, if any.
+    pub attempt: Option<Id>,
+    /// What is on the branch.
+    pub findings: Findings,
+}
+
+/// All of a ticket that bears on whether work is stale: its own, or what stands on it.
+pub(super) fn footprint(ticket: &Ticket) -> impl PartialEq + use<> {
+    let work = ticket.work().map(|work| (work.facts.clone(), work.inspected));
+    let links = (ticket.parent_id.clone(), ticket.blocked_by.clone());
+    (ticket.lane().map(str::to_owned), links, work, ticket.open_attempt().is_some())
+}
+
+impl Draft<'_> {
+    /// Findings that an attempt has overtaken are dropped.
+    pub fn report_work(&mut self, ReportWork { id, attempt, findings }: &ReportWork) -> Result<Slot> {
+        self.expect_whole()?;
+        let slot = self.board.find_only(&id.to_string())?;
+        match (self.board[slot].open_attempt().cloned(), attempt) {
+            (Some(open), Some(id)) if open.id == *id => {
+                let mut edit = self.open_beside(slot, &open.actor);
+                edit.ticket.change_attempt(id, |attempt| attempt.began_on.clone_from(&findings.tip));
+                edit.ticket.work_mut().facts = findings.work.clone();
+                edit.name_branch();
+                edit.announce(EventKind::Updated);
+                self.record_changes(&mut edit, EventKind::Updated);
+                self.save(edit);
+            }
+            (None, None) if self.reader().is_handed_in(&self.board[slot]) => self.take_findings(slot, findings)?,
+            _ => {}
+        }
+        Ok(slot)
+    }
+
+    /// Pins the head of work that is handed in, or sends it back to an agent.
+    pub(super) fn take_findings(&mut self, slot: Slot, findings: &Findings) -> Result<()> {
+        let ticket = &self.board[slot];
+        let is_new = !ticket.work().is_some_and(|work| work.inspected);
+        let hand_in = ticket.attempts().last().filter(|last| is_new && last.ending == Some(Ending::HandedIn)).cloned();
+        let mut edit = match &hand_in {
+            Some(attempt) => self.open_beside(slot, &attempt.actor),
+            None => self.open_as_board(slot),
+        };
+        if let Some(attempt) = &hand_in {
+            edit.ticket.change_attempt(&attempt.id, |attempt| attempt.ended_on.clone_from(&findings.tip));
+            if let Some(flaw) = &findings.flaw {
+                self.give_back(&mut edit)?;
+                return self.fail(edit, Ending::Failed, flaw);
+            }
+            edit.ticket.work_mut().failures = 0;
+        }
+        if let Some(conflict) = &findings.conflict {
+            self.give_back(&mut edit)?;
+            self.post(&mut edit, conflict.clone(), None);
+            self.save(edit);
+            return Ok(());
+        }
+
+        let work = edit.ticket.work_mut();
+        let before = work.facts.clone();
+        work.inspected = true;
+        match &findings.tip {
+            Some(tip) => work.facts = WorkFacts { head: Some(tip.clone()), ..findings.work.clone() },
+            None => work.facts.landed = findings.work.landed.clone().or(before.landed.clone()),
+        }
+        let after = work.facts.clone();
+        edit.note(Field::Head, &before.head, &after.head);
+        edit.note(Field::Landed, &before.landed, &after.landed);
+        edit.name_branch();
+        self.record_changes(&mut edit, EventKind::Updated);
+        if let Some(account) = findings.account.as_ref().filter(|_| before.head != after.head && hand_in.is_some()) {
+            self.post(&mut edit, account.clone(), None);
+        }
+        if is_new || before != after {
+            edit.announce(EventKind::Updated);
+        }
+        self.save(edit);
+        if let Some(landed) = after.landed.filter(|_| findings.landed_whole) {
+            self.land_footings(after.stands_on, &landed);
+        }
+        Ok(())
+    }
+
+    /// For a stack that reached the base as one commit.
+    fn land_footings(&mut self, mut pending: Vec<Footing>, landed: &str) {
+        while let Some(Footing { id, commit, .. }) = pending.pop() {
+            let is_that_work = |slot: &Slot| {
+                let facts = self.board[*slot].work().map(|work| &work.facts);
+                facts.is_some_and(|facts| facts.landed.is_none() && facts.head.as_ref() == Some(&commit))
+            };
+            let Some(slot) = self.board.by_id(&id).filter(is_that_work) else { continue };
+            let mut edit = self.open_as_board(slot);
+            let facts = &mut edit.ticket.work_mut().facts;
+            facts.landed = Some(landed.into());
+            pending.extend(facts.stands_on.clone());
+            edit.note(Field::Landed, (), landed);
+            self.record(&mut edit, EventKind::Updated);
+            self.save(edit);
+        }
+    }
+
+    /// After a change of `changed`: marks what has become stale, or firm again, all the way up.
+    pub(super) fn update_stack(&mut self, changed: Slot) {
+        if self.board.index.standing_on.len() == 0 && !self.reader().is_stale(&self.board[changed]) {
+            return;
+        }
+        let mut pending = self.board.with_children(changed).chain(self.standing_on(changed)).collect_vec();
+        while let Some(slot) = pending.pop() {
+            let ticket = &self.board[slot];
+            let is_stale = self.reader().stands_on_outdated(ticket);
+            if ticket.work().is_none_or(|work| work.stale == is_stale) {
+                continue;
+            }
+            let mut edit = self.open_as_board(slot);
+            edit.ticket.work_mut().stale = is_stale;
+            edit.note(Field::Stale, !is_stale, is_stale);
+            self.record(&mut edit, EventKind::Updated);
+            self.save_alone(edit);
+            pending.extend(self.standing_on(slot));
+        }
+    }
+
+    fn standing_on(&self, slot: Slot) -> Vec<Slot> {
+        self.board.index.standing_on.get(self.board[slot].id.clone()).collect()
+    }
+}
+
+impl Edit {
+    /// Among the refs, where dependents and reports look for it.
+    fn name_branch(&mut self) {
+        let mut refs = self.ticket.refs.get().cloned().unwrap_or_default();
+        if let Some(branch) = self.ticket.branch().filter(|branch| !refs.iter().any(|named| named == branch))
+            && !matches!(self.ticket.refs, Loose::Other(_))
+        {
+            refs.push(branch.into());
+            self.set_loose(Field::Refs, |ticket| &mut ticket.refs, Some(refs));
+        }
+    }
+}

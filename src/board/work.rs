@@ -1,0 +1,206 @@
+//! What a ticket stores of runs: each start of an agent, and the work that came of them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ticket::{Ticket, Unknown};
+use super::{Id, Loose, Stamp};
+
+/// A ticket lists this many, and counts the rest.
+const MOST_ATTEMPTS: usize = 20;
+const SLOT_PREFIX: &str = "run-";
+pub const BRANCH_PREFIX: &str = "kanban/";
+
+/// One start of an agent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Attempt {
+    pub id: Id,
+    /// The run that started it: its machine, a slash, and its process.
+    pub runner: String,
+    /// The program.
+    pub agent: String,
+    pub role: AttemptRole,
+    /// The name under which it works.
+    pub actor: String,
+    pub claim_id: Id,
+    pub started_at: Stamp,
+    /// When a board on another machine takes it for lost.
+    pub expires_at: Stamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<Stamp>,
+    /// Absent while it runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    /// How it ended, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// The commit that its branch was on at the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub began_on: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_on: Option<String>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AttemptRole {
+    Work,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    HandedIn,
+    Asked,
+    Blocked,
+    Stopped,
+    Failed,
+    Lost,
+    WorkMissing,
+}
+
+/// What git says of a ticket's work.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WorkFacts {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    /// The commit that was handed in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// The unlanded work that it was built on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stands_on: Vec<Footing>,
+    /// Of its own change at head. 0 marks a hand-in with no change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<usize>,
+    /// The commit with which the base has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub landed: Option<String>,
+}
+
+/// Another ticket's work, at one commit.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Footing {
+    pub id: Id,
+    pub key: String,
+    pub commit: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    #[serde(flatten)]
+    pub facts: WorkFacts,
+    /// What it stands on has changed. Kept, since it passes along a whole stack.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
+    /// A run has looked at the branch since the last start, whether or not it found one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inspected: bool,
+    /// Failed attempts since the last hand-in, or since a person was asked.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub failures: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_at: Option<Stamp>,
+    pub retries: RetryRule,
+    /// Those that the ticket no longer lists.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub earlier_attempts: usize,
+    /// How many tickets agents have made ready in its wake.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub made_ready: usize,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// That of the run which started the last attempt.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RetryRule {
+    pub attempts: usize,
+    pub first_pause_ms: u64,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+pub fn machine_of(runner: &str) -> &str {
+    runner.split_once('/').map_or(runner, |(machine, _)| machine)
+}
+
+pub fn slot_name(number: usize) -> String {
+    format!("{SLOT_PREFIX}{number}")
+}
+
+impl Ticket {
+    pub fn work(&self) -> Option<&Work> {
+        self.work.get().map(Box::as_ref)
+    }
+
+    /// Oldest first.
+    pub fn attempts(&self) -> &[Attempt] {
+        self.attempts.get().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn open_attempt(&self) -> Option<&Attempt> {
+        self.attempts().iter().rfind(|attempt| attempt.ending.is_none())
+    }
+
+    /// A run of 0.3.0 stored no attempts, and left only its slot's name and a ref.
+    pub fn is_assigned_to_run(&self) -> bool {
+        let is_slot = |name: &str| name.strip_prefix(SLOT_PREFIX).is_some_and(|n| n.parse::<u32>().is_ok());
+        self.assignee.as_deref().is_some_and(|name| match self.attempts().last() {
+            Some(last) => last.actor == name,
+            None => is_slot(name),
+        })
+    }
+
+    pub fn branch(&self) -> Option<&str> {
+        let named = self.refs.get().into_iter().flatten().map(String::as_str);
+        let mut of_earlier_run = named.filter(|name| name.starts_with(BRANCH_PREFIX) && !name.contains(' '));
+        match self.work() {
+            Some(work) => work.facts.branch.as_deref(),
+            None => of_earlier_run.next().filter(|_| self.was_ever_claimed()),
+        }
+    }
+
+    pub(super) fn add_attempt(&mut self, attempt: Attempt) {
+        if let Loose::Other(found) = &self.attempts {
+            self.unknown.keep("attempts_as_found", serde_json::Value::clone(found));
+        }
+        let mut attempts = self.attempts().to_vec();
+        attempts.push(attempt);
+        self.work_mut().earlier_attempts += attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS)).count();
+        self.attempts = Loose::Known(attempts);
+    }
+
+    pub(super) fn change_attempt(&mut self, id: &Id, change: impl FnMut(&mut Attempt)) {
+        if let Loose::Known(attempts) = &mut self.attempts {
+            attempts.iter_mut().filter(|attempt| attempt.id == *id).take(1).for_each(change);
+        }
+    }
+
+    /// A field of that name that holds something else is moved aside.
+    pub(super) fn work_mut(&mut self) -> &mut Work {
+        if self.work().is_none() {
+            let facts = WorkFacts { branch: self.branch().map(str::to_owned), ..WorkFacts::default() };
+            let work = Loose::Known(Box::new(Work { facts, ..Default::default() }));
+            if let Loose::Other(found) = std::mem::replace(&mut self.work, work) {
+                self.unknown.keep("work_as_found", *found);
+            }
+        }
+        match &mut self.work {
+            Loose::Known(work) => work,
+            _ => unreachable!("it was just set"),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Starting a process apart from the terminal, and ending all that has come of it.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::process::CommandExt;
+use std::process::{self, Command};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use itertools::Itertools;
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
+
+const GRACE: Duration = Duration::from_secs(3);
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+pub fn in_own_session(command: &mut Command) {
+    // SAFETY: setsid may be called between fork and exec.
+    unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
+}
+
+/// All that one command has started. The mark finds those that have lost their parent.
+pub struct Family<'a> {
+    /// A variable that only they have, as `NAME=value`.
+    pub mark: &'a str,
+    /// Every process below this one is of the family.
+    pub has_own_children: bool,
+}
+
+impl Family<'_> {
+    /// Asks each to end, and kills those that are left after the grace. Blocks until all have gone.
+    pub fn end(&self) {
+        // Only once: what they start to tidy up has its grace too.
+        let (mut signals, start): (&[Signal], _) = (&[Signal::Term, Signal::Continue], Instant::now());
+        // One that runs as another user cannot be killed.
+        while self.signal(signals) > 0 && start.elapsed() < 2 * GRACE {
+            thread::sleep(LOOK_EVERY);
+            signals = if start.elapsed() < GRACE { &[] } else { &[Signal::Kill] };
+        }
+    }
+
+    /// Returns how many there are.
+    fn signal(&self, signals: &[Signal]) -> usize {
+        let (Ok(mut system), own) = (System::new(), Pid::from_u32(process::id())) else { return 0 };
+        let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+        let is_marked = |process: &&Process| process.environ().iter().any(|entry| entry == OsStr::new(self.mark));
+        let mut pending = system.processes().values().filter(is_marked).map(Process::pid).collect_vec();
+        pending.extend(self.has_own_children.then_some(own));
+        let children = system.processes().values().map(|process| (process.parent(), process.pid())).into_group_map();
+        let mut members = HashSet::new();
+        while let Some(pid) = pending.pop() {
+            pending.extend(children.get(&Some(pid)).filter(|_| members.insert(pid)).into_iter().flatten());
+            members.insert(pid);
+        }
+        let living = members.into_iter().filter(|pid| *pid != own).filter_map(|pid| system.process(pid));
+        let living = living.filter(|process| process.status() != ProcessStatus::Zombie).collect_vec();
+        for (signal, process) in signals.iter().cartesian_product(&living) {
+            process.kill_with(*signal);
+        }
+        living.len()
+    }
+}

@@ -1,0 +1,160 @@
+//! A ticket's branch. It belongs to the ticket's uuid, whatever becomes of its key.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::own_change::OwnChange;
+use super::record::Record;
+use super::repository::{PREFIX, Repository, is_commit_id, is_plain, plain_name};
+use crate::files;
+use crate::repo::command::Git;
+
+const MOST_UNDER: usize = 100;
+
+/// Whoever has this is the only one to touch the branch and its worktree.
+pub struct Branch {
+    pub repository: Arc<Repository>,
+    pub lock: Arc<File>,
+    pub(super) git: Git,
+    pub(super) record: Record,
+}
+
+impl Repository {
+    /// `None` while another has it.
+    pub fn try_branch(self: &Arc<Self>, ticket: &str) -> io::Result<Option<Branch>> {
+        let lock = Arc::new(self.lock_file(&format!("ticket-{}", plain_name(ticket)))?);
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        let record = Record { ticket: ticket.into(), ..Record::read(&self.record_file(ticket))? };
+        let git = Git { lock: Some(lock.clone()), ..self.git.clone() };
+        Ok(Some(Branch { repository: self.clone(), lock, git, record }))
+    }
+
+    /// The ticket's worktree as far as it is known with no lock.
+    pub fn worktree_of(&self, ticket: &str) -> io::Result<Option<PathBuf>> {
+        let Record { worktree, is_unfinished, .. } = Record::read(&self.record_file(ticket))?;
+        Ok(worktree.filter(|top| !is_unfinished && top.is_dir()).map(|top| top.iter().chain(&self.inside).collect()))
+    }
+
+    /// The name that a ticket with no branch would get now.
+    pub fn free_name(&self, key: &str, ticket: &str) -> io::Result<String> {
+        let id = plain_name(ticket);
+        let stem = if is_plain(key) && key.len() <= 64 { key } else { &id };
+        let short: String = id.chars().take(8).collect();
+        for stem in [stem.to_owned(), format!("{stem}-{short}")].into_iter().chain((2..).map(|number| format!("{stem}-{number}"))) {
+            let name = format!("{PREFIX}{stem}");
+            if self.is_open_to(&name, ticket) && self.git.ask(["for-each-ref", &format!("refs/heads/{name}")])?.is_empty() {
+                return Ok(name);
+            }
+        }
+        unreachable!("the numbers do not end")
+    }
+
+    /// A name from the board may be anything, and may be another ticket's in this repository.
+    fn is_open_to(&self, name: &str, ticket: &str) -> bool {
+        name.strip_prefix(PREFIX).is_some_and(is_plain) && !fs::read(self.owner_file(name)).is_ok_and(|owner| owner != ticket.as_bytes())
+    }
+
+    fn owner_file(&self, name: &str) -> PathBuf {
+        self.private.join("owners").join(name.trim_start_matches(PREFIX))
+    }
+}
+
+impl Branch {
+    pub fn name(&self) -> Option<&str> {
+        self.record.branch.as_deref()
+    }
+
+    pub fn tip(&self) -> io::Result<Option<String>> {
+        self.name().map_or(Ok(None), |name| self.git.commit_named(&format!("refs/heads/{name}")))
+    }
+
+    pub(super) fn full_name(&self) -> String {
+        format!("refs/heads/{}", self.name().unwrap_or_default())
+    }
+
+    pub fn expect_tip(&self) -> io::Result<String> {
+        self.tip()?.ok_or_else(|| io::Error::other(format!("{} is gone", self.full_name())))
+    }
+
+    /// Takes up the branch that the board names, if it is here and no other ticket's. Returns the tip.
+    pub fn find(&mut self, named: Option<&str>) -> io::Result<Option<String>> {
+        if let Some(name) = named.filter(|name| self.name().is_none() && self.repository.is_open_to(name, &self.record.ticket))
+            && self.git.commit_named(&format!("refs/heads/{name}"))?.is_some()
+        {
+            self.take_name(name)?;
+        }
+        self.tip()
+    }
+
+    /// The tip of a remote's branch of that name which has `commit`.
+    pub fn fetched(&self, name: &str, commit: &str) -> io::Result<Option<String>> {
+        if !name.starts_with(PREFIX) || !self.repository.has(commit)? {
+            return Ok(None);
+        }
+        let listing = ["for-each-ref", "--format=%(objectname)", "--contains", commit, &format!("refs/remotes/*/{name}")];
+        Ok(self.git.lines(listing)?.into_iter().next())
+    }
+
+    pub fn create(&mut self, key: &str, commit: &str) -> io::Result<()> {
+        if self.name().is_none() {
+            self.take_name(&self.repository.free_name(key, &self.record.ticket)?)?;
+        }
+        self.clear_branch_lock();
+        self.git.ask(["update-ref", "-m", "kanban: start", &self.full_name(), commit, ""]).map(drop)
+    }
+
+    /// Notes commits that are not this ticket's own work.
+    pub fn disown<'a>(&mut self, commits: impl IntoIterator<Item = &'a String>) -> io::Result<()> {
+        let known = self.record.under.clone();
+        let mut under = known.iter().cloned().chain(commits.into_iter().cloned()).filter(|id| is_commit_id(id)).collect_vec();
+        under = under.into_iter().rev().unique().take(MOST_UNDER).collect();
+        under.reverse();
+        self.record.under = under;
+        if self.name().is_none() || self.record.under.iter().all(|commit| known.contains(commit)) { Ok(()) } else { self.save() }
+    }
+
+    pub fn own_change(&self, tip: &str, base: &str) -> io::Result<OwnChange> {
+        // Git may have pruned some.
+        let listing = ["rev-list", "--no-walk", "--ignore-missing", base].into_iter();
+        let foreign = self.git.lines(listing.chain(self.record.under.iter().map(String::as_str)).chain(["--"]))?;
+        OwnChange::of(&self.git, tip, &foreign)
+    }
+
+    pub fn conflicts(&self) -> &[String] {
+        &self.record.conflicts
+    }
+
+    pub fn set_conflicts(&mut self, files: Vec<String>) -> io::Result<()> {
+        if self.record.conflicts == files {
+            return Ok(());
+        }
+        self.record.conflicts = files;
+        self.save()
+    }
+
+    pub(super) fn save(&self) -> io::Result<()> {
+        let file = self.repository.record_file(&self.record.ticket);
+        file.parent().map(fs::create_dir_all).transpose()?;
+        self.record.write(&file)
+    }
+
+    pub(super) fn clear_branch_lock(&self) {
+        fs::remove_file(self.repository.common.join(format!("{}.lock", self.full_name()))).ok();
+    }
+
+    fn take_name(&mut self, name: &str) -> io::Result<()> {
+        let file = self.repository.owner_file(name);
+        file.parent().map(fs::create_dir_all).transpose()?;
+        files::create(&file, self.record.ticket.as_bytes())
+            .or_else(|cause| if file.exists() && self.repository.is_open_to(name, &self.record.ticket) { Ok(()) } else { Err(cause) })?;
+        self.record.branch = Some(name.into());
+        self.save()
+    }
+}

@@ -1,0 +1,37 @@
+//! The branches and worktrees of a run. Everything here runs git, and blocks.
+
+mod branch;
+mod furnishing;
+mod gathering;
+mod history;
+mod own_change;
+mod record;
+mod repository;
+mod worktree;
+
+use std::env;
+use std::process::Command;
+
+pub use branch::Branch;
+pub use history::Part;
+pub use own_change::{OwnChange, Size};
+pub use repository::{Layout, Repository, Tips, plain_name};
+pub use worktree::Worktree;
+
+use super::command::REDIRECTING;
+
+/// What `git -c` passes on. Codex would drop the `KEY` variables of git's other way.
+const SETTINGS: &str = "GIT_CONFIG_PARAMETERS";
+/// Nobody is there to give a passphrase, and a repack would be killed with the agent.
+const IN_A_WORKTREE: &str = "'commit.gpgSign=false' 'tag.gpgSign=false' 'core.logAllRefUpdates=true' 'gc.auto=0' 'maintenance.auto=false'";
+
+/// Keeps the git of an agent, or of `prepare`, to the folder that it starts in.
+pub fn set_environment(command: &mut Command, is_in_worktree: bool) {
+    for name in REDIRECTING {
+        command.env_remove(name);
+    }
+    if is_in_worktree {
+        let inherited = env::var(SETTINGS).unwrap_or_default();
+        command.env(SETTINGS, format!("{inherited} {IN_A_WORKTREE}").trim_start());
+    }
+}

@@ -1,0 +1,53 @@
+//! What this repository remembers of a ticket's branch. It lies in the git folder, out of reach
+//! of `git clean` and of a sandboxed agent.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub ticket: String,
+    pub branch: Option<String>,
+    pub worktree: Option<PathBuf>,
+    /// Its checkout has not ended, so nothing in it is anybody's work.
+    pub is_unfinished: bool,
+    /// The commits between which the worktree is being moved.
+    pub moving: Option<(String, String)>,
+    /// Commits of the base and of other tickets that the branch was ever given, latest last.
+    pub under: Vec<String>,
+    /// Until what an agent left has been gathered.
+    pub visit: Option<Visit>,
+    /// The files that an agent has to resolve, until it hands in.
+    pub conflicts: Vec<String>,
+    /// A digest of `prepare` and of what it read, from when it last succeeded.
+    pub prepared: Option<String>,
+    /// What `prepare` left uncommitted, which is not held against the agent.
+    pub left_by_prepare: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Visit {
+    pub began_on: String,
+    /// The variable by which its processes are known.
+    pub mark: String,
+}
+
+impl Record {
+    pub fn read(file: &Path) -> io::Result<Self> {
+        match fs::read(file) {
+            Ok(stored) => serde_json::from_slice(&stored)
+                .map_err(|cause| io::Error::other(format!("cannot read {}: {cause}; remove it", file.display()))),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(cause) => Err(cause),
+        }
+    }
+
+    pub fn write(&self, file: &Path) -> io::Result<()> {
+        files::replace(file, &serde_json::to_vec_pretty(self)?)
+    }
+}

@@ -1,0 +1,165 @@
+//! The repository of a run, and its base.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+
+use super::record::Record;
+use crate::repo::Checkout;
+use crate::repo::command::Git;
+use crate::text;
+
+/// For `merge-tree --write-tree`.
+const OLDEST_GIT: (u32, u32) = (2, 38);
+pub(super) const PREFIX: &str = "kanban/";
+
+/// Whether it is safe as the name of a file and in that of a branch.
+pub(super) fn is_plain(name: &str) -> bool {
+    name.len() <= 80
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
+}
+
+pub fn plain_name(name: &str) -> String {
+    if is_plain(name) { name.into() } else { text::digest(&name) }
+}
+
+/// Where a repository's worktrees go, and what they get.
+pub struct Layout {
+    /// The user's state folder.
+    pub state: PathBuf,
+    /// Where 0.3.0 kept them.
+    pub earlier: PathBuf,
+    /// Ignored files of the project, as git's patterns for paths.
+    pub copy: Vec<String>,
+}
+
+pub struct Repository {
+    pub(super) git: Git,
+    /// The project's folder, from the top.
+    pub(super) inside: PathBuf,
+    pub(super) common: PathBuf,
+    pub(super) private: PathBuf,
+    pub(super) layout: Layout,
+    /// A full ref, or a commit.
+    pub(super) base: String,
+}
+
+/// Where the base and the tickets' branches are at one moment.
+pub struct Tips {
+    pub base: String,
+    pub branches: HashMap<String, String>,
+}
+
+impl Repository {
+    /// Fails with the cause if no ticket could get a branch here.
+    pub fn open(project: &Path, base: Option<&str>, layout: Layout) -> anyhow::Result<Self> {
+        let checkout = Checkout::around(project)?.context("worktrees need a git repository; run `git init` and commit, or pass --no-worktree")?;
+        let git = Git::at(&checkout.top);
+        let version = git.ask(["version"])?;
+        let numbers = version.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).next_tuple();
+        ensure!(numbers >= Some(OLDEST_GIT), "this is {version}, and a run needs {}.{} or later", OLDEST_GIT.0, OLDEST_GIT.1);
+        git.ask(["rev-parse", "--git-dir"]).context("git refuses this repository")?;
+        if git.commit_named("refs/heads/kanban")?.is_some() {
+            bail!("a branch is named kanban, so git can have none under kanban/; rename it with `git branch -m kanban NAME`");
+        }
+        let named = base.unwrap_or("HEAD");
+        // A branch comes before a tag of its name.
+        let branch = format!("refs/heads/{named}");
+        let base = if git.commit_named(&branch)?.is_some() {
+            branch
+        } else {
+            let commit = git.commit_named(named)?.with_context(|| {
+                format!("{named} is not a commit to start from; commit first, or name a branch with --base or `run.base`")
+            })?;
+            // HEAD means something else in each worktree.
+            Some(git.ask(["rev-parse", "--symbolic-full-name", named])?).filter(|full| full.starts_with("refs/")).unwrap_or(commit)
+        };
+        ensure!(!base.starts_with(&format!("refs/heads/{PREFIX}")), "{base} is a ticket's branch; name the base with --base or `run.base`");
+        let (inside, private) = (project.strip_prefix(&checkout.top)?.to_owned(), checkout.private_folder());
+        Ok(Self { git, inside, private, common: checkout.common, layout, base })
+    }
+
+    /// As a person would type it.
+    pub fn base_name(&self) -> &str {
+        ["refs/heads/", "refs/remotes/"].iter().find_map(|kind| self.base.strip_prefix(kind)).unwrap_or(&self.base)
+    }
+
+    pub fn base_commit(&self) -> io::Result<String> {
+        self.git.commit_named(&self.base)?.ok_or_else(|| io::Error::other(format!("the base {} is gone", self.base_name())))
+    }
+
+    /// The base's upstream and how many commits it is ahead, as of the last fetch.
+    pub fn lag(&self) -> Option<(String, usize)> {
+        let upstream = self.git.ask(["rev-parse", "--abbrev-ref", &format!("{}@{{upstream}}", self.base_name())]).ok()?;
+        let count = self.git.ask(["rev-list", "--count", &format!("{}..{upstream}", self.base), "--"]).ok()?;
+        Some((upstream, count.parse().ok().filter(|count| *count > 0)?))
+    }
+
+    pub fn tips(&self) -> io::Result<Tips> {
+        let lines = self.git.lines(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", &format!("refs/heads/{PREFIX}")])?;
+        let branches = lines.iter().filter_map(|line| line.split(' ').map_into().collect_tuple()).collect();
+        Ok(Tips { base: self.base_commit()?, branches })
+    }
+
+    /// For an id from the board, which anyone may have written.
+    pub fn has(&self, commit: &str) -> io::Result<bool> {
+        Ok(is_commit_id(commit) && self.git.commit_named(commit)?.is_some())
+    }
+
+    pub fn contains(&self, line: &str, commit: &str) -> io::Result<bool> {
+        self.git.contains(line, commit)
+    }
+
+    /// The latest commit that both have.
+    pub fn fork_point(&self, one: &str, other: &str) -> io::Result<Option<String>> {
+        self.git.maybe(["merge-base", one, other])
+    }
+
+    pub fn tickets_with_worktrees(&self) -> Vec<String> {
+        let files = fs::read_dir(self.private.join("work")).into_iter().flatten().flatten();
+        let records = files.filter_map(|file| Record::read(&file.path()).ok());
+        records.filter(|record| record.worktree.is_some()).map(|record| record.ticket).collect()
+    }
+
+    /// The folders on whose disks a run writes.
+    pub fn written_folders(&self) -> [&Path; 2] {
+        [&self.common, &self.layout.state]
+    }
+
+    pub(super) fn record_file(&self, ticket: &str) -> PathBuf {
+        self.private.join("work").join(format!("{}.json", plain_name(ticket)))
+    }
+
+    pub(super) fn worktrees(&self) -> PathBuf {
+        let name = self.git.folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = if is_plain(&name) { &name } else { "repository" };
+        self.layout.state.join("worktrees").join(format!("{name}-{}", &text::digest(&self.common.to_string_lossy())[..8]))
+    }
+
+    pub(super) fn lock_file(&self, name: &str) -> io::Result<fs::File> {
+        let folder = self.private.join("locks");
+        fs::create_dir_all(&folder)?;
+        fs::File::options().read(true).append(true).create(true).open(folder.join(name))
+    }
+}
+
+pub(super) fn is_commit_id(text: &str) -> bool {
+    [40, 64].contains(&text.len()) && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_text_becomes_a_name() {
+        assert_eq!(plain_name("KAN-7"), "KAN-7");
+        for key in ["../KAN-7", "-f", "A B-1", "", "x.lock", "Ü-1"] {
+            assert!(is_plain(&plain_name(key)) && plain_name(key) != key);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! `run:` in `kanban.yaml`.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use clap::ValueEnum;
+use itertools::Itertools;
+use serde_json::{Map, Value};
+
+use crate::client::host::Host;
+use crate::settings::{self, FILE_NAME, RUN};
+use crate::text::{self, duration};
+
+pub const MOST_AGENTS: u8 = 64;
+
+/// What a flag of the same name overrides.
+#[derive(Default)]
+pub struct RunSettings {
+    pub agent: Option<String>,
+    pub agents: Option<u8>,
+    pub base: Option<String>,
+    pub prepare: Option<String>,
+    pub copy: Vec<String>,
+    pub attempts: Option<u32>,
+    pub timeout: Option<Duration>,
+    pub pause: Option<Duration>,
+    pub linger: Option<Duration>,
+    pub profiles: HashMap<String, Profile>,
+    /// For each name that means nothing.
+    pub warnings: Vec<String>,
+}
+
+/// A host with further flags, or a whole command.
+#[derive(Clone)]
+pub struct Profile {
+    pub host: Option<Host>,
+    pub words: Vec<OsString>,
+}
+
+/// A mapping, from which each known name is taken out.
+struct Section {
+    path: String,
+    entries: Map<String, Value>,
+}
+
+impl RunSettings {
+    /// From the main tree's file, which no agent's branch changes.
+    pub fn of(root: &Path) -> anyhow::Result<Self> {
+        Self::from_stored(&settings::stored_in(root)?[RUN], root)
+    }
+
+    fn from_stored(stored: &Value, root: &Path) -> anyhow::Result<Self> {
+        let mut run = Section::new(RUN.into(), stored.clone())?;
+        let time = |run: &mut Section, name| run.one(name, "a time such as 90s or 2h", |text| duration::flag(text).ok());
+        let mut read = Self {
+            agent: run.text("agent")?,
+            agents: run.one("agents", "a number from 1 to 64", |text| text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count)))?,
+            base: run.text("base")?,
+            prepare: run.text("prepare")?,
+            copy: run.list("copy", |text| Some(vec![text.into()]))?,
+            attempts: run.one("attempts", "a number from 1", |text| text.parse().ok().filter(|count| *count > 0))?,
+            timeout: time(&mut run, "timeout")?,
+            pause: time(&mut run, "pause")?,
+            linger: time(&mut run, "linger")?,
+            ..Self::default()
+        };
+        let profiles = Section::new(format!("{RUN}.profiles"), run.entries.remove("profiles").unwrap_or_default())?;
+        for (name, stored) in profiles.entries {
+            let mut profile = Section::new(format!("{}.{name}", profiles.path), stored)?;
+            read.profiles.insert(name, profile.profile(root)?);
+            read.warnings.extend(profile.warnings());
+        }
+        read.warnings.extend(run.warnings());
+        Ok(read)
+    }
+
+    /// `words` are what follows `--`: a command, or further flags for the agent.
+    pub fn profile(&self, named: Option<&str>, words: Vec<OsString>) -> anyhow::Result<Profile> {
+        if named.is_none() && words.first().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
+            return Ok(Profile { host: None, words });
+        }
+        let name = named.or(self.agent.as_deref()).context(
+            "name the agent: `kanban run claude`, `kanban run codex`, `kanban run -- COMMAND`, or `run.agent` in kanban.yaml",
+        )?;
+        let preset = Host::from_str(name, true).ok().map(|host| Profile { host: Some(host), words: Vec::new() });
+        let mut profile = self.profiles.get(name).cloned().or(preset).with_context(|| {
+            let known = ["claude", "codex"].into_iter().chain(self.profiles.keys().map(String::as_str).sorted()).join(", ");
+            format!("no agent is named {:?}: use one of {known}, or put a command after --", text::excerpt(name))
+        })?;
+        profile.words.extend(words);
+        Ok(profile)
+    }
+}
+
+impl Section {
+    fn new(path: String, stored: Value) -> anyhow::Result<Self> {
+        match stored {
+            Value::Object(entries) => Ok(Self { path, entries }),
+            Value::Null => Ok(Self { path, entries: Map::new() }),
+            _ => bail!("invalid {path} in {FILE_NAME}: expected names with their values, indented under it"),
+        }
+    }
+
+    fn one<T>(&mut self, name: &str, expected: &str, read: impl Fn(&str) -> Option<T>) -> anyhow::Result<Option<T>> {
+        let Some(stored) = self.entries.remove(name).filter(|stored| !stored.is_null() && stored != "") else { return Ok(None) };
+        let value = text::of_scalar(&stored).and_then(|text| read(text.trim()));
+        value.map(Some).ok_or_else(|| anyhow!("invalid {}.{name} in {FILE_NAME}: expected {expected}", self.path))
+    }
+
+    fn text(&mut self, name: &str) -> anyhow::Result<Option<String>> {
+        self.one(name, "a text", |text| Some(text.into()))
+    }
+
+    fn list(&mut self, name: &str, split: fn(&str) -> Option<Vec<String>>) -> anyhow::Result<Vec<String>> {
+        let Some(Value::Array(items)) = self.entries.get(name).cloned() else {
+            return Ok(self.one(name, "a list", split)?.unwrap_or_default());
+        };
+        self.entries.remove(name);
+        let texts: Option<Vec<String>> = items.iter().map(text::of_scalar).collect();
+        texts.with_context(|| format!("invalid {}.{name} in {FILE_NAME}: expected a list of texts", self.path))
+    }
+
+    fn profile(&mut self, root: &Path) -> anyhow::Result<Profile> {
+        let host = self.one("host", "claude or codex", |text| Host::from_str(text, true).ok())?;
+        let mut words: Vec<OsString> = self.list("command", shlex::split)?.into_iter().map_into().collect();
+        ensure!(host.is_some() == words.is_empty(), "invalid {} in {FILE_NAME}: give it a host or a command", self.path);
+        if let Some(program) = words.first_mut().filter(|program| program.as_encoded_bytes().contains(&b'/')) {
+            *program = root.join(&program).into();
+        }
+        if host.is_some() {
+            words.extend(self.text("model")?.map(|model| format!("--model={model}").into()));
+        }
+        Ok(Profile { host, words })
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = String> {
+        self.entries.keys().map(|name| format!("{}.{} in {FILE_NAME} is no setting, and has no effect", self.path, text::excerpt(name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(yaml: &str) -> anyhow::Result<RunSettings> {
+        RunSettings::from_stored(&crate::yaml::parse(yaml).unwrap(), Path::new("/project"))
+    }
+
+    #[test]
+    fn values_are_read_as_people_write_them() {
+        let settings = read("agents: '3'\nbase: 2026\ncopy: .env\ntimeout: 90\nprepare:\natempts: 2").unwrap();
+        assert_eq!((settings.agents, settings.base.as_deref(), settings.prepare), (Some(3), Some("2026"), None));
+        assert_eq!((settings.copy, settings.timeout), (vec![".env".into()], Some(Duration::from_secs(90))));
+        assert_eq!(settings.warnings, ["run.atempts in kanban.yaml is no setting, and has no effect"]);
+        for (yaml, name) in [("agents: 65", "run.agents"), ("claude", "run in"), ("prepare: [a]", "run.prepare"), ("profiles: {x: {}}", "run.profiles.x")] {
+            assert!(read(yaml).err().unwrap().to_string().starts_with(&format!("invalid {name}")), "{yaml}");
+        }
+    }
+
+    #[test]
+    fn the_words_after_the_dashes_are_a_command_or_the_agents_flags() {
+        let settings = read("agent: quick\nprofiles: {quick: {host: claude, model: haiku}, own: {command: ./agent.sh 'a b'}}").unwrap();
+        let words = |named, words: &[&str]| settings.profile(named, words.iter().map_into().collect()).unwrap().words;
+        assert_eq!(words(None, &["--verbose"]), ["--model=haiku", "--verbose"]);
+        assert_eq!(words(None, &["sh", "x"]), ["sh", "x"]);
+        assert_eq!(words(Some("own"), &[]), ["/project/./agent.sh", "a b"]);
+        assert!(settings.profile(Some("claud"), Vec::new()).err().unwrap().to_string().contains("claude, codex, own, quick"));
+    }
+}

@@ -1,0 +1,122 @@
+//! Looking after branches that no agent is on: new commits, landings, stale stacks, and worktrees
+//! that can go.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use tokio::task::spawn_blocking;
+
+use super::{Run, inspection};
+use crate::api::work::{Agenda, Closed, GetAgenda};
+use crate::board::Id;
+use crate::board::reads::run_queue::WorkOrder;
+use crate::board::rules::work::ReportWork;
+use crate::repo::work::{Repository, Tips};
+
+const AT_MOST_EVERY: Duration = Duration::from_secs(1);
+/// Rounds grow longer with the board, so they also grow rarer.
+const REST_PER_BRANCH: Duration = Duration::from_millis(10);
+
+/// All that the last look at a branch depended on.
+#[derive(PartialEq)]
+struct Look {
+    order: WorkOrder,
+    tip: Option<String>,
+    base: String,
+}
+
+pub struct Tending {
+    run: Arc<Run>,
+    repository: Arc<Repository>,
+    pub due: Instant,
+    base: String,
+    looks: HashMap<Id, Look>,
+    /// The tickets that may have a worktree.
+    worktrees: HashSet<Id>,
+    /// Those whose worktree had to stay, and whether their work had landed then.
+    kept: HashSet<(Id, bool)>,
+    /// For the person, each once.
+    pub complaints: Vec<String>,
+}
+
+impl Tending {
+    pub fn new(run: Arc<Run>, repository: Arc<Repository>) -> Self {
+        let worktrees = repository.tickets_with_worktrees().iter().map(|id| id.as_str().into()).collect();
+        let (looks, kept, complaints) = Default::default();
+        Self { run, repository, due: Instant::now(), base: String::new(), looks, worktrees, kept, complaints }
+    }
+
+    pub fn note_start(&mut self, ticket: &Id) {
+        self.worktrees.insert(ticket.clone());
+        self.kept.retain(|(other, _)| other != ticket);
+    }
+
+    /// Then the board may not know that a blocker has landed.
+    pub fn has_base_moved(&self) -> anyhow::Result<bool> {
+        Ok(self.repository.base_commit()? != self.base)
+    }
+
+    /// Goes on until the board has all that git can tell.
+    pub async fn tend(&mut self) -> anyhow::Result<()> {
+        self.due = Instant::now() + AT_MOST_EVERY;
+        while !self.run.stopping.is_cancelled() {
+            let request = GetAgenda { worktrees: self.worktrees.iter().cloned().collect() };
+            let Agenda { watched, closed } = self.run.board.call(&request).await?;
+            let Tips { base, branches } = self.repository.tips()?;
+            let rest = REST_PER_BRANCH * u32::try_from(watched.len().max(branches.len()))?;
+            let tip = |order: &WorkOrder| branches.get(order.work.branch.as_ref()?).cloned();
+            let looks = watched.into_iter().map(|order| Look { tip: tip(&order), order, base: base.clone() });
+            // What 0.3.0 stacked is told apart from its blockers' work once their heads are known.
+            let (later, first): (Vec<_>, Vec<_>) = looks
+                .filter(|look| self.looks.get(&look.order.id) != Some(look))
+                .partition(|look| look.order.is_of_earlier_release && look.order.footings.is_none());
+            let mut has_looked = false;
+            for look in if first.is_empty() { later } else { first } {
+                has_looked |= !self.run.stopping.is_cancelled() && self.look_at(look).await?;
+            }
+            if !has_looked {
+                self.sweep(closed).await?;
+                (self.base, self.due) = (base, Instant::now() + rest.max(AT_MOST_EVERY));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns false while another run has the branch.
+    async fn look_at(&mut self, look: Look) -> anyhow::Result<bool> {
+        let (order, base) = (look.order.clone(), look.base.clone());
+        let Some(mut branch) = self.repository.try_branch(&order.id.to_string())? else { return Ok(false) };
+        let is_same_work = |last: &&Look| last.tip == look.tip && last.order.work.landed.is_none() && last.order.work.head == order.work.head;
+        let searched = self.looks.get(&order.id).filter(is_same_work).map(|last| last.base.clone());
+        let inspect = move || (inspection::of_handed_in(&mut branch, &order, &base, searched.as_deref()), branch);
+        let ((found, _locked), order) = (spawn_blocking(inspect).await?, &look.order);
+        match found {
+            Ok(findings) => {
+                let has_moved = findings.tip.is_some() && findings.tip != order.work.head;
+                if has_moved || !order.inspected || findings.conflict.is_some() || findings.work != order.work {
+                    self.run.board.call(&ReportWork { id: order.id.clone(), attempt: None, findings }).await?;
+                }
+            }
+            Err(cause) => self.complaints.push(format!("{}: cannot look after its branch: {cause}", order.key)),
+        }
+        self.worktrees.insert(order.id.clone());
+        self.looks.insert(order.id.clone(), look);
+        Ok(true)
+    }
+
+    async fn sweep(&mut self, closed: Vec<Closed>) -> anyhow::Result<()> {
+        let pending = closed.into_iter().map(|Closed { id, landed }| (id, landed));
+        for (id, landed) in pending.filter(|closed| !self.kept.contains(closed)).collect_vec() {
+            let Some(mut branch) = self.repository.try_branch(&id.to_string())? else { continue };
+            if spawn_blocking(move || branch.remove_worktree(landed)).await?.unwrap_or(false) {
+                self.worktrees.remove(&id);
+            } else {
+                self.kept.insert((id, landed));
+            }
+        }
+        Ok(())
+    }
+}

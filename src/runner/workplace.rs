@@ -1,0 +1,92 @@
+//! Making a ticket's branch and worktree ready for an agent. It blocks.
+
+use std::io;
+
+use itertools::Itertools;
+
+use super::inspection::{facts, wanted};
+use crate::board::reads::run_queue::WorkOrder;
+use crate::board::rules::work::Findings;
+use crate::board::work::Footing;
+use crate::repo::work::{Branch, Part, Worktree};
+
+pub struct Workplace {
+    pub worktree: Worktree,
+    pub findings: Findings,
+    /// What could not be merged in, since uncommitted work is in the way.
+    pub lacking: Vec<Part>,
+    pub conflicts: Vec<String>,
+}
+
+pub enum Setup {
+    Ready(Box<Workplace>),
+    /// With the question for a person.
+    WorkMissing(String),
+}
+
+pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<Setup> {
+    let repository = branch.repository.clone();
+    let base = repository.base_commit()?;
+    branch.end_strays();
+    let (mut footings, mut missing) = (Vec::<Footing>::new(), Vec::new());
+    for footing in order.footings.iter().flatten() {
+        if !repository.has(&footing.commit)? {
+            missing.push(format!("the work of {}, which it builds on (commit {})", footing.key, footing.commit));
+        } else if !repository.contains(&base, &footing.commit)? {
+            footings.push(footing.clone());
+        }
+    }
+    let found = branch.find(order.work.branch.as_deref())?;
+    branch.disown(order.work.stands_on.iter().chain(&footings).map(|footing| &footing.commit))?;
+    let landed = landed_head(branch, order, &base)?;
+    let mut start = base.clone();
+    if let Some(name) = order.work.branch.as_deref().filter(|_| found.is_none() && landed.is_none()) {
+        match &order.last_commit {
+            Some(commit) => match branch.fetched(name, commit)? {
+                Some(tip) => start = tip,
+                None => missing.push(format!("its branch `{name}` (commit {commit})")),
+            },
+            None => missing.extend(order.is_of_earlier_release.then(|| format!("its branch `{name}`"))),
+        }
+    }
+    if !missing.is_empty() && !order.may_do_without {
+        return Ok(Setup::WorkMissing(format!(
+            "This repository lacks {}. Fetch or restore that, and then answer. What is still missing then is left out, and the agent starts without it.",
+            missing.join(", and ")
+        )));
+    }
+    if found.is_none() {
+        branch.create(&order.key, &start)?;
+    }
+    branch.disown(landed.iter().chain([&base]))?;
+    let worktree = branch.ensure_worktree()?;
+    branch.gather(&worktree)?;
+
+    let mut lacking = wanted(&repository, &base, &footings);
+    let built = branch.own_change(&branch.expect_tip()?, &base)?.rebuilt_on(&lacking)?;
+    if branch.move_to(&worktree, &built.commit)? {
+        branch.set_conflicts(branch.conflicts().iter().cloned().chain(built.conflicts).unique().collect())?;
+        lacking.clear();
+    } else {
+        // It still holds the old versions, so the board goes on calling it stale.
+        footings = order.work.stands_on.iter().cloned().chain(footings).unique_by(|footing| footing.id.clone()).collect();
+    }
+    let tip = branch.expect_tip()?;
+    lacking.retain(|part| !repository.contains(&tip, &part.commit).unwrap_or(false));
+    branch.copy_ignored(&worktree)?;
+    branch.begin_visit(mark)?;
+    let findings = Findings { work: facts(branch, footings), tip: Some(tip), ..Findings::default() };
+    Ok(Setup::Ready(Workplace { worktree, findings, lacking, conflicts: branch.conflicts().to_vec() }.into()))
+}
+
+/// Of a ticket that is reopened after its work reached the base.
+fn landed_head(branch: &Branch, order: &WorkOrder, base: &str) -> io::Result<Option<String>> {
+    let Some(head) = &order.work.head else { return Ok(None) };
+    let repository = &branch.repository;
+    let is_landed = match &order.work.landed {
+        Some(landed) if repository.has(landed)? && repository.contains(base, landed)? => true,
+        _ if !repository.has(head)? => false,
+        _ => repository.contains(base, head)? || branch.own_change(head, base)?.landing(base, None)?.is_some(),
+    };
+    Ok(is_landed.then(|| head.clone()))
+}

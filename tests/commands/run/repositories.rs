@@ -1,0 +1,100 @@
+//! Repositories as people really have them, and as a kill leaves them.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::Night;
+use crate::commands::harness::Board;
+
+fn one_ticket(script: &str) -> Night {
+    let night = Night::new(Board::served(), script);
+    night.add(json!({}));
+    night
+}
+
+#[test]
+fn a_branch_belongs_to_its_ticket_whatever_becomes_of_the_key() {
+    let mut night = one_ticket("commit $KEY.txt; hand_in");
+    night.once(&[]).success();
+    night.add(json!({}));
+    night.board.run(&["stop"]).success();
+    let file = night.path("data/kanban/board.json");
+    let swapped = fs::read_to_string(&file).unwrap().replace("\"KAN-1\"", "\"KAN-3\"").replace("\"KAN-2\"", "\"KAN-1\"");
+    fs::write(&file, swapped).unwrap();
+    night.board.revive();
+    night.board.run(&["reject", "KAN-3", "Again"]).success();
+    night.once(&[]).success();
+    assert_eq!(night.work("KAN-3")["branch"], "kanban/KAN-1");
+    assert_eq!((night.files("KAN-3").len(), night.work("KAN-1")["files"].take()), (2, json!(1)));
+    assert_eq!(night.files("KAN-1"), ["KAN-1.txt"]);
+}
+
+#[test]
+fn a_missing_branch_goes_to_a_person() {
+    let night = one_ticket("commit a.txt; hand_in");
+    night.once(&[]).success();
+    let head = night.tip("KAN-1");
+    night.git(&format!("worktree remove {}", night.worktree("1").display()));
+    night.git("branch -D kanban/KAN-1");
+    night.board.run(&["reject", "1", "Again"]).success();
+    night.once(&[]).success();
+    assert!(night.board.run(&["inbox", "--json"]).success().contains(&format!("its branch `kanban/KAN-1` (commit {head})")));
+    assert_eq!(night.starts("KAN-1"), 1);
+    night.git(&format!("branch kanban/KAN-1 {head}"));
+    night.answer_all("It is back");
+    night.once(&[]).success();
+    assert_eq!(night.git("show kanban/KAN-1:a.txt"), "KAN-1 1\nKAN-1 2\n");
+}
+
+#[test]
+fn a_checkout_or_a_commit_that_was_killed_leaves_a_tree_that_works() {
+    let script = r#"cat slow.txt z.txt > "$OUT/seen"
+        [ $TRY != 1 ] || { touch "$(git rev-parse --git-dir)/index.lock" "$(git rev-parse --git-common-dir)/refs/heads/kanban/KAN-1.lock"; exit 1; }
+        commit a.txt; hand_in"#;
+    let night = one_ticket(script);
+    night.shell(
+        r#"echo slow > slow.txt; echo z > z.txt; echo 'slow.txt filter=kill' > .gitattributes; git add -A; git commit -qm Files
+        git config filter.kill.smudge '[ -e "$OUT/killed" ] || { touch "$OUT/killed"; kill -KILL $PPID; }; cat'"#,
+    );
+    night.once(&[]).success();
+    assert_eq!((&*night.noted("seen"), night.out("killed").exists()), ("slow\nz\n", true));
+    assert_eq!(night.work("KAN-1")["files"], 1);
+}
+
+#[test]
+fn work_branches_are_unsigned() {
+    let night = one_ticket("commit $KEY.txt; hand_in");
+    night.add(json!({}));
+    night.add(json!({ "blocked_by": ["KAN-1", "KAN-2"] }));
+    night.shell("git config commit.gpgSign true; git config gpg.program false");
+    night.once(&[]).success();
+    assert_eq!(night.files("KAN-3").len(), 3);
+}
+
+#[test]
+fn submodules_and_ignored_hooks_are_there() {
+    let night = one_ticket(r#"cp lib/part.txt "$OUT/part"; commit a.txt; hand_in"#);
+    night.shell(
+        r#"git init -q "$OUT/lib"; cd "$OUT/lib"; echo part > part.txt; git add -A
+        git -c user.name=T -c user.email=t@example.com commit -qm Part; cd - > /dev/null
+        git -c protocol.file.allow=always submodule -q add "$OUT/lib" lib; git commit -qm Lib
+        mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; git config core.hooksPath .husky/_
+        printf '#!/bin/sh\ntouch "$OUT/hooked"\n' > .husky/_/pre-commit; chmod +x .husky/_/pre-commit"#,
+    );
+    let settings = night.git("config --local --list");
+    night.once(&[]).success();
+    assert_eq!((&*night.noted("part"), night.out("hooked").exists()), ("part\n", true));
+    assert_eq!((&night.work("KAN-1")["files"], night.git("config --local --list")), (&json!(1), settings));
+}
+
+#[test]
+fn a_repository_that_cannot_work_is_refused_before_anything_is_claimed() {
+    let night = one_ticket("hand_in");
+    let mut distrusted = night.command(&["--once"]);
+    distrusted.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1").env("GIT_CONFIG_NOSYSTEM", "1");
+    assert!(crate::commands::harness::run(distrusted, "").stderr.contains("dubious ownership"));
+    night.git("branch kanban");
+    assert!(night.once(&[]).stdout.contains("a branch is named kanban"));
+    assert_eq!(night.ticket("KAN-1")["attempts"], json!(null));
+}
