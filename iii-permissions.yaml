@@ -2,6 +2,11 @@
 # What agent sessions may call without asking. '!' denies what is for people, or internal.
 version: 1
 rules:
+  - '!kanban::attempt::end'
+  - '!kanban::attempt::forgive'
+  - '!kanban::attempt::start'
+  - '!kanban::attempt::stop'
+  - '!kanban::attempt::watch'
   - '!kanban::board::export'
   - '!kanban::board::import'
   - '!kanban::board::recover'
@@ -17,12 +22,16 @@ rules:
   - '!kanban::ticket::redact'
   - '!kanban::ticket::restore'
   - '!kanban::ui-content'
+  - '!kanban::work::agenda'
+  - '!kanban::work::report'
+  - '!kanban::work::upcoming'
   - kanban::activity::feed
   - kanban::activity::list
   - kanban::agent::list
   - kanban::attachment::add
   - kanban::attachment::get
   - kanban::attachment::remove
+  - kanban::attempt::list
   - kanban::batch
   - kanban::board::get
   - kanban::board::inbox

@@ -42,8 +42,7 @@ pub fn system_clock() -> Clock {
 pub async fn open(site: Site, stored_settings: &Value) -> Result<Arc<Service>> {
     let Site { root, mut owner, front_end, clock, tokens } = site;
     // A path that is no text cannot be recorded.
-    owner.state_folder =
-        Some(tokens.folder.clone()).filter(|path| path.to_str().is_some());
+    owner.state_folder = Some(tokens.folder.clone()).filter(|path| path.to_str().is_some());
     let (settings, _) = Settings::repair(stored_settings);
     let hub = Arc::new(Hub::default());
     let publisher = hub.clone();

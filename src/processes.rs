@@ -8,14 +8,19 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use itertools::Itertools;
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
+use sysinfo::{
+    Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind,
+};
 
 const GRACE: Duration = Duration::from_secs(3);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 pub fn in_own_session(command: &mut Command) {
     // SAFETY: setsid may be called between fork and exec.
-    unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
+    unsafe {
+        command
+            .pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) })
+    };
 }
 
 /// All that one command has started. The mark finds those that have lost their parent.
@@ -30,7 +35,8 @@ impl Family<'_> {
     /// Asks each to end, and kills those that are left after the grace. Blocks until all have gone.
     pub fn end(&self) {
         // Only once: what they start to tidy up has its grace too.
-        let (mut signals, start): (&[Signal], _) = (&[Signal::Term, Signal::Continue], Instant::now());
+        let (mut signals, start): (&[Signal], _) =
+            (&[Signal::Term, Signal::Continue], Instant::now());
         // One that runs as another user cannot be killed.
         while self.signal(signals) > 0 && start.elapsed() < 2 * GRACE {
             thread::sleep(LOOK_EVERY);
@@ -43,17 +49,28 @@ impl Family<'_> {
         let (Ok(mut system), own) = (System::new(), Pid::from_u32(process::id())) else { return 0 };
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-        let is_marked = |process: &&Process| process.environ().iter().any(|entry| entry == OsStr::new(self.mark));
-        let mut pending = system.processes().values().filter(is_marked).map(Process::pid).collect_vec();
+        let is_marked = |process: &&Process| {
+            process.environ().iter().any(|entry| entry == OsStr::new(self.mark))
+        };
+        let mut pending =
+            system.processes().values().filter(is_marked).map(Process::pid).collect_vec();
         pending.extend(self.has_own_children.then_some(own));
-        let children = system.processes().values().map(|process| (process.parent(), process.pid())).into_group_map();
+        let children = system
+            .processes()
+            .values()
+            .map(|process| (process.parent(), process.pid()))
+            .into_group_map();
         let mut members = HashSet::new();
         while let Some(pid) = pending.pop() {
-            pending.extend(children.get(&Some(pid)).filter(|_| members.insert(pid)).into_iter().flatten());
+            pending.extend(
+                children.get(&Some(pid)).filter(|_| members.insert(pid)).into_iter().flatten(),
+            );
             members.insert(pid);
         }
-        let living = members.into_iter().filter(|pid| *pid != own).filter_map(|pid| system.process(pid));
-        let living = living.filter(|process| process.status() != ProcessStatus::Zombie).collect_vec();
+        let living =
+            members.into_iter().filter(|pid| *pid != own).filter_map(|pid| system.process(pid));
+        let living =
+            living.filter(|process| process.status() != ProcessStatus::Zombie).collect_vec();
         for (signal, process) in signals.iter().cartesian_product(&living) {
             process.kill_with(*signal);
         }

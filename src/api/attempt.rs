@@ -34,7 +34,11 @@ pub fn list(snapshot: &Snapshot, request: List) -> Result<Attempts> {
     Ok(Attempts { attempts: ticket.attempts().to_vec(), total: earlier + ticket.attempts().len() })
 }
 
-pub fn stop(draft: &mut Draft<'_>, request: &StopAttempt, detail: TicketDetail) -> Result<TicketPayload> {
+pub fn stop(
+    draft: &mut Draft<'_>,
+    request: &StopAttempt,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
     draft.stop_attempt(request).map(|slot| written(draft, slot, detail))
 }
 
@@ -60,14 +64,17 @@ pub fn start(draft: &mut Draft<'_>, request: &StartAttempt) -> Result<Started> {
     let (assignment, next_retry) = match draft.start_attempt(request)? {
         Start::On(slot) => {
             let (reader, ticket) = (draft.reader(), &draft.reader().board[slot]);
-            let previous = ticket.attempts().iter().rfind(|attempt| attempt.ending.is_some()).cloned();
+            let previous =
+                ticket.attempts().iter().rfind(|attempt| attempt.ending.is_some()).cloned();
             let attempt = attempt_of(draft, slot, &request.attempt)?;
             (Some(Assignment { order: reader.work_order(ticket), attempt, previous }), None)
         }
         Start::Nothing(next_retry) => (None, next_retry),
     };
     let open = draft.reader().board.open_attempts();
-    let running = open.filter(|(_, attempt)| machine_of(&attempt.runner) == machine_of(&request.runner)).count();
+    let running = open
+        .filter(|(_, attempt)| machine_of(&attempt.runner) == machine_of(&request.runner))
+        .count();
     Ok(Started { assignment, next_retry, running })
 }
 
@@ -84,7 +91,9 @@ pub struct Watched {
 }
 
 pub fn watch(snapshot: &Snapshot, request: Watch) -> Result<Watched> {
-    Ok(Watched { stand: snapshot.state.missing.is_none().then(|| snapshot.reader().stand(&request.attempt)) })
+    Ok(Watched {
+        stand: snapshot.state.missing.is_none().then(|| snapshot.reader().stand(&request.attempt)),
+    })
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -110,5 +119,7 @@ pub fn forgive(draft: &mut Draft<'_>, request: &Forgive) -> Result<Done> {
 fn attempt_of(draft: &Draft<'_>, slot: Slot, id: &Id) -> Result<Attempt> {
     let ticket = &draft.reader().board[slot];
     let found = ticket.attempts().iter().find(|attempt| attempt.id == *id).cloned();
-    found.ok_or_else(|| Error::invalid(format!("an edit of the board's file took this attempt off {}", ticket.key)))
+    found.ok_or_else(|| {
+        Error::invalid(format!("an edit of the board's file took this attempt off {}", ticket.key))
+    })
 }

@@ -30,7 +30,11 @@ impl Service {
         let machine = self.tokens.machine().ok();
         let lost = board.open_attempts().filter(|(_, attempt)| {
             let is_here = Some(machine_of(&attempt.runner)) == machine.as_deref();
-            if is_here { !self.tokens.is_alive(&attempt.id.to_string()) } else { attempt.expires_at <= now }
+            if is_here {
+                !self.tokens.is_alive(&attempt.id.to_string())
+            } else {
+                attempt.expires_at <= now
+            }
         });
         let endings = lost.map(|(slot, attempt)| EndAttempt {
             id: board[slot].entry.clone(),

@@ -44,8 +44,9 @@ pub async fn info(service: Arc<Service>, _: GetInfo) -> Result<Info> {
     let snapshot = service.store.inspect().await;
     let state = snapshot.state.clone();
     let is_slow = snapshot.is_odd();
-    let examine =
-        move || (snapshot.problems(), snapshot.oddities().map(|odd| odd.shared_keys.clone()));
+    let examine = move || {
+        (snapshot.problems(), snapshot.irregularities().map(|found| found.shared_keys.clone()))
+    };
     let (mut problems, shared_keys) = if is_slow {
         tokio::task::spawn_blocking(examine).await.map_err(Error::internal)?
     } else {

@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
-    Function, activity, agent, attachment, batch, board, column, comment, config, decision,
-    exchange, inbox, mention, recovery, redaction, ticket, triggers, ui, undo,
-    attempt, work,
+    Function, activity, agent, attachment, attempt, batch, board, column, comment, config,
+    decision, exchange, inbox, mention, recovery, redaction, ticket, triggers, ui, undo, work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
@@ -17,8 +16,6 @@ use crate::board::reads::metrics::{Metrics, Survey};
 use crate::board::reads::view::TicketPayload;
 use crate::board::rules::attachments::{Detach, NewAttachment};
 use crate::board::rules::attempts::{EndAttempt, StartAttempt, StopAttempt};
-use crate::board::rules::retries::Forgive;
-use crate::board::rules::work::ReportWork;
 use crate::board::rules::claims::{NewClaim, Unclaim};
 use crate::board::rules::columns::ColumnMove;
 use crate::board::rules::comments::NewComment;
@@ -27,9 +24,11 @@ use crate::board::rules::create::NewTicket;
 use crate::board::rules::decisions::{NewAnswer, Question, Withdrawal};
 use crate::board::rules::import::Report;
 use crate::board::rules::moves::Move;
+use crate::board::rules::retries::Forgive;
 use crate::board::rules::undo::Undo;
 use crate::board::rules::update::Update;
 use crate::board::rules::verdicts::{Accept, Reject};
+use crate::board::rules::work::ReportWork;
 use crate::error::{Code, Error, Result};
 use crate::events::filter::Trigger;
 use crate::text;

@@ -157,7 +157,8 @@ impl Ticket {
 
     /// A run of 0.3.0 stored no attempts, and left only its slot's name and a ref.
     pub fn is_assigned_to_run(&self) -> bool {
-        let is_slot = |name: &str| name.strip_prefix(SLOT_PREFIX).is_some_and(|n| n.parse::<u32>().is_ok());
+        let is_slot =
+            |name: &str| name.strip_prefix(SLOT_PREFIX).is_some_and(|n| n.parse::<u32>().is_ok());
         self.assignee.as_deref().is_some_and(|name| match self.attempts().last() {
             Some(last) => last.actor == name,
             None => is_slot(name),
@@ -166,7 +167,8 @@ impl Ticket {
 
     pub fn branch(&self) -> Option<&str> {
         let named = self.refs.get().into_iter().flatten().map(String::as_str);
-        let mut of_earlier_run = named.filter(|name| name.starts_with(BRANCH_PREFIX) && !name.contains(' '));
+        let mut of_earlier_run =
+            named.filter(|name| name.starts_with(BRANCH_PREFIX) && !name.contains(' '));
         match self.work() {
             Some(work) => work.facts.branch.as_deref(),
             None => of_earlier_run.next().filter(|_| self.was_ever_claimed()),
@@ -179,7 +181,8 @@ impl Ticket {
         }
         let mut attempts = self.attempts().to_vec();
         attempts.push(attempt);
-        self.work_mut().earlier_attempts += attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS)).count();
+        self.work_mut().earlier_attempts +=
+            attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS)).count();
         self.attempts = Loose::Known(attempts);
     }
 
@@ -192,7 +195,8 @@ impl Ticket {
     /// A field of that name that holds something else is moved aside.
     pub(super) fn work_mut(&mut self) -> &mut Work {
         if self.work().is_none() {
-            let facts = WorkFacts { branch: self.branch().map(str::to_owned), ..WorkFacts::default() };
+            let facts =
+                WorkFacts { branch: self.branch().map(str::to_owned), ..WorkFacts::default() };
             let work = Loose::Known(Box::new(Work { facts, ..Default::default() }));
             if let Loose::Other(found) = std::mem::replace(&mut self.work, work) {
                 self.unknown.keep("work_as_found", *found);

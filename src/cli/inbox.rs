@@ -56,7 +56,8 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if page.is_empty() {
         page.prose(0, "Nothing needs you.");
     }
-    let (stale, advice) = (&tickets.stale, "kanban run carries each over, once what it stands on is handed in again");
+    let (stale, advice) =
+        (&tickets.stale, "kanban run carries each over, once what it stands on is handed in again");
     section(&mut page, "Stale", Some(advice), (stale.count, stale.total), |page| {
         stale.tickets.iter().for_each(|row| summary(page, row));
     });

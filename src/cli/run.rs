@@ -69,7 +69,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     output::warnings(&[stored.warnings, setup::leftover_grants(&project.checkout)].concat());
     let mut agents = options.agents.or(stored.agents.filter(|_| !options.no_worktree)).unwrap_or(1);
     if let Some((limit, allowed)) = runner::make_room(agents) {
-        output::warnings(&[format!("the limit of {limit} open files allows {allowed} agents at once, not {agents}; raise it with `ulimit -n`")]);
+        output::warnings(&[format!(
+            "the limit of {limit} open files allows {allowed} agents at once, not {agents}; raise it with `ulimit -n`"
+        )]);
         agents = allowed;
     }
     let orders = Orders {
@@ -86,7 +88,11 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         once: options.once,
     };
     let run = Run::open(orders, program, target).await?;
-    if options.dry_run { preview(&run, agents.into()).await } else { run.work(Box::new(RunLines::new(agents.into()))).await }
+    if options.dry_run {
+        preview(&run, agents.into()).await
+    } else {
+        run.work(Box::new(RunLines::new(agents.into()))).await
+    }
 }
 
 async fn preview(run: &Run, agents: usize) -> anyhow::Result<()> {
@@ -99,7 +105,9 @@ async fn preview(run: &Run, agents: usize) -> anyhow::Result<()> {
     printable::remark(format_args!("Would run {} on:", run.program.path.display()));
     let lines = upcoming.iter().enumerate().map(|(place, (order, branch))| {
         let when = if place < agents { "now" } else { "next" };
-        [when, &order.key, branch.as_deref().unwrap_or("in place"), &order.title].map(Cell::new).into()
+        [when, &order.key, branch.as_deref().unwrap_or("in place"), &order.title]
+            .map(Cell::new)
+            .into()
     });
     Ok(aligned_text::print_fitted(lines.collect(), 3)?)
 }

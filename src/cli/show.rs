@@ -65,7 +65,12 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         related(page, &child.key, &child.title, &child.status);
     });
     section(&mut page, "Attempts", ticket.attempts(), |page, attempt| {
-        let words = format!("{} as {}: {}", attempt.agent, attempt.actor, attempt.summary.as_deref().unwrap_or("Running."));
+        let words = format!(
+            "{} as {}: {}",
+            attempt.agent,
+            attempt.actor,
+            attempt.summary.as_deref().unwrap_or("Running.")
+        );
         page.entry(&format!("  {}  ", times::local(attempt.started_at)), FAINT, &words, PLAIN);
     });
     section(&mut page, "Attachments", ticket.attachments(), |page, attachment| {
@@ -79,7 +84,10 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
     let claim = ticket.claim.as_ref();
     let work = standing.work.as_ref().map(|work| work.facts.clone()).unwrap_or_default();
     let short = |commit: &String| format!("{commit:.10}");
-    let footings = work.stands_on.iter().map(|footing| format!("{} at {}", footing.key, short(&footing.commit)));
+    let footings = work
+        .stands_on
+        .iter()
+        .map(|footing| format!("{} at {}", footing.key, short(&footing.commit)));
     let properties = [
         ("Deleted", ticket.deleted_at.map(times::local)),
         ("Status", Some(ticket.status.clone())),

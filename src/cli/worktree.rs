@@ -16,9 +16,17 @@ pub struct Options {
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let project = target.project()?;
     let full = Client::connect(target).await?.ticket(&options.ticket).await?;
-    let repository = runner::open_repository(&project, RunSettings::of(&project.root)?.base.as_deref(), Vec::new())?;
+    let repository = runner::open_repository(
+        &project,
+        RunSettings::of(&project.root)?.base.as_deref(),
+        Vec::new(),
+    )?;
     let (id, key) = (full.ticket.id.to_string(), &full.ticket.key);
-    let named = full.standing.work.as_ref().map_or(full.ticket.branch(), |work| work.facts.branch.as_deref());
+    let named = full
+        .standing
+        .work
+        .as_ref()
+        .map_or(full.ticket.branch(), |work| work.facts.branch.as_deref());
     let mut folder = repository.worktree_of(&id)?;
     if folder.is_none()
         && let Some(mut branch) = repository.try_branch(&id)?

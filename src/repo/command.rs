@@ -53,11 +53,20 @@ impl Git {
     pub fn command(&self, arguments: impl Arguments) -> io::Result<Command> {
         let mut command = Command::new("git");
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-        command.current_dir(&self.folder).env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
+        command
+            .current_dir(&self.folder)
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("GIT_OPTIONAL_LOCKS", "0");
         for name in REDIRECTING {
             command.env_remove(name);
         }
-        command.stdin(self.lock.as_deref().map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from));
+        command.stdin(
+            self.lock
+                .as_deref()
+                .map(File::try_clone)
+                .transpose()?
+                .map_or_else(Stdio::null, Stdio::from),
+        );
         // With no terminal, Ctrl+C cannot cut it short and nothing can ask for a passphrase.
         #[cfg(unix)]
         crate::processes::in_own_session(&mut command);
@@ -82,7 +91,8 @@ impl Git {
 
 /// Runs the command, which has failed unless it ends with one of `statuses`.
 pub fn finish(mut command: Command, statuses: &[i32]) -> io::Result<Output> {
-    let output = command.output().map_err(|cause| io::Error::other(format!("cannot run git: {cause}")))?;
+    let output =
+        command.output().map_err(|cause| io::Error::other(format!("cannot run git: {cause}")))?;
     if output.status.code().is_some_and(|status| statuses.contains(&status)) {
         return Ok(output);
     }

@@ -7,4 +7,6 @@ mod queries;
 pub mod work;
 
 pub use checkout::Checkout;
-pub use queries::{conflicted_versions, current_branch, is_ignored, local_setting, set_local_setting};
+pub use queries::{
+    conflicted_versions, current_branch, is_ignored, local_setting, set_local_setting,
+};

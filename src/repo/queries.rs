@@ -22,7 +22,9 @@ pub fn set_local_setting(folder: &Path, name: &str, value: &str) -> io::Result<(
 /// The base, ours and theirs, as git holds them until the conflict is marked resolved.
 pub fn conflicted_versions(file: &Path) -> Option<[Vec<u8>; 3]> {
     let (folder, name) = (file.parent()?, file.file_name()?.to_str()?);
-    let stage = |number: u8| Git::at(folder).bytes(["cat-file", "blob", &format!(":{number}:./{name}")]).ok();
+    let stage = |number: u8| {
+        Git::at(folder).bytes(["cat-file", "blob", &format!(":{number}:./{name}")]).ok()
+    };
     Some([stage(1).unwrap_or_default(), stage(2)?, stage(3)?])
 }
 

@@ -23,7 +23,8 @@ impl Breaker {
     pub fn note_failure(&mut self, ticket: Id, was_last: bool) {
         let is_confirmed = was_last || self.streak.contains(&ticket);
         self.streak.push(ticket);
-        self.is_tripped |= is_confirmed && self.streak.len() >= SUSPICIOUS_FAILURES && self.suspects().len() > 1;
+        self.is_tripped |=
+            is_confirmed && self.streak.len() >= SUSPICIOUS_FAILURES && self.suspects().len() > 1;
     }
 
     pub fn suspects(&self) -> Vec<Id> {

@@ -30,7 +30,9 @@ const LEASE_MARGIN: Duration = Duration::from_secs(600);
 enum Outlook {
     /// No agent runs on this machine, and no ticket waits for a pause to end.
     Idle,
-    Busy { next_retry: Option<Instant> },
+    Busy {
+        next_retry: Option<Instant>,
+    },
 }
 
 pub struct Dispatcher {
@@ -68,16 +70,25 @@ impl Dispatcher {
 
     pub async fn run_to_end(mut self) -> anyhow::Result<()> {
         let (run, mut changes) = (self.run.clone(), self.run.changes.subscribe());
-        while !(run.stopping.is_cancelled() || self.breaker.is_tripped && self.attempts.is_empty()) {
+        while !(run.stopping.is_cancelled() || self.breaker.is_tripped && self.attempts.is_empty())
+        {
             changes.mark_unchanged();
             let alarm = match self.look().await {
                 Ok(Outlook::Idle) if run.orders.once => break,
                 Ok(outlook) => {
                     self.trouble = None;
-                    let next_retry = if let Outlook::Busy { next_retry } = outlook { next_retry } else { None };
-                    next_retry.into_iter().chain(self.tending.as_ref().map(|tending| tending.due)).min()
+                    let next_retry =
+                        if let Outlook::Busy { next_retry } = outlook { next_retry } else { None };
+                    next_retry
+                        .into_iter()
+                        .chain(self.tending.as_ref().map(|tending| tending.due))
+                        .min()
                 }
-                Err(cause) if run.orders.once && self.attempts.is_empty() && !is_passing(&cause) => return Err(cause),
+                Err(cause)
+                    if run.orders.once && self.attempts.is_empty() && !is_passing(&cause) =>
+                {
+                    return Err(cause);
+                }
                 Err(cause) => {
                     self.tell_of(&cause);
                     Some(Instant::now() + LOOK_AGAIN_AFTER)
@@ -97,7 +108,9 @@ impl Dispatcher {
         if self.breaker.is_tripped {
             run.board.call(&Forgive { tickets: self.breaker.suspects() }).await?;
             let failure = self.last_failure;
-            return Err(anyhow!("stopped, since the agent fails at once on ticket after ticket; they are ready again. {failure}"));
+            return Err(anyhow!(
+                "stopped, since the agent fails at once on ticket after ticket; they are ready again. {failure}"
+            ));
         }
         self.fatal.map_or(Ok(()), Err)
     }
@@ -107,10 +120,17 @@ impl Dispatcher {
             self.conclude(ended?);
         }
         let has_room = !self.free_slots.is_empty();
-        let has_tended = self.tend(|tending| Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)).await?;
+        let has_tended = self
+            .tend(|tending| {
+                Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)
+            })
+            .await?;
         let mut outlook = self.fill_slots().await?;
         // Carrying a stack over can bring more work.
-        if matches!(outlook, Outlook::Idle) && !has_tended && (self.run.orders.once || !self.has_explained) {
+        if matches!(outlook, Outlook::Idle)
+            && !has_tended
+            && (self.run.orders.once || !self.has_explained)
+        {
             self.tend(|_| Ok(true)).await?;
             outlook = self.fill_slots().await?;
         }
@@ -121,7 +141,10 @@ impl Dispatcher {
         Ok(outlook)
     }
 
-    async fn tend(&mut self, is_due: impl FnOnce(&Tending) -> anyhow::Result<bool>) -> anyhow::Result<bool> {
+    async fn tend(
+        &mut self,
+        is_due: impl FnOnce(&Tending) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<bool> {
         let Some(tending) = &mut self.tending else { return Ok(false) };
         if !is_due(tending)? {
             return Ok(false);
@@ -133,17 +156,27 @@ impl Dispatcher {
 
     async fn fill_slots(&mut self) -> anyhow::Result<Outlook> {
         let (run, mut only) = (self.run.clone(), self.breaker.trial());
-        while !self.free_slots.is_empty() && !self.breaker.is_tripped && !run.stopping.is_cancelled() {
-            if let Some(folder) = run.written_folders().find(|folder| resources::is_disk_full(folder)) {
+        while !self.free_slots.is_empty()
+            && !self.breaker.is_tripped
+            && !run.stopping.is_cancelled()
+        {
+            if let Some(folder) =
+                run.written_folders().find(|folder| resources::is_disk_full(folder))
+            {
                 anyhow::bail!("the disk of {} is full, so nothing starts", folder.display());
             }
-            let Started { assignment, next_retry, running } = self.ask_for_start(only.clone()).await?;
+            let Started { assignment, next_retry, running } =
+                self.ask_for_start(only.clone()).await?;
             match (assignment, next_retry) {
                 (Some(assignment), _) => self.start(assignment)?,
                 (None, None) if only.is_some() && self.attempts.is_empty() => only = None,
-                (None, None) if running == 0 && self.attempts.is_empty() => return Ok(Outlook::Idle),
+                (None, None) if running == 0 && self.attempts.is_empty() => {
+                    return Ok(Outlook::Idle);
+                }
                 (None, at) => {
-                    let next_retry = at.map(|at| Instant::now() + app::system_clock()().until(at) + Duration::from_millis(1));
+                    let next_retry = at.map(|at| {
+                        Instant::now() + app::system_clock()().until(at) + Duration::from_millis(1)
+                    });
                     return Ok(Outlook::Busy { next_retry });
                 }
             }
@@ -163,7 +196,10 @@ impl Dispatcher {
             agent: run.program.name(),
             route: orders.route.clone(),
             only,
-            retries: RetryRule { attempts: orders.attempts.try_into()?, first_pause_ms: orders.pause.as_millis().try_into().unwrap_or(u64::MAX) },
+            retries: RetryRule {
+                attempts: orders.attempts.try_into()?,
+                first_pause_ms: orders.pause.as_millis().try_into().unwrap_or(u64::MAX),
+            },
             lease_seconds: orders.timeout.saturating_add(LEASE_MARGIN).as_secs(),
         };
         Ok(run.board.call(&request).await?.reply)
@@ -181,7 +217,16 @@ impl Dispatcher {
         self.has_explained = false;
         self.screen.say(&format!("{} {}: Started. {}", order.key, attempt.actor, order.title));
         self.screen.show(slot, &assignment, log.clone());
-        let mut attempt = Attempt { run, assignment, pass, log, last_log, start: Instant::now(), branch: None, workplace: None };
+        let mut attempt = Attempt {
+            run,
+            assignment,
+            pass,
+            log,
+            last_log,
+            start: Instant::now(),
+            branch: None,
+            workplace: None,
+        };
         self.attempts.spawn(async move {
             let conclusion = attempt.carry_out().await;
             // The ticket can start again at once, in another slot.
@@ -192,21 +237,27 @@ impl Dispatcher {
     }
 
     fn conclude(&mut self, (slot, attempt, conclusion): (usize, Attempt, Conclusion)) {
-        let (Conclusion { ended, is_untouched, fatal }, order) = (conclusion, &attempt.assignment.order);
+        let (Conclusion { ended, is_untouched, fatal }, order) =
+            (conclusion, &attempt.assignment.order);
         if let Some(cause) = fatal {
             self.fatal = Some(anyhow!(cause));
             self.run.stopping.cancel();
         }
         let mut words = match ended {
             Ok(Ended { attempt: ended, waiting }) => {
-                let (mut words, output) = (ended.summary.unwrap_or_default(), attempt.log.last_line());
+                let (mut words, output) =
+                    (ended.summary.unwrap_or_default(), attempt.log.last_line());
                 if ended.ending == Some(Ending::Failed) && is_untouched && !output.is_empty() {
                     words += &format!(" Its last output: {output}");
                 }
                 match ended.ending {
                     Some(Ending::Failed) if is_untouched && attempt.start.elapsed() < AT_ONCE => {
                         self.breaker.note_failure(order.id.clone(), waiting);
-                        self.last_failure = format!("{}: {}", order.key, if output.is_empty() { &words } else { &output });
+                        self.last_failure = format!(
+                            "{}: {}",
+                            order.key,
+                            if output.is_empty() { &words } else { &output }
+                        );
                     }
                     Some(Ending::Stopped | Ending::WorkMissing | Ending::Lost) => {}
                     _ => self.breaker = Breaker::default(),
@@ -222,7 +273,8 @@ impl Dispatcher {
     }
 
     fn tell_of(&mut self, cause: &anyhow::Error) {
-        let is_held = cause.downcast_ref::<Error>().is_some_and(|error| error.is(Reason::MissingWrites));
+        let is_held =
+            cause.downcast_ref::<Error>().is_some_and(|error| error.is(Reason::MissingWrites));
         let trouble = format!("{}: {cause:#}", if is_held { "On hold" } else { "Still trying" });
         if self.trouble.as_ref() != Some(&trouble) {
             self.screen.say(&trouble);

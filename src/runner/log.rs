@@ -24,7 +24,13 @@ pub fn older_part(log: &Path) -> PathBuf {
 /// The end of the last attempt's output.
 pub fn tail(log: &Path) -> String {
     let output = text::read(log).unwrap_or_default();
-    let lines = output.rsplit("\n--- ").next().unwrap_or_default().lines().skip(1).filter(|line| !line.trim().is_empty());
+    let lines = output
+        .rsplit("\n--- ")
+        .next()
+        .unwrap_or_default()
+        .lines()
+        .skip(1)
+        .filter(|line| !line.trim().is_empty());
     lines.tail(TAIL_LINES).map(|line| text::clip(line, LONGEST_TAIL_LINE)).join("\n")
 }
 

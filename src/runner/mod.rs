@@ -98,8 +98,16 @@ struct Pass {
     notice: Notice,
 }
 
-pub fn open_repository(project: &Project, base: Option<&str>, copy: Vec<String>) -> anyhow::Result<Arc<Repository>> {
-    let layout = Layout { state: Tokens::of_this_account().folder, earlier: Places::of(&project.root).earlier_worktrees(), copy };
+pub fn open_repository(
+    project: &Project,
+    base: Option<&str>,
+    copy: Vec<String>,
+) -> anyhow::Result<Arc<Repository>> {
+    let layout = Layout {
+        state: Tokens::of_this_account().folder,
+        earlier: Places::of(&project.root).earlier_worktrees(),
+        copy,
+    };
     Repository::open(&project.checkout, base, layout).map(Arc::new)
 }
 
@@ -112,7 +120,8 @@ impl Run {
         );
         let project = target.project()?;
         let (places, board) = (Places::of(&project.root), Pool::new(target));
-        let repository = (!orders.no_worktree).then(|| open_repository(&project, given(&orders.base), orders.copy.clone()));
+        let repository = (!orders.no_worktree)
+            .then(|| open_repository(&project, given(&orders.base), orders.copy.clone()));
         let repository = repository.transpose()?;
         let settings = board.call(&GetInfo {}).await?.settings;
         settings.require(Role::Ready).and(settings.require(Role::Active))?;
@@ -121,7 +130,17 @@ impl Run {
             board.call(&ticket::Get::without_thread(parent)).await?;
         }
         let (changes, stopping) = (watch::Sender::new(()), CancellationToken::new());
-        Ok(Self { program, orders, project, places, repository, main_tree: None, board, changes, stopping })
+        Ok(Self {
+            program,
+            orders,
+            project,
+            places,
+            repository,
+            main_tree: None,
+            board,
+            changes,
+            stopping,
+        })
     }
 
     pub async fn work(mut self, screen: Box<dyn Screen>) -> anyhow::Result<()> {
@@ -141,18 +160,29 @@ impl Run {
     }
 
     pub fn about_base(&self) -> Option<String> {
-        let (repository, base) = self.repository.as_ref().map(|repository| (repository, repository.base_name()))?;
+        let (repository, base) =
+            self.repository.as_ref().map(|repository| (repository, repository.base_name()))?;
         let lag = repository.lag().map(|(upstream, count)| {
-            format!(" It is {count} commit{} behind {upstream}; pull, or agents start without that.", if count == 1 { "" } else { "s" })
+            format!(
+                " It is {count} commit{} behind {upstream}; pull, or agents start without that.",
+                if count == 1 { "" } else { "s" }
+            )
         });
         Some(format!("The base is {base}.{}", lag.unwrap_or_default()))
     }
 
     /// The tickets that could start now, in order, each with its branch.
     pub async fn upcoming(&self) -> anyhow::Result<Vec<(WorkOrder, Option<String>)>> {
-        let orders = self.board.call(&GetUpcoming { route: self.orders.route.clone() }).await?.orders;
+        let orders =
+            self.board.call(&GetUpcoming { route: self.orders.route.clone() }).await?.orders;
         let with_branch = |order: WorkOrder| {
-            let name = |repository: &Arc<Repository>| order.work.branch.clone().map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok);
+            let name = |repository: &Arc<Repository>| {
+                order
+                    .work
+                    .branch
+                    .clone()
+                    .map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok)
+            };
             let branch = self.repository.as_ref().map(name).transpose()?;
             Ok((order, branch))
         };
@@ -179,7 +209,11 @@ impl Run {
     async fn insist<C: Callable>(&self, request: &C) -> Result<C::Reply> {
         loop {
             match self.board.call(request).await {
-                Err(error) if error.code == Code::BoardUnavailable && !self.stopping.is_cancelled() => sleep(OUTAGE_LOOK_EVERY).await,
+                Err(error)
+                    if error.code == Code::BoardUnavailable && !self.stopping.is_cancelled() =>
+                {
+                    sleep(OUTAGE_LOOK_EVERY).await
+                }
                 outcome => return outcome,
             }
         }
@@ -204,13 +238,17 @@ impl Run {
     }
 
     fn new_pass(&self) -> anyhow::Result<Pass> {
-        let (tokens, attempt) = (Tokens::of(Owner::last(&self.project.root).as_ref()), Id::random());
+        let (tokens, attempt) =
+            (Tokens::of(Owner::last(&self.project.root).as_ref()), Id::random());
         let (token, notice) = tokens.issue(&attempt.to_string())?;
         Ok(Pass { attempt, machine: tokens.machine()?, token, notice })
     }
 
     fn written_folders(&self) -> impl Iterator<Item = &Path> {
-        self.repository.iter().flat_map(|repository| repository.written_folders()).chain([self.project.root.as_path()])
+        self.repository
+            .iter()
+            .flat_map(|repository| repository.written_folders())
+            .chain([self.project.root.as_path()])
     }
 }
 
@@ -218,7 +256,10 @@ impl Run {
 async fn lock_folder(folder: &Path) -> anyhow::Result<File> {
     let (lock, start) = (File::open(folder)?, Instant::now());
     while lock.try_lock().is_err() {
-        anyhow::ensure!(start.elapsed() < MAIN_TREE_FREE_WITHIN, "another run works in this folder");
+        anyhow::ensure!(
+            start.elapsed() < MAIN_TREE_FREE_WITHIN,
+            "another run works in this folder"
+        );
         sleep(Duration::from_millis(100)).await;
     }
     Ok(lock)

@@ -1,7 +1,7 @@
 //! Where runs keep their files in the project.
 
-use std::{fs, io};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::board::Id;
 use crate::owner::{self, WORK_FOLDER};
@@ -21,7 +21,8 @@ impl Places {
 
     /// 0.3.0 named it by the key.
     pub fn log(&self, id: &Id, key: &str) -> PathBuf {
-        let [own, earlier] = [&id.to_string(), key].map(|name| self.0.join("logs").join(format!("{}.log", plain_name(name))));
+        let [own, earlier] = [&id.to_string(), key]
+            .map(|name| self.0.join("logs").join(format!("{}.log", plain_name(name))));
         if !own.exists() && earlier.exists() { earlier } else { own }
     }
 

@@ -36,7 +36,11 @@ impl Program {
     }
 
     pub fn name(&self) -> String {
-        text::clip(&text::one_line(&self.path.file_name().unwrap_or_default().to_string_lossy()), 40).into()
+        text::clip(
+            &text::one_line(&self.path.file_name().unwrap_or_default().to_string_lossy()),
+            40,
+        )
+        .into()
     }
 
     pub fn command(&self, worktree: Option<&Worktree>) -> Command {

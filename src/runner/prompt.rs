@@ -32,7 +32,11 @@ pub fn write(briefed: &Briefed, workplace: Option<&Workplace>) -> String {
              with anything uncommitted, the hand-in does not count. Do not push or switch branches.",
             findings.work.branch.as_deref().unwrap_or_default()
         ));
-        paragraphs.extend(worktree.unfinished().map(|command| format!("A git {command} is unfinished here. Finish it first.")));
+        paragraphs.extend(
+            worktree
+                .unfinished()
+                .map(|command| format!("A git {command} is unfinished here. Finish it first.")),
+        );
         paragraphs.extend(lacking.iter().map(|part| {
             format!(
                 "Your work builds on the commit {0}, which could not be merged in over what is \

@@ -21,13 +21,23 @@ pub fn make_room(agents: u8) -> Option<(libc::rlim_t, u8)> {
         limit.rlim_cur = limit.rlim_cur.max(needed.min(limit.rlim_max));
         libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
     }
-    let allowed = u8::try_from(limit.rlim_cur.saturating_sub(FILES_BESIDES) / FILES_PER_AGENT).ok()?.max(1);
+    let allowed =
+        u8::try_from(limit.rlim_cur.saturating_sub(FILES_BESIDES) / FILES_PER_AGENT).ok()?.max(1);
     (allowed < agents).then_some((limit.rlim_cur, allowed))
 }
 
 pub fn is_disk_full(folder: &Path) -> bool {
-    let (Ok(path), mut found) = (CString::new(folder.as_os_str().as_bytes()), MaybeUninit::uninit()) else { return false };
+    let (Ok(path), mut found) =
+        (CString::new(folder.as_os_str().as_bytes()), MaybeUninit::uninit())
+    else {
+        return false;
+    };
     // SAFETY: the call fills `found` when it succeeds.
-    let disk = unsafe { (libc::statvfs(path.as_ptr(), found.as_mut_ptr()) == 0).then(|| found.assume_init()) };
-    disk.is_some_and(|disk| disk.f_blocks > 0 && u128::from(disk.f_bavail) * u128::from(disk.f_frsize) < LEAST_FREE_BYTES)
+    let disk = unsafe {
+        (libc::statvfs(path.as_ptr(), found.as_mut_ptr()) == 0).then(|| found.assume_init())
+    };
+    disk.is_some_and(|disk| {
+        disk.f_blocks > 0
+            && u128::from(disk.f_bavail) * u128::from(disk.f_frsize) < LEAST_FREE_BYTES
+    })
 }

@@ -54,20 +54,29 @@ impl RunSettings {
 
     fn from_stored(stored: &Value, root: &Path) -> anyhow::Result<Self> {
         let mut run = Section::new(RUN.into(), stored.clone())?;
-        let time = |run: &mut Section, name| run.one(name, "a time such as 90s or 2h", |text| duration::flag(text).ok());
+        let time = |run: &mut Section, name| {
+            run.one(name, "a time such as 90s or 2h", |text| duration::flag(text).ok())
+        };
         let mut read = Self {
             agent: run.text("agent")?,
-            agents: run.one("agents", "a number from 1 to 64", |text| text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count)))?,
+            agents: run.one("agents", "a number from 1 to 64", |text| {
+                text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count))
+            })?,
             base: run.text("base")?,
             prepare: run.text("prepare")?,
             copy: run.list("copy", |text| Some(vec![text.into()]))?,
-            attempts: run.one("attempts", "a number from 1", |text| text.parse().ok().filter(|count| *count > 0))?,
+            attempts: run.one("attempts", "a number from 1", |text| {
+                text.parse().ok().filter(|count| *count > 0)
+            })?,
             timeout: time(&mut run, "timeout")?,
             pause: time(&mut run, "pause")?,
             linger: time(&mut run, "linger")?,
             ..Self::default()
         };
-        let profiles = Section::new(format!("{RUN}.profiles"), run.entries.remove("profiles").unwrap_or_default())?;
+        let profiles = Section::new(
+            format!("{RUN}.profiles"),
+            run.entries.remove("profiles").unwrap_or_default(),
+        )?;
         for (name, stored) in profiles.entries {
             let mut profile = Section::new(format!("{}.{name}", profiles.path), stored)?;
             read.profiles.insert(name, profile.profile(root)?);
@@ -79,16 +88,26 @@ impl RunSettings {
 
     /// `words` are what follows `--`: a command, or further flags for the agent.
     pub fn profile(&self, named: Option<&str>, words: Vec<OsString>) -> anyhow::Result<Profile> {
-        if named.is_none() && words.first().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
+        if named.is_none()
+            && words.first().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-"))
+        {
             return Ok(Profile { host: None, words });
         }
         let name = named.or(self.agent.as_deref()).context(
             "name the agent: `kanban run claude`, `kanban run codex`, `kanban run -- COMMAND`, or `run.agent` in kanban.yaml",
         )?;
-        let preset = Host::from_str(name, true).ok().map(|host| Profile { host: Some(host), words: Vec::new() });
+        let preset = Host::from_str(name, true)
+            .ok()
+            .map(|host| Profile { host: Some(host), words: Vec::new() });
         let mut profile = self.profiles.get(name).cloned().or(preset).with_context(|| {
-            let known = ["claude", "codex"].into_iter().chain(self.profiles.keys().map(String::as_str).sorted()).join(", ");
-            format!("no agent is named {:?}: use one of {known}, or put a command after --", text::excerpt(name))
+            let known = ["claude", "codex"]
+                .into_iter()
+                .chain(self.profiles.keys().map(String::as_str).sorted())
+                .join(", ");
+            format!(
+                "no agent is named {:?}: use one of {known}, or put a command after --",
+                text::excerpt(name)
+            )
         })?;
         profile.words.extend(words);
         Ok(profile)
@@ -100,34 +119,60 @@ impl Section {
         match stored {
             Value::Object(entries) => Ok(Self { path, entries }),
             Value::Null => Ok(Self { path, entries: Map::new() }),
-            _ => bail!("invalid {path} in {FILE_NAME}: expected names with their values, indented under it"),
+            _ => bail!(
+                "invalid {path} in {FILE_NAME}: expected names with their values, indented under it"
+            ),
         }
     }
 
-    fn one<T>(&mut self, name: &str, expected: &str, read: impl Fn(&str) -> Option<T>) -> anyhow::Result<Option<T>> {
-        let Some(stored) = self.entries.remove(name).filter(|stored| !stored.is_null() && stored != "") else { return Ok(None) };
+    fn one<T>(
+        &mut self,
+        name: &str,
+        expected: &str,
+        read: impl Fn(&str) -> Option<T>,
+    ) -> anyhow::Result<Option<T>> {
+        let Some(stored) =
+            self.entries.remove(name).filter(|stored| !stored.is_null() && stored != "")
+        else {
+            return Ok(None);
+        };
         let value = text::of_scalar(&stored).and_then(|text| read(text.trim()));
-        value.map(Some).ok_or_else(|| anyhow!("invalid {}.{name} in {FILE_NAME}: expected {expected}", self.path))
+        value.map(Some).ok_or_else(|| {
+            anyhow!("invalid {}.{name} in {FILE_NAME}: expected {expected}", self.path)
+        })
     }
 
     fn text(&mut self, name: &str) -> anyhow::Result<Option<String>> {
         self.one(name, "a text", |text| Some(text.into()))
     }
 
-    fn list(&mut self, name: &str, split: fn(&str) -> Option<Vec<String>>) -> anyhow::Result<Vec<String>> {
+    fn list(
+        &mut self,
+        name: &str,
+        split: fn(&str) -> Option<Vec<String>>,
+    ) -> anyhow::Result<Vec<String>> {
         let Some(Value::Array(items)) = self.entries.get(name).cloned() else {
             return Ok(self.one(name, "a list", split)?.unwrap_or_default());
         };
         self.entries.remove(name);
         let texts: Option<Vec<String>> = items.iter().map(text::of_scalar).collect();
-        texts.with_context(|| format!("invalid {}.{name} in {FILE_NAME}: expected a list of texts", self.path))
+        texts.with_context(|| {
+            format!("invalid {}.{name} in {FILE_NAME}: expected a list of texts", self.path)
+        })
     }
 
     fn profile(&mut self, root: &Path) -> anyhow::Result<Profile> {
         let host = self.one("host", "claude or codex", |text| Host::from_str(text, true).ok())?;
-        let mut words: Vec<OsString> = self.list("command", shlex::split)?.into_iter().map_into().collect();
-        ensure!(host.is_some() == words.is_empty(), "invalid {} in {FILE_NAME}: give it a host or a command", self.path);
-        if let Some(program) = words.first_mut().filter(|program| program.as_encoded_bytes().contains(&b'/')) {
+        let mut words: Vec<OsString> =
+            self.list("command", shlex::split)?.into_iter().map_into().collect();
+        ensure!(
+            host.is_some() == words.is_empty(),
+            "invalid {} in {FILE_NAME}: give it a host or a command",
+            self.path
+        );
+        if let Some(program) =
+            words.first_mut().filter(|program| program.as_encoded_bytes().contains(&b'/'))
+        {
             *program = root.join(&program).into();
         }
         if host.is_some() {
@@ -137,7 +182,13 @@ impl Section {
     }
 
     fn warnings(&self) -> impl Iterator<Item = String> {
-        self.entries.keys().map(|name| format!("{}.{} in {FILE_NAME} is no setting, and has no effect", self.path, text::excerpt(name)))
+        self.entries.keys().map(|name| {
+            format!(
+                "{}.{} in {FILE_NAME} is no setting, and has no effect",
+                self.path,
+                text::excerpt(name)
+            )
+        })
     }
 }
 
@@ -151,22 +202,49 @@ mod tests {
 
     #[test]
     fn values_are_read_as_people_write_them() {
-        let settings = read("agents: '3'\nbase: 2026\ncopy: .env\ntimeout: 90\nprepare:\natempts: 2").unwrap();
-        assert_eq!((settings.agents, settings.base.as_deref(), settings.prepare), (Some(3), Some("2026"), None));
-        assert_eq!((settings.copy, settings.timeout), (vec![".env".into()], Some(Duration::from_secs(90))));
-        assert_eq!(settings.warnings, ["run.atempts in kanban.yaml is no setting, and has no effect"]);
-        for (yaml, name) in [("agents: 65", "run.agents"), ("claude", "run in"), ("prepare: [a]", "run.prepare"), ("profiles: {x: {}}", "run.profiles.x")] {
-            assert!(read(yaml).err().unwrap().to_string().starts_with(&format!("invalid {name}")), "{yaml}");
+        let settings =
+            read("agents: '3'\nbase: 2026\ncopy: .env\ntimeout: 90\nprepare:\natempts: 2").unwrap();
+        assert_eq!(
+            (settings.agents, settings.base.as_deref(), settings.prepare),
+            (Some(3), Some("2026"), None)
+        );
+        assert_eq!(
+            (settings.copy, settings.timeout),
+            (vec![".env".into()], Some(Duration::from_secs(90)))
+        );
+        assert_eq!(
+            settings.warnings,
+            ["run.atempts in kanban.yaml is no setting, and has no effect"]
+        );
+        for (yaml, name) in [
+            ("agents: 65", "run.agents"),
+            ("claude", "run in"),
+            ("prepare: [a]", "run.prepare"),
+            ("profiles: {x: {}}", "run.profiles.x"),
+        ] {
+            assert!(
+                read(yaml).err().unwrap().to_string().starts_with(&format!("invalid {name}")),
+                "{yaml}"
+            );
         }
     }
 
     #[test]
     fn the_words_after_the_dashes_are_a_command_or_the_agents_flags() {
         let settings = read("agent: quick\nprofiles: {quick: {host: claude, model: haiku}, own: {command: ./agent.sh 'a b'}}").unwrap();
-        let words = |named, words: &[&str]| settings.profile(named, words.iter().map_into().collect()).unwrap().words;
+        let words = |named, words: &[&str]| {
+            settings.profile(named, words.iter().map_into().collect()).unwrap().words
+        };
         assert_eq!(words(None, &["--verbose"]), ["--model=haiku", "--verbose"]);
         assert_eq!(words(None, &["sh", "x"]), ["sh", "x"]);
         assert_eq!(words(Some("own"), &[]), ["/project/./agent.sh", "a b"]);
-        assert!(settings.profile(Some("claud"), Vec::new()).err().unwrap().to_string().contains("claude, codex, own, quick"));
+        assert!(
+            settings
+                .profile(Some("claud"), Vec::new())
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("claude, codex, own, quick")
+        );
     }
 }

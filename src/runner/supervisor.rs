@@ -44,16 +44,29 @@ pub struct Supervised {
 
 impl Supervised {
     /// `equip` gives the supervisor the folder, environment and streams that the command is to have.
-    pub fn start(kanban: &Path, command: &Command, locks: &[&File], mark: String, equip: impl FnOnce(&mut Command)) -> io::Result<Self> {
+    pub fn start(
+        kanban: &Path,
+        command: &Command,
+        locks: &[&File],
+        mark: String,
+        equip: impl FnOnce(&mut Command),
+    ) -> io::Result<Self> {
         let (own, theirs) = UnixStream::pair()?;
-        let passed: Vec<RawFd> = [theirs.as_raw_fd()].into_iter().chain(locks.iter().map(|lock| lock.as_raw_fd())).collect();
+        let passed: Vec<RawFd> = [theirs.as_raw_fd()]
+            .into_iter()
+            .chain(locks.iter().map(|lock| lock.as_raw_fd()))
+            .collect();
         let mut supervisor = Command::new(kanban);
         supervisor.arg("supervise").args(passed.iter().map(RawFd::to_string));
         supervisor.arg("--").arg(command.get_program()).args(command.get_args());
         equip(&mut supervisor);
         processes::in_own_session(&mut supervisor);
         // SAFETY: fcntl may be called between fork and exec.
-        unsafe { supervisor.pre_exec(move || passed.iter().try_for_each(|descriptor| set_flags(*descriptor, 0))) };
+        unsafe {
+            supervisor.pre_exec(move || {
+                passed.iter().try_for_each(|descriptor| set_flags(*descriptor, 0))
+            })
+        };
         own.set_nonblocking(true)?;
         let lifeline = tokio::net::UnixStream::from_std(own)?;
         Ok(Self { child: supervisor.spawn()?, lifeline, report: Vec::new(), mark })
@@ -90,7 +103,10 @@ pub struct Options {
 /// The supervisor's side: `kanban supervise`.
 pub fn supervise(Options { lifeline, locks, command }: Options) -> anyhow::Result<()> {
     let mark = mark(&env::var(assignment::CLAIM).context("only `kanban run` starts this")?);
-    locks.iter().chain([&lifeline]).try_for_each(|descriptor| set_flags(*descriptor, libc::FD_CLOEXEC))?;
+    locks
+        .iter()
+        .chain([&lifeline])
+        .try_for_each(|descriptor| set_flags(*descriptor, libc::FD_CLOEXEC))?;
     // SAFETY: it is open, and nothing else in this process owns it.
     let lifeline = unsafe { UnixStream::from_raw_fd(lifeline) };
     // SAFETY: plain system calls, with a handler that does nothing.
@@ -105,7 +121,9 @@ pub fn supervise(Options { lifeline, locks, command }: Options) -> anyhow::Resul
     }
     let report = match Command::new(&command[0]).args(&command[1..]).process_group(0).spawn() {
         Ok(child) => watch(&child, lifeline.try_clone()?, &mark)?,
-        Err(cause) => Report::CannotStart(format!("cannot start {}: {cause}", command[0].display())),
+        Err(cause) => {
+            Report::CannotStart(format!("cannot start {}: {cause}", command[0].display()))
+        }
     };
     Ok(serde_json::to_writer(lifeline, &report)?)
 }
@@ -132,5 +150,9 @@ extern "C" fn stay(_: libc::c_int) {}
 
 fn set_flags(descriptor: RawFd, flags: libc::c_int) -> io::Result<()> {
     // SAFETY: a plain system call.
-    if unsafe { libc::fcntl(descriptor, libc::F_SETFD, flags) } < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    if unsafe { libc::fcntl(descriptor, libc::F_SETFD, flags) } < 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
 }

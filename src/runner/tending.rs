@@ -43,9 +43,19 @@ pub struct Tending {
 
 impl Tending {
     pub fn new(run: Arc<Run>, repository: Arc<Repository>) -> Self {
-        let worktrees = repository.tickets_with_worktrees().iter().map(|id| id.as_str().into()).collect();
+        let worktrees =
+            repository.tickets_with_worktrees().iter().map(|id| id.as_str().into()).collect();
         let (looks, kept, complaints) = Default::default();
-        Self { run, repository, due: Instant::now(), base: String::new(), looks, worktrees, kept, complaints }
+        Self {
+            run,
+            repository,
+            due: Instant::now(),
+            base: String::new(),
+            looks,
+            worktrees,
+            kept,
+            complaints,
+        }
     }
 
     pub fn note_start(&mut self, ticket: &Id) {
@@ -67,11 +77,16 @@ impl Tending {
             let Tips { base, branches } = self.repository.tips()?;
             let rest = REST_PER_BRANCH * u32::try_from(watched.len().max(branches.len()))?;
             let tip = |order: &WorkOrder| branches.get(order.work.branch.as_ref()?).cloned();
-            let looks = watched.into_iter().map(|order| Look { tip: tip(&order), order, base: base.clone() });
+            let looks = watched.into_iter().map(|order| Look {
+                tip: tip(&order),
+                order,
+                base: base.clone(),
+            });
             // What 0.3.0 stacked is told apart from its blockers' work once their heads are known.
-            let (later, first): (Vec<_>, Vec<_>) = looks
-                .filter(|look| self.looks.get(&look.order.id) != Some(look))
-                .partition(|look| look.order.is_of_earlier_release && look.order.footings.is_none());
+            let (later, first): (Vec<_>, Vec<_>) =
+                looks.filter(|look| self.looks.get(&look.order.id) != Some(look)).partition(
+                    |look| look.order.is_of_earlier_release && look.order.footings.is_none(),
+                );
             let mut has_looked = false;
             for look in if first.is_empty() { later } else { first } {
                 has_looked |= !self.run.stopping.is_cancelled() && self.look_at(look).await?;
@@ -88,19 +103,36 @@ impl Tending {
     /// Returns false while another run has the branch.
     async fn look_at(&mut self, look: Look) -> anyhow::Result<bool> {
         let (order, base) = (look.order.clone(), look.base.clone());
-        let Some(mut branch) = self.repository.try_branch(&order.id.to_string())? else { return Ok(false) };
-        let is_same_work = |last: &&Look| last.tip == look.tip && last.order.work.landed.is_none() && last.order.work.head == order.work.head;
+        let Some(mut branch) = self.repository.try_branch(&order.id.to_string())? else {
+            return Ok(false);
+        };
+        let is_same_work = |last: &&Look| {
+            last.tip == look.tip
+                && last.order.work.landed.is_none()
+                && last.order.work.head == order.work.head
+        };
         let searched = self.looks.get(&order.id).filter(is_same_work).map(|last| last.base.clone());
-        let inspect = move || (inspection::of_handed_in(&mut branch, &order, &base, searched.as_deref()), branch);
+        let inspect = move || {
+            (inspection::of_handed_in(&mut branch, &order, &base, searched.as_deref()), branch)
+        };
         let ((found, _locked), order) = (spawn_blocking(inspect).await?, &look.order);
         match found {
             Ok(findings) => {
                 let has_moved = findings.tip.is_some() && findings.tip != order.work.head;
-                if has_moved || !order.inspected || findings.conflict.is_some() || findings.work != order.work {
-                    self.run.board.call(&ReportWork { id: order.id.clone(), attempt: None, findings }).await?;
+                if has_moved
+                    || !order.inspected
+                    || findings.conflict.is_some()
+                    || findings.work != order.work
+                {
+                    self.run
+                        .board
+                        .call(&ReportWork { id: order.id.clone(), attempt: None, findings })
+                        .await?;
                 }
             }
-            Err(cause) => self.complaints.push(format!("{}: cannot look after its branch: {cause}", order.key)),
+            Err(cause) => self
+                .complaints
+                .push(format!("{}: cannot look after its branch: {cause}", order.key)),
         }
         self.worktrees.insert(order.id.clone());
         self.looks.insert(order.id.clone(), look);

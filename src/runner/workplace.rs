@@ -31,7 +31,10 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     let (mut footings, mut missing) = (Vec::<Footing>::new(), Vec::new());
     for footing in order.footings.iter().flatten() {
         if !repository.has(&footing.commit)? {
-            missing.push(format!("the work of {}, which it builds on (commit {})", footing.key, footing.commit));
+            missing.push(format!(
+                "the work of {}, which it builds on (commit {})",
+                footing.key, footing.commit
+            ));
         } else if !repository.contains(&base, &footing.commit)? {
             footings.push(footing.clone());
         }
@@ -40,13 +43,16 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     branch.disown(order.work.stands_on.iter().chain(&footings).map(|footing| &footing.commit))?;
     let landed = landed_head(branch, order, &base)?;
     let mut start = base.clone();
-    if let Some(name) = order.work.branch.as_deref().filter(|_| found.is_none() && landed.is_none()) {
+    if let Some(name) = order.work.branch.as_deref().filter(|_| found.is_none() && landed.is_none())
+    {
         match &order.last_commit {
             Some(commit) => match branch.fetched(name, commit)? {
                 Some(tip) => start = tip,
                 None => missing.push(format!("its branch `{name}` (commit {commit})")),
             },
-            None => missing.extend(order.is_of_earlier_release.then(|| format!("its branch `{name}`"))),
+            None => {
+                missing.extend(order.is_of_earlier_release.then(|| format!("its branch `{name}`")))
+            }
         }
     }
     if !missing.is_empty() && !order.may_do_without {
@@ -65,18 +71,30 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     let mut lacking = wanted(&repository, &base, &footings);
     let built = branch.own_change(&branch.expect_tip()?, &base)?.rebuilt_on(&lacking)?;
     if branch.move_to(&worktree, &built.commit)? {
-        branch.set_conflicts(branch.conflicts().iter().cloned().chain(built.conflicts).unique().collect())?;
+        branch.set_conflicts(
+            branch.conflicts().iter().cloned().chain(built.conflicts).unique().collect(),
+        )?;
         lacking.clear();
     } else {
         // It still holds the old versions, so the board goes on calling it stale.
-        footings = order.work.stands_on.iter().cloned().chain(footings).unique_by(|footing| footing.id.clone()).collect();
+        footings = order
+            .work
+            .stands_on
+            .iter()
+            .cloned()
+            .chain(footings)
+            .unique_by(|footing| footing.id.clone())
+            .collect();
     }
     let tip = branch.expect_tip()?;
     lacking.retain(|part| !repository.contains(&tip, &part.commit).unwrap_or(false));
     branch.copy_ignored(&worktree)?;
     branch.begin_visit(mark)?;
-    let findings = Findings { work: facts(branch, footings), tip: Some(tip), ..Findings::default() };
-    Ok(Setup::Ready(Workplace { worktree, findings, lacking, conflicts: branch.conflicts().to_vec() }.into()))
+    let findings =
+        Findings { work: facts(branch, footings), tip: Some(tip), ..Findings::default() };
+    Ok(Setup::Ready(
+        Workplace { worktree, findings, lacking, conflicts: branch.conflicts().to_vec() }.into(),
+    ))
 }
 
 /// Of a ticket that is reopened after its work reached the base.
@@ -86,7 +104,10 @@ fn landed_head(branch: &Branch, order: &WorkOrder, base: &str) -> io::Result<Opt
     let is_landed = match &order.work.landed {
         Some(landed) if repository.has(landed)? && repository.contains(base, landed)? => true,
         _ if !repository.has(head)? => false,
-        _ => repository.contains(base, head)? || branch.own_change(head, base)?.landing(base, None)?.is_some(),
+        _ => {
+            repository.contains(base, head)?
+                || branch.own_change(head, base)?.landing(base, None)?.is_some()
+        }
     };
     Ok(is_landed.then(|| head.clone()))
 }

@@ -85,7 +85,8 @@ pub async fn run(project: Project, options: Options) -> anyhow::Result<()> {
         settings.seed(&seed_file)?;
     }
     let owner = Owner::this_process(Address::Serve { url: url.clone() }, background);
-    let site = Site { root, owner, front_end: settings.clone(), clock: app::system_clock(), tokens };
+    let site =
+        Site { root, owner, front_end: settings.clone(), clock: app::system_clock(), tokens };
     let service = app::open(site, &settings.read()?).await?;
     let _watcher = settings.follow(service.clone());
     service.reload_settings().await;

@@ -159,7 +159,9 @@ impl SettingsFile {
                     return Err(Error::new(Code::Conflict, message));
                 }
                 if value.get(settings::RUN).is_some_and(|run| *run != old[settings::RUN]) {
-                    return Err(Error::forbidden("run names commands, so it is changed only in the file"));
+                    return Err(Error::forbidden(
+                        "run names commands, so it is changed only in the file",
+                    ));
                 }
                 let mut value = value.clone();
                 old.get(settings::RUN).inspect(|run| value[settings::RUN] = Value::clone(run));

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{RUN, 
-    AcceptBy, Column, DEFAULT_DATA_PATH, LONGEST_LEASE_SECONDS, OnAcceptance, Settings, find_column,
+use super::{
+    AcceptBy, Column, DEFAULT_DATA_PATH, LONGEST_LEASE_SECONDS, OnAcceptance, RUN, Settings,
+    find_column,
 };
 use crate::text;
 

@@ -31,12 +31,18 @@ impl Installation {
             Action::None
         } else {
             let prefix = prefix.as_deref().unwrap_or("KAN");
-            let setting = |name: &str, value: &str| yaml::print(&json!({ name: value })).map(|line| line.trim().to_owned());
-            let mut content = TEMPLATE.replace("id_prefix: KAN", &setting("id_prefix", prefix)?).replace("KAN-1", &format!("{prefix}-1"));
+            let setting = |name: &str, value: &str| {
+                yaml::print(&json!({ name: value })).map(|line| line.trim().to_owned())
+            };
+            let mut content = TEMPLATE
+                .replace("id_prefix: KAN", &setting("id_prefix", prefix)?)
+                .replace("KAN-1", &format!("{prefix}-1"));
             if let Some(branch) = repo::current_branch(&project.checkout) {
                 content = content.replace("# base: main", &setting("base", &branch)?);
             }
-            if let Some(host) = ["claude", "codex"].into_iter().find(|host| which::which(host).is_ok()) {
+            if let Some(host) =
+                ["claude", "codex"].into_iter().find(|host| which::which(host).is_ok())
+            {
                 content = content.replace("# agent: claude", &setting("agent", host)?);
             }
             Action::Install(content)

@@ -21,7 +21,7 @@ use crate::text;
 pub const NEWEST_VERSION: u64 = 3;
 const BUFFER: usize = 128 << 10;
 /// So many tickets pass between the threads at a time.
-const PARCEL: usize = 64;
+const TICKETS_PER_SEND: usize = 64;
 
 /// A hash of a file's text.
 pub type Digest = u64;
@@ -75,20 +75,20 @@ fn read_tickets(
     walk: &mut Walk<impl Read>,
     post: &SyncSender<Vec<Ticket>>,
 ) -> serde_json::Result<()> {
-    let (mut entries, mut parcel) = (HashSet::new(), Vec::new());
+    let (mut entries, mut batch) = (HashSet::new(), Vec::new());
     walk.object(|walk, name| {
         let entry = Id::from(name.as_str());
         // A merge can leave both versions of a ticket, and choosing one would lose the other.
         if !entries.insert(entry.clone()) {
             return Err(walk.fault(format_args!("the ticket {entry} is listed twice")));
         }
-        parcel.push(Ticket { entry, ..walk.value()? });
-        if parcel.len() == PARCEL {
-            post.send(std::mem::replace(&mut parcel, Vec::with_capacity(PARCEL))).ok();
+        batch.push(Ticket { entry, ..walk.value()? });
+        if batch.len() == TICKETS_PER_SEND {
+            post.send(std::mem::replace(&mut batch, Vec::with_capacity(TICKETS_PER_SEND))).ok();
         }
         Ok(())
     })?;
-    post.send(parcel).ok();
+    post.send(batch).ok();
     Ok(())
 }
 

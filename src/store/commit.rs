@@ -218,8 +218,8 @@ impl Writer {
             return Err(refusal);
         }
         let settings = before.settings.clone();
-        let oddities = before.oddities.as_ref().map(|_| Arc::default());
-        self.publish(State { board, oddities, ..before });
+        let irregularities = before.irregularities.as_ref().map(|_| Arc::default());
+        self.publish(State { board, irregularities, ..before });
         (self.listener)(events, &settings);
         if steps.iter().any(Step::removes_attachment) {
             self.try_tidy_attachments();
@@ -265,13 +265,19 @@ impl Writer {
         let unsettled = board.clone();
         let reader = Reader { board: &unsettled, settings: &old.settings, now };
         let events = self.has_board.then(|| differences::between(&old.board, reader));
-        let (oddities, ()) = side_by_side(|| reader.oddities(), || board.settle(&old.settings));
+        let (irregularities, ()) =
+            side_by_side(|| reader.irregularities(), || board.settle(&old.settings));
         let safekeeping = &self.files.safekeeping;
         let mishaps: Arc<[_]> =
             self.files.problems.iter().cloned().chain(safekeeping.problem()).collect();
         safekeeping.missing().inspect(|missing| tracing::warn!("{}", missing.notice()));
-        oddities.problems.iter().chain(&*mishaps).for_each(|problem| tracing::warn!("{problem}"));
-        let oddities = (!oddities.problems.is_empty()).then(|| Arc::new(oddities.into()));
+        irregularities
+            .problems
+            .iter()
+            .chain(&*mishaps)
+            .for_each(|problem| tracing::warn!("{problem}"));
+        let irregularities =
+            (!irregularities.problems.is_empty()).then(|| Arc::new(irregularities.into()));
         if self.has_board {
             tracing::info!(
                 "the file was edited: {} live tickets, from {}",
@@ -280,7 +286,7 @@ impl Writer {
             );
         }
         self.has_board = true;
-        self.publish(State { board, oddities, mishaps, fault: None, ..old.clone() });
+        self.publish(State { board, irregularities, mishaps, fault: None, ..old.clone() });
         (self.listener)(events.unwrap_or_default(), &old.settings);
         self.try_tidy_attachments();
     }
@@ -316,7 +322,7 @@ fn unread(files: &BoardFiles, settings: Settings, paths: Paths) -> State {
         edition: 0,
         fault: Some(Error::unavailable("the board is being opened; try again")),
         mishaps: Arc::default(),
-        oddities: None,
+        irregularities: None,
         folder: files.folder.clone().into(),
         file: None,
         landing: files.landing.clone(),

@@ -8,7 +8,7 @@ use super::board_files::Landing;
 use super::disk::Fingerprint;
 use super::folder::Folder;
 use crate::board::merge::loss::Missing;
-use crate::board::reads::problems::Oddities;
+use crate::board::reads::problems::Irregularities;
 use crate::board::{Board, Reader, Stamp};
 use crate::error::Error;
 use crate::settings::{Paths, Settings};
@@ -33,7 +33,7 @@ pub struct State {
     pub(super) mishaps: Arc<[String]>,
     /// What is odd about the board, if anything was when it was loaded. Writes only settle such
     /// things, so it is worked out anew, on demand, after each.
-    pub(super) oddities: Option<Arc<OnceLock<Oddities>>>,
+    pub(super) irregularities: Option<Arc<OnceLock<Irregularities>>>,
     pub(super) folder: Arc<Folder>,
     pub(super) file: Option<Fingerprint>,
     pub(super) landing: Landing,
@@ -57,20 +57,20 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Passes over the whole board if `is_odd`, as `problems` does.
-    pub fn oddities(&self) -> Option<&Oddities> {
-        Some(self.state.oddities.as_ref()?.get_or_init(|| self.reader().oddities()))
+    pub fn irregularities(&self) -> Option<&Irregularities> {
+        Some(self.state.irregularities.as_ref()?.get_or_init(|| self.reader().irregularities()))
     }
 
     pub fn problems(&self) -> Vec<String> {
         let State { fault, mishaps, missing, .. } = &*self.state;
-        let oddities = self.oddities().into_iter().flat_map(|odd| &odd.problems);
+        let irregularities = self.irregularities().into_iter().flat_map(|found| &found.problems);
         let grave =
             fault.iter().map(|fault| fault.message.clone()).chain(missing.map(Missing::notice));
-        grave.chain(oddities.chain(&**mishaps).cloned()).collect()
+        grave.chain(irregularities.chain(&**mishaps).cloned()).collect()
     }
 
     pub fn is_odd(&self) -> bool {
-        self.state.oddities.is_some()
+        self.state.irregularities.is_some()
     }
 
     pub fn reader(&self) -> Reader<'_> {

@@ -137,7 +137,8 @@ impl Tokens {
     /// The id of the living attempt whose token this is.
     pub fn attempt_of<'a>(&self, token: &'a str) -> Option<&'a str> {
         let (attempt, _) = token.strip_prefix(OF_ATTEMPT)?.split_once('_')?;
-        (Notice::read(&self.folder, &subject_of(attempt))? == digest(token).as_bytes()).then_some(attempt)
+        (Notice::read(&self.folder, &subject_of(attempt))? == digest(token).as_bytes())
+            .then_some(attempt)
     }
 }
 

@@ -24,20 +24,29 @@ impl Notice {
     pub(super) fn post(state: &Path, subject: &str, content: &[u8]) -> io::Result<Self> {
         files::create_private_folder(state)?;
         fs::create_dir_all(state.join(FOLDER))?;
-        for left in all(state, "")?.filter(|notice| notice.join(CONTENT).exists() && is_left(notice)) {
+        for left in
+            all(state, "")?.filter(|notice| notice.join(CONTENT).exists() && is_left(notice))
+        {
             fs::remove_dir_all(left).ok();
         }
         let folder = Builder::new().prefix(subject).tempdir_in(state.join(FOLDER))?;
         let lock = File::create_new(folder.path().join(LOCK))?;
         lock.lock()?;
-        let mut file = files::open_private(&folder.path().join(CONTENT), File::options().write(true))?;
+        let mut file =
+            files::open_private(&folder.path().join(CONTENT), File::options().write(true))?;
         io::Write::write_all(&mut file, content)?;
         Ok(Self { lock, _folder: folder })
     }
 
     /// The content of a living process's notice whose subject starts so.
     pub(super) fn read(state: &Path, subject: &str) -> Option<Vec<u8>> {
-        fs::read(all(state, subject).ok()?.find(|notice| is_held(notice).unwrap_or(false))?.join(CONTENT)).ok()
+        fs::read(
+            all(state, subject)
+                .ok()?
+                .find(|notice| is_held(notice).unwrap_or(false))?
+                .join(CONTENT),
+        )
+        .ok()
     }
 
     /// Also true when that cannot be told, as with too many open files.
@@ -51,7 +60,8 @@ impl Notice {
 
 fn all(state: &Path, subject: &str) -> io::Result<impl Iterator<Item = PathBuf>> {
     let entries = fs::read_dir(state.join(FOLDER))?.flatten();
-    let fitting = entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(subject));
+    let fitting =
+        entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(subject));
     Ok(fitting.map(|entry| entry.path()))
 }
 

@@ -45,8 +45,8 @@ use crate::board::Stamp;
 use crate::board::rules::Caller;
 use crate::error::{Code, Result};
 use crate::events::filter::Trigger;
-use crate::tokens::Tokens;
 use crate::owner::{Address, Owner};
+use crate::tokens::Tokens;
 
 struct Stored(Mutex<Value>);
 

@@ -284,7 +284,7 @@ fn assert_whole(result: &Board, sides: [&Side; 2]) {
         }
     }
     let reader = Reader { board: result, settings: &Settings::default(), now: result.latest() };
-    assert_eq!(reader.oddities().problems, [""; 0]);
+    assert_eq!(reader.irregularities().problems, [""; 0]);
     for (slot, ticket) in result.tickets() {
         assert!(ticket.activity.iter().map(|entry| entry.seq).eq(1..=ticket.activity.len() as u64));
         assert!(ticket.acceptance.iter().map(|condition| &condition.id).all_unique());

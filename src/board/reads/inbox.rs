@@ -36,7 +36,8 @@ impl Reader<'_> {
     /// A ticket stands in the first of the lists that it fits.
     pub fn inbox(self, limit: usize) -> InboxTickets {
         let marks = self.marks();
-        let (stuck, mut listed) = self.stuck_with(&(self.unattended() | self.canceled_foundations()), limit);
+        let (stuck, mut listed) =
+            self.stuck_with(&(self.unattended() | self.canceled_foundations()), limit);
         let stuck_total = slots::count(&listed);
         let mut list = |members: &Slots| {
             let own = members - &listed;

@@ -9,18 +9,18 @@ use crate::text;
 const MOST_PROBLEMS: usize = 20;
 const A_DAY: u64 = 24 * 3600;
 
-pub struct Oddities {
+pub struct Irregularities {
     pub problems: Vec<String>,
     /// The keys that more than one ticket has.
     pub shared_keys: Vec<String>,
 }
 
 impl Reader<'_> {
-    pub fn oddities(self) -> Oddities {
+    pub fn irregularities(self) -> Irregularities {
         let tickets = self.board.tickets().map(|(_, ticket)| ticket);
         let twins = tickets.duplicates_by(|ticket| ticket.key.to_lowercase()).collect_vec();
         let shared_keys = twins.iter().map(|ticket| ticket.key.clone()).collect();
-        Oddities { problems: self.problems(&twins), shared_keys }
+        Irregularities { problems: self.problems(&twins), shared_keys }
     }
 
     fn problems(self, twins: &[&Ticket]) -> Vec<String> {

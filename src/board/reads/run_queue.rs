@@ -45,7 +45,9 @@ impl<'a> Reader<'a> {
     pub fn stand(self, attempt: &Id) -> Stand {
         match self.board.open_attempt(attempt).map(|(slot, attempt)| (&self.board[slot], attempt)) {
             Some((ticket, _)) if self.is_handed_in(ticket) => Stand::HandedIn,
-            Some((ticket, attempt)) if self.holds(ticket, attempt) && !self.is_on_hold(ticket) => Stand::Working,
+            Some((ticket, attempt)) if self.holds(ticket, attempt) && !self.is_on_hold(ticket) => {
+                Stand::Working
+            }
             _ => Stand::Withdrawn,
         }
     }
@@ -68,7 +70,9 @@ impl<'a> Reader<'a> {
             footings: self.footings(ticket).filter(|_| self.unmet(ticket, true).next().is_none()),
             stale: self.stands_on_outdated(ticket),
             inspected: work.inspected,
-            may_do_without: ended().next().is_some_and(|last| last.ending == Some(Ending::WorkMissing)),
+            may_do_without: ended()
+                .next()
+                .is_some_and(|last| last.ending == Some(Ending::WorkMissing)),
             work: WorkFacts { branch: ticket.branch().map(str::to_owned), ..work.facts },
         }
     }
@@ -81,16 +85,19 @@ impl<'a> Reader<'a> {
         if self.reached_limit(self.settings.require(Role::Active)?, None).is_some() {
             begun &= self.lane(Role::Active);
         }
-        let mut fresh = self.ready(Some(super::ANY_AGENT), route.stack) - self.board.running() - &begun;
+        let mut fresh =
+            self.ready(Some(super::ANY_AGENT), route.stack) - self.board.running() - &begun;
         route.narrow(self.board, &mut begun)?;
         route.narrow(self.board, &mut fresh)?;
-        let in_order = self.in_claim_order(begun).chain(self.in_claim_order(fresh)).map(|(slot, _)| slot);
+        let in_order =
+            self.in_claim_order(begun).chain(self.in_claim_order(fresh)).map(|(slot, _)| slot);
         Ok(in_order.filter(move |slot| self.footings(&self.board[*slot]).is_some()))
     }
 
     pub(super) fn is_left_to_run(self, slot: Slot) -> bool {
         let ticket = &self.board[slot];
-        let is_retried = || ticket.assignee.is_none() && ticket.work().is_some() && self.is_on_offer(slot);
+        let is_retried =
+            || ticket.assignee.is_none() && ticket.work().is_some() && self.is_on_offer(slot);
         self.is_workable(ticket)
             && (ticket.is_assigned_to_run() || is_retried())
             && ticket.open_attempt().is_none()
@@ -101,12 +108,16 @@ impl<'a> Reader<'a> {
     }
 
     pub fn watched(self) -> Vec<WorkOrder> {
-        self.marks()[Mark::Watched].iter().map(|slot| self.work_order(&self.board[slot])).collect_vec()
+        self.marks()[Mark::Watched]
+            .iter()
+            .map(|slot| self.work_order(&self.board[slot]))
+            .collect_vec()
     }
 
     /// Whether no agent will need its worktree, and if so whether its work has landed.
     pub fn closure(self, ticket: &Ticket) -> Option<bool> {
         let is_landed = ticket.work().is_some_and(|work| work.facts.landed.is_some());
-        (ticket.is_live() && !self.is_open(ticket) && ticket.open_attempt().is_none()).then_some(is_landed)
+        (ticket.is_live() && !self.is_open(ticket) && ticket.open_attempt().is_none())
+            .then_some(is_landed)
     }
 }

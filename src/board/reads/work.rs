@@ -55,7 +55,9 @@ impl<'a> Reader<'a> {
         let mut facts = work.facts.clone();
         // A merge can give a ticket another key.
         for footing in &mut facts.stands_on {
-            self.board.by_id(&footing.id).inspect(|slot| footing.key.clone_from(&self.board[*slot].key));
+            self.board
+                .by_id(&footing.id)
+                .inspect(|slot| footing.key.clone_from(&self.board[*slot].key));
         }
         let retry_at = work.retry_at.filter(|at| *at > self.now);
         Some(WorkView { state: self.work_state(ticket, work), facts, retry_at }.into())
@@ -71,7 +73,11 @@ impl<'a> Reader<'a> {
             WorkState::Stale
         } else if self.settings.is_finished(status) {
             head.as_ref().or(landed.as_ref())?;
-            if landed.is_some() || *files == Some(0) { WorkState::Landed } else { WorkState::Unlanded }
+            if landed.is_some() || *files == Some(0) {
+                WorkState::Landed
+            } else {
+                WorkState::Unlanded
+            }
         } else if self.settings.is_handed_in(status) {
             if landed.is_some() { WorkState::Landed } else { WorkState::ReadyForReview }
         } else if self.has_given_up(ticket) {
@@ -86,7 +92,8 @@ impl<'a> Reader<'a> {
     /// Its last attempt came to nothing, and a person was asked about that.
     pub(in crate::board) fn has_given_up(self, ticket: &Ticket) -> bool {
         let ending = ticket.attempts().last().and_then(|last| last.ending);
-        ticket.is_waiting() && matches!(ending, Some(Ending::Failed | Ending::Lost | Ending::WorkMissing))
+        ticket.is_waiting()
+            && matches!(ending, Some(Ending::Failed | Ending::Lost | Ending::WorkMissing))
     }
 
     pub(in crate::board) fn is_pausing(self, ticket: &Ticket) -> bool {
@@ -94,7 +101,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(in crate::board) fn is_stale(self, ticket: &Ticket) -> bool {
-        ticket.work().is_some_and(|work| work.stale) && ticket.is_live() && !self.is_in(Role::Canceled, ticket)
+        ticket.work().is_some_and(|work| work.stale)
+            && ticket.is_live()
+            && !self.is_in(Role::Canceled, ticket)
     }
 
     pub(in crate::board) fn is_handed_in(self, ticket: &Ticket) -> bool {
@@ -102,15 +111,24 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn is_watched(self, ticket: &Ticket) -> bool {
-        let is_over = || !self.is_open(ticket) && ticket.work().is_some_and(|work| work.facts.landed.is_some());
-        self.is_handed_in(ticket) && ticket.branch().is_some() && ticket.open_attempt().is_none() && !is_over()
+        let is_over = || {
+            !self.is_open(ticket) && ticket.work().is_some_and(|work| work.facts.landed.is_some())
+        };
+        self.is_handed_in(ticket)
+            && ticket.branch().is_some()
+            && ticket.open_attempt().is_none()
+            && !is_over()
     }
 
     /// The tickets whose unlanded work this one builds on: its blockers, and their children and its own.
-    pub(in crate::board) fn foundations(self, ticket: &'a Ticket) -> impl Iterator<Item = &'a Ticket> {
+    pub(in crate::board) fn foundations(
+        self,
+        ticket: &'a Ticket,
+    ) -> impl Iterator<Item = &'a Ticket> {
         let board = self.board;
         let blockers = self.prerequisites(ticket).filter(|slot| board[*slot].is_live());
-        let related = blockers.flat_map(|slot| board.with_children(slot)).chain(board.children(ticket));
+        let related =
+            blockers.flat_map(|slot| board.with_children(slot)).chain(board.children(ticket));
         related.unique().map(|slot| &board[slot]).filter(move |other| {
             other.entry != ticket.entry
                 && self.is_handed_in(other)
@@ -130,21 +148,31 @@ impl<'a> Reader<'a> {
     pub(in crate::board) fn footings(self, ticket: &'a Ticket) -> Option<Vec<Footing>> {
         let footings = self.foundations(ticket).map(|other| {
             let head = other.work().filter(|_| self.is_firm(other))?.facts.head.clone();
-            Some(head.map(|commit| Footing { id: other.id.clone(), key: other.key.clone(), commit }))
+            Some(head.map(|commit| Footing {
+                id: other.id.clone(),
+                key: other.key.clone(),
+                commit,
+            }))
         });
         Some(footings.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// Whether it holds a version of another ticket's work that no longer counts.
     pub(in crate::board) fn stands_on_outdated(self, ticket: &'a Ticket) -> bool {
-        let Some(work) = ticket.work().filter(|work| work.facts.landed.is_none()) else { return false };
+        let Some(work) = ticket.work().filter(|work| work.facts.landed.is_none()) else {
+            return false;
+        };
         let counts = |Footing { id, commit, .. }: &Footing| {
-            let Some(other) = self.board.by_id(id).map(|slot| &self.board[slot]) else { return false };
+            let Some(other) = self.board.by_id(id).map(|slot| &self.board[slot]) else {
+                return false;
+            };
             let has = |pick: fn(&WorkFacts) -> &Option<String>| {
                 other.work().is_some_and(|work| pick(&work.facts).as_ref() == Some(commit))
             };
             has(|facts| &facts.landed)
-                || has(|facts| &facts.head) && self.is_firm(other) && self.foundations(ticket).any(|one| one.id == *id)
+                || has(|facts| &facts.head)
+                    && self.is_firm(other)
+                    && self.foundations(ticket).any(|one| one.id == *id)
         };
         !work.facts.stands_on.iter().all(counts)
     }

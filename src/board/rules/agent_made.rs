@@ -12,7 +12,8 @@ impl Draft<'_> {
     /// The status of a ticket that is being created: a draft's, once the limit is reached.
     pub(super) fn within_allowance(&mut self, status: &str) -> String {
         let settings = self.settings;
-        let draft = settings.columns.iter().map(|column| &column.id).find(|id| settings.holds_drafts(id));
+        let draft =
+            settings.columns.iter().map(|column| &column.id).find(|id| settings.holds_drafts(id));
         let spent = self.spent_origin().filter(|_| settings.is_workable(status));
         let Some((origin, draft)) = spent.zip(draft) else { return status.into() };
         let warning = format!("{}, so this is a proposal", spent_words(origin));
@@ -32,7 +33,9 @@ impl Draft<'_> {
             return Ok(());
         }
         if let Some(origin) = self.spent_origin() {
-            return Err(Error::forbidden(spent_words(origin)).advising("; leave this one to a person"));
+            return Err(
+                Error::forbidden(spent_words(origin)).advising("; leave this one to a person")
+            );
         }
         let mut counted = self.board[origin].clone();
         counted.work_mut().made_ready += 1;

@@ -84,12 +84,19 @@ impl Draft<'_> {
         self.lapse_claims();
         self.board.settle(self.settings);
         let (reader, mut next_retry) = (self.reader(), None::<Stamp>);
-        let is_wanted = |ticket: &Ticket| request.only.as_ref().is_none_or(|only| only.contains(&ticket.id));
-        let picked = reader.startable(&request.route)?.filter(|slot| is_wanted(&reader.board[*slot])).find(|slot| {
-            let pause = reader.board[*slot].work().and_then(|work| work.retry_at).filter(|end| *end > reader.now);
-            next_retry = next_retry.into_iter().chain(pause).min();
-            pause.is_none()
-        });
+        let is_wanted =
+            |ticket: &Ticket| request.only.as_ref().is_none_or(|only| only.contains(&ticket.id));
+        let picked = reader
+            .startable(&request.route)?
+            .filter(|slot| is_wanted(&reader.board[*slot]))
+            .find(|slot| {
+                let pause = reader.board[*slot]
+                    .work()
+                    .and_then(|work| work.retry_at)
+                    .filter(|end| *end > reader.now);
+                next_retry = next_retry.into_iter().chain(pause).min();
+                pause.is_none()
+            });
         let Some(slot) = picked else { return Ok(Start::Nothing(next_retry)) };
 
         let actor = self.free_name(&self.board[slot]);
@@ -125,14 +132,23 @@ impl Draft<'_> {
     pub fn end_attempt(&mut self, request: &EndAttempt) -> Result<Slot> {
         self.expect_whole()?;
         let slot = self.board.find_only(&request.id.to_string())?;
-        let Some((_, attempt)) = self.board.open_attempt(&request.attempt).filter(|(own, _)| *own == slot) else {
+        let Some((_, attempt)) =
+            self.board.open_attempt(&request.attempt).filter(|(own, _)| *own == slot)
+        else {
             return Ok(slot);
         };
         let (attempt, words) = (attempt.clone(), limits::prose("words", &request.words)?);
         let (ending, summary) = self.judge(&self.board[slot], &attempt, request.exit, words);
         let mut edit = self.open_beside(slot, &attempt.actor);
-        let (ended_at, ended_on) = (Some(edit.at), request.findings.as_ref().and_then(|found| found.tip.clone()));
-        let ended = Attempt { ended_at, ending: Some(ending), summary: Some(summary.clone()), ended_on, ..attempt.clone() };
+        let (ended_at, ended_on) =
+            (Some(edit.at), request.findings.as_ref().and_then(|found| found.tip.clone()));
+        let ended = Attempt {
+            ended_at,
+            ending: Some(ending),
+            summary: Some(summary.clone()),
+            ended_on,
+            ..attempt.clone()
+        };
         edit.ticket.change_attempt(&attempt.id, |held| *held = ended.clone());
         edit.note(Field::Attempt, (), ending);
         self.record(&mut edit, EventKind::Updated);
@@ -153,7 +169,9 @@ impl Draft<'_> {
                 self.post(&mut edit, summary, None);
             }
             Ending::Blocked | Ending::Stopped => {}
-            Ending::Failed | Ending::Lost | Ending::WorkMissing => return self.fail(edit, ending, &summary).map(|()| slot),
+            Ending::Failed | Ending::Lost | Ending::WorkMissing => {
+                return self.fail(edit, ending, &summary).map(|()| slot);
+            }
         }
         self.save(edit);
         match request.findings.as_ref().filter(|_| ending == Ending::HandedIn) {
@@ -167,9 +185,11 @@ impl Draft<'_> {
         let by_attempt = self.board.open_attempt(&id.trim().into()).map(|(slot, _)| slot);
         let ticket = &self.board[by_attempt.map_or_else(|| self.board.find_only(id), Ok)?];
         if ticket.open_attempt().is_none() {
-            return Err(Error::invalid(format!("no agent of a run is at work on {}", ticket.key)).about(&ticket.key));
+            return Err(Error::invalid(format!("no agent of a run is at work on {}", ticket.key))
+                .about(&ticket.key));
         }
-        let mut pause = Update { id: ticket.entry.to_string(), signer: signer.clone(), ..Update::default() };
+        let mut pause =
+            Update { id: ticket.entry.to_string(), signer: signer.clone(), ..Update::default() };
         pause.schedule.paused = Some(true);
         self.update(&pause)
     }
@@ -179,38 +199,67 @@ impl Draft<'_> {
         if !self.lacks_writes {
             return Ok(());
         }
-        Err(Error::new(Code::Conflict, "board.json was replaced and lacks answered writes, so nothing starts")
-            .advising("; `kanban recover` brings them back, and with --discard forgets them")
-            .because(Reason::MissingWrites))
+        Err(Error::new(
+            Code::Conflict,
+            "board.json was replaced and lacks answered writes, so nothing starts",
+        )
+        .advising("; `kanban recover` brings them back, and with --discard forgets them")
+        .because(Reason::MissingWrites))
     }
 
-    fn judge(&self, ticket: &Ticket, attempt: &Attempt, exit: Exit, words: &str) -> (Ending, String) {
+    fn judge(
+        &self,
+        ticket: &Ticket,
+        attempt: &Attempt,
+        exit: Exit,
+        words: &str,
+    ) -> (Ending, String) {
         let reader = self.reader();
         let since = || ticket.timeline().rev().take_while(|entry| entry.at > attempt.started_at);
         let takes_away = |entry: &Activity| {
-            let fields = [Field::Status, Field::Assignee, Field::Claim, Field::Paused, Field::NotBefore];
+            let fields =
+                [Field::Status, Field::Assignee, Field::Claim, Field::Paused, Field::NotBefore];
             entry.change(Field::OnHold).is_some()
                 || ![attempt.actor.as_str(), BOARD_ACTOR].contains(&entry.actor.as_str())
                     && fields.into_iter().any(|field| entry.change(field).is_some())
         };
         let is_withdrawn = since().any(takes_away);
-        let is_answered = ticket.decisions.iter().filter_map(|asked| asked.answer.as_ref()).any(|answer| answer.at > attempt.started_at);
+        let is_answered = ticket
+            .decisions
+            .iter()
+            .filter_map(|asked| asked.answer.as_ref())
+            .any(|answer| answer.at > attempt.started_at);
         let (ending, words) = match exit {
             _ if reader.is_handed_in(ticket) => {
                 let took = Duration::from_secs(attempt.started_at.until(self.now).as_secs());
-                return (Ending::HandedIn, format!("Handed in after {}.", humantime::format_duration(took)));
+                return (
+                    Ending::HandedIn,
+                    format!("Handed in after {}.", humantime::format_duration(took)),
+                );
             }
-            _ if !reader.is_workable(ticket) => (Ending::Stopped, "Stopped, since the ticket is no longer to be worked on."),
+            _ if !reader.is_workable(ticket) => {
+                (Ending::Stopped, "Stopped, since the ticket is no longer to be worked on.")
+            }
             Exit::WorkMissing => (Ending::WorkMissing, words),
             _ if ticket.is_waiting() => (Ending::Asked, "It waits for an answer."),
-            _ if is_withdrawn && reader.is_on_hold(ticket) => (Ending::Stopped, "The agent was stopped, since this was put on hold."),
-            _ if is_withdrawn && !reader.holds(ticket, attempt) => (Ending::Stopped, "Stopped, since the claim has ended."),
+            _ if is_withdrawn && reader.is_on_hold(ticket) => {
+                (Ending::Stopped, "The agent was stopped, since this was put on hold.")
+            }
+            _ if is_withdrawn && !reader.holds(ticket, attempt) => {
+                (Ending::Stopped, "Stopped, since the claim has ended.")
+            }
             Exit::RunStopped => (Ending::Stopped, "The run was stopped before this was finished."),
-            _ if reader.unmet(ticket, true).next().is_some() || reader.has_open_children(ticket) => (Ending::Blocked, "It waits for another ticket."),
+            _ if reader.unmet(ticket, true).next().is_some()
+                || reader.has_open_children(ticket) =>
+            {
+                (Ending::Blocked, "It waits for another ticket.")
+            }
             Exit::Lost => (Ending::Lost, words),
             Exit::Ended if is_answered => (Ending::Asked, "It has its answer."),
             Exit::Ended if is_withdrawn => (Ending::Stopped, "Stopped, and free to start again."),
-            Exit::Ended if !reader.holds(ticket, attempt) => (Ending::Failed, "The ticket was given back by its agent."),
+            Exit::Ended if !reader.holds(ticket, attempt) => {
+                (Ending::Failed, "The ticket was given back by its agent.")
+            }
             Exit::Ended => (Ending::Failed, words),
         };
         (ending, words.into())
@@ -226,7 +275,9 @@ impl Draft<'_> {
     fn free_name(&self, ticket: &Ticket) -> String {
         let taken = self.board.open_attempts().map(|(_, attempt)| &attempt.actor).collect_vec();
         let last = ticket.assignee.clone().filter(|_| ticket.is_assigned_to_run());
-        last.into_iter().chain((1..).map(slot_name)).find(|name| !taken.contains(&name)).unwrap_or_default()
+        last.into_iter()
+            .chain((1..).map(slot_name))
+            .find(|name| !taken.contains(&name))
+            .unwrap_or_default()
     }
 }
-

@@ -98,7 +98,8 @@ impl Draft<'_> {
     pub(super) fn expect_no_verdict_by_attempt(&self, edit: &Edit) -> Result<()> {
         let settings = self.settings;
         let is_judging = self.stored(edit).is_some_and(|was| settings.is_handed_in(&was.status))
-            || settings.is_finished(&edit.ticket.status) && settings.role(Role::Review).is_some_and(|review| !settings.is_finished(review));
+            || settings.is_finished(&edit.ticket.status)
+                && settings.role(Role::Review).is_some_and(|review| !settings.is_finished(review));
         if !is_judging || !edit.has_changed(Field::Status) {
             return Ok(());
         }

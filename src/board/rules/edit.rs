@@ -204,7 +204,8 @@ impl Draft<'_> {
     /// Stores the ticket if anything happened to it, or its holder showed a sign of life.
     pub(super) fn save(&mut self, edit: Edit) {
         let footprint = self.stored(&edit).map(work::footprint);
-        let (entry, is_changed) = (edit.ticket.entry.clone(), footprint != Some(work::footprint(&edit.ticket)));
+        let (entry, is_changed) =
+            (edit.ticket.entry.clone(), footprint != Some(work::footprint(&edit.ticket)));
         self.save_alone(edit);
         if let Some(slot) = self.board.by_entry(&entry).filter(|_| is_changed) {
             self.update_stack(slot);

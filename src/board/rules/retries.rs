@@ -46,13 +46,19 @@ impl Draft<'_> {
             let doubled = first_pause_ms.saturating_mul(1 << (number - 1).min(32));
             // A run that was killed says nothing about the ticket.
             let pause = if ending == Ending::Lost { 0 } else { doubled.min(LONGEST_PAUSE_MS) };
-            (work.failures, work.retry_at) = (number, Some(self.now.plus_millis(pause.cast_signed())));
-            let summary = format!("{count}; the next is in {}.", humantime::format_duration(Duration::from_millis(pause)));
+            (work.failures, work.retry_at) =
+                (number, Some(self.now.plus_millis(pause.cast_signed())));
+            let summary = format!(
+                "{count}; the next is in {}.",
+                humantime::format_duration(Duration::from_millis(pause))
+            );
             self.post(&mut edit, summary.clone(), None);
             (summary, None)
         };
         if let Some(last) = edit.ticket.attempts().last().map(|last| last.id.clone()) {
-            edit.ticket.change_attempt(&last, |attempt| (attempt.ending, attempt.summary) = (Some(ending), Some(summary.clone())));
+            edit.ticket.change_attempt(&last, |attempt| {
+                (attempt.ending, attempt.summary) = (Some(ending), Some(summary.clone()))
+            });
         }
         let (ticket_id, author) = (edit.ticket.entry.to_string(), Some(edit.actor.clone()));
         edit.announce(EventKind::Updated);
@@ -60,21 +66,28 @@ impl Draft<'_> {
         let Some(question) = question else { return Ok(()) };
         let choices = Some(vec![NewChoice::Text("Try again".into())]);
         let author = Author { author, claim_id: None };
-        self.ask(&Question { ticket_id, question, choices, author, ..Question::default() }).map(drop)
+        self.ask(&Question { ticket_id, question, choices, author, ..Question::default() })
+            .map(drop)
     }
 
     /// For failures that were the fault of the run's command, and not of these tickets.
     pub fn forgive(&mut self, Forgive { tickets }: &Forgive) -> Result<()> {
         self.expect_whole()?;
         for slot in tickets.iter().filter_map(|id| self.board.by_id(id)).collect::<Vec<_>>() {
-            let Some(last) = self.board[slot].attempts().last().filter(|last| last.ending == Some(Ending::Failed)) else {
+            let Some(last) = self.board[slot]
+                .attempts()
+                .last()
+                .filter(|last| last.ending == Some(Ending::Failed))
+            else {
                 continue;
             };
             let mut edit = self.open_beside(slot, &last.actor.clone());
             let work = edit.ticket.work_mut();
             (work.failures, work.retry_at) = (0, None);
             let own = edit.ticket.decisions.iter().rposition(|asked| asked.author == edit.actor);
-            if let Some(position) = own.filter(|place| edit.ticket.open_decisions().any(|open| open.id == edit.ticket.decisions[*place].id)) {
+            if let Some(position) = own.filter(|place| {
+                edit.ticket.open_decisions().any(|open| open.id == edit.ticket.decisions[*place].id)
+            }) {
                 self.withdraw_one(&mut edit, position);
             }
             edit.announce(EventKind::Updated);

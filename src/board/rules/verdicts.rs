@@ -58,8 +58,13 @@ impl Draft<'_> {
         }
         let (slot, is_proposal) = self.awaiting(verdict)?;
         if self.reader().stands_on_outdated(&self.board[slot]) && !is_proposal {
-            let problem = format!("{} is stale: the work that it stands on has changed", self.board[slot].key);
-            return Err(not_due(problem).advising(". A run carries it over once its blockers are handed in again, or removed"));
+            let problem = format!(
+                "{} is stale: the work that it stands on has changed",
+                self.board[slot].key
+            );
+            return Err(not_due(problem).advising(
+                ". A run carries it over once its blockers are handed in again, or removed",
+            ));
         }
         let status = self.settings.require(if is_proposal { Role::Ready } else { Role::Done })?;
         let update =
@@ -117,7 +122,10 @@ impl Draft<'_> {
         self.expect_unchanged(&edit, &verdict.if_unchanged_since, &[Field::Status])?;
         let (reader, ticket) = (self.reader(), &edit.ticket);
         if ticket.open_attempt().is_some() && reader.is_in(Role::Review, ticket) {
-            let problem = format!("{} is handed in, but its agent has not gone yet, and may still commit", ticket.key);
+            let problem = format!(
+                "{} is handed in, but its agent has not gone yet, and may still commit",
+                ticket.key
+            );
             return Err(not_due(problem).advising("; try again in a moment"));
         }
         let is_proposal = reader.is_proposed(ticket);

@@ -48,20 +48,26 @@ pub(super) fn footprint(ticket: &Ticket) -> impl PartialEq + use<> {
 
 impl Draft<'_> {
     /// Findings that an attempt has overtaken are dropped.
-    pub fn report_work(&mut self, ReportWork { id, attempt, findings }: &ReportWork) -> Result<Slot> {
+    pub fn report_work(
+        &mut self,
+        ReportWork { id, attempt, findings }: &ReportWork,
+    ) -> Result<Slot> {
         self.expect_whole()?;
         let slot = self.board.find_only(&id.to_string())?;
         match (self.board[slot].open_attempt().cloned(), attempt) {
             (Some(open), Some(id)) if open.id == *id => {
                 let mut edit = self.open_beside(slot, &open.actor);
-                edit.ticket.change_attempt(id, |attempt| attempt.began_on.clone_from(&findings.tip));
+                edit.ticket
+                    .change_attempt(id, |attempt| attempt.began_on.clone_from(&findings.tip));
                 edit.ticket.work_mut().facts = findings.work.clone();
                 edit.name_branch();
                 edit.announce(EventKind::Updated);
                 self.record_changes(&mut edit, EventKind::Updated);
                 self.save(edit);
             }
-            (None, None) if self.reader().is_handed_in(&self.board[slot]) => self.take_findings(slot, findings)?,
+            (None, None) if self.reader().is_handed_in(&self.board[slot]) => {
+                self.take_findings(slot, findings)?
+            }
             _ => {}
         }
         Ok(slot)
@@ -71,13 +77,18 @@ impl Draft<'_> {
     pub(super) fn take_findings(&mut self, slot: Slot, findings: &Findings) -> Result<()> {
         let ticket = &self.board[slot];
         let is_new = !ticket.work().is_some_and(|work| work.inspected);
-        let hand_in = ticket.attempts().last().filter(|last| is_new && last.ending == Some(Ending::HandedIn)).cloned();
+        let hand_in = ticket
+            .attempts()
+            .last()
+            .filter(|last| is_new && last.ending == Some(Ending::HandedIn))
+            .cloned();
         let mut edit = match &hand_in {
             Some(attempt) => self.open_beside(slot, &attempt.actor),
             None => self.open_as_board(slot),
         };
         if let Some(attempt) = &hand_in {
-            edit.ticket.change_attempt(&attempt.id, |attempt| attempt.ended_on.clone_from(&findings.tip));
+            edit.ticket
+                .change_attempt(&attempt.id, |attempt| attempt.ended_on.clone_from(&findings.tip));
             if let Some(flaw) = &findings.flaw {
                 self.give_back(&mut edit)?;
                 return self.fail(edit, Ending::Failed, flaw);
@@ -95,7 +106,9 @@ impl Draft<'_> {
         let before = work.facts.clone();
         work.inspected = true;
         match &findings.tip {
-            Some(tip) => work.facts = WorkFacts { head: Some(tip.clone()), ..findings.work.clone() },
+            Some(tip) => {
+                work.facts = WorkFacts { head: Some(tip.clone()), ..findings.work.clone() }
+            }
             None => work.facts.landed = findings.work.landed.clone().or(before.landed.clone()),
         }
         let after = work.facts.clone();
@@ -103,7 +116,9 @@ impl Draft<'_> {
         edit.note(Field::Landed, &before.landed, &after.landed);
         edit.name_branch();
         self.record_changes(&mut edit, EventKind::Updated);
-        if let Some(account) = findings.account.as_ref().filter(|_| before.head != after.head && hand_in.is_some()) {
+        if let Some(account) =
+            findings.account.as_ref().filter(|_| before.head != after.head && hand_in.is_some())
+        {
             self.post(&mut edit, account.clone(), None);
         }
         if is_new || before != after {
@@ -121,7 +136,9 @@ impl Draft<'_> {
         while let Some(Footing { id, commit, .. }) = pending.pop() {
             let is_that_work = |slot: &Slot| {
                 let facts = self.board[*slot].work().map(|work| &work.facts);
-                facts.is_some_and(|facts| facts.landed.is_none() && facts.head.as_ref() == Some(&commit))
+                facts.is_some_and(|facts| {
+                    facts.landed.is_none() && facts.head.as_ref() == Some(&commit)
+                })
             };
             let Some(slot) = self.board.by_id(&id).filter(is_that_work) else { continue };
             let mut edit = self.open_as_board(slot);
@@ -136,10 +153,12 @@ impl Draft<'_> {
 
     /// After a change of `changed`: marks what has become stale, or firm again, all the way up.
     pub(super) fn update_stack(&mut self, changed: Slot) {
-        if self.board.index.standing_on.len() == 0 && !self.reader().is_stale(&self.board[changed]) {
+        if self.board.index.standing_on.len() == 0 && !self.reader().is_stale(&self.board[changed])
+        {
             return;
         }
-        let mut pending = self.board.with_children(changed).chain(self.standing_on(changed)).collect_vec();
+        let mut pending =
+            self.board.with_children(changed).chain(self.standing_on(changed)).collect_vec();
         while let Some(slot) = pending.pop() {
             let ticket = &self.board[slot];
             let is_stale = self.reader().stands_on_outdated(ticket);
@@ -164,7 +183,8 @@ impl Edit {
     /// Among the refs, where dependents and reports look for it.
     fn name_branch(&mut self) {
         let mut refs = self.ticket.refs.get().cloned().unwrap_or_default();
-        if let Some(branch) = self.ticket.branch().filter(|branch| !refs.iter().any(|named| named == branch))
+        if let Some(branch) =
+            self.ticket.branch().filter(|branch| !refs.iter().any(|named| named == branch))
             && !matches!(self.ticket.refs, Loose::Other(_))
         {
             refs.push(branch.into());

@@ -66,11 +66,15 @@ fn change(Change { field, from, to, .. }: &Change) -> Option<String> {
         Field::Attachments if to.is_null() => format!("removed {}", shown(&from["name"])),
         Field::Attachments => format!("attached {}", shown(&to["name"])),
         Field::Comment => format!("{} a comment", shown(to)),
-        Field::Attempt => format!("ended its attempt: {}", to.as_str().unwrap_or_default().replace('_', " ")),
+        Field::Attempt => {
+            format!("ended its attempt: {}", to.as_str().unwrap_or_default().replace('_', " "))
+        }
         Field::Head => format!("pinned the commit {:.10}", shown(to)),
         Field::Landed if to.is_null() => "found that the base no longer has it".into(),
         Field::Landed => format!("found it in the base, at {:.10}", shown(to)),
-        Field::Stale => either("found that the work it stands on has changed", "found it on firm ground again"),
+        Field::Stale => {
+            either("found that the work it stands on has changed", "found it on firm ground again")
+        }
         Field::Redacted => "redacted a text".into(),
         Field::Stalled => either("found the claim lapsed", "resumed work"),
         Field::Paused => either("paused it", "resumed it"),

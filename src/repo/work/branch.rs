@@ -39,7 +39,9 @@ impl Repository {
     /// The ticket's worktree as far as it is known with no lock.
     pub fn worktree_of(&self, ticket: &str) -> io::Result<Option<PathBuf>> {
         let Record { worktree, is_unfinished, .. } = Record::read(&self.record_file(ticket))?;
-        Ok(worktree.filter(|top| !is_unfinished && top.is_dir()).map(|top| top.iter().chain(&self.inside).collect()))
+        Ok(worktree
+            .filter(|top| !is_unfinished && top.is_dir())
+            .map(|top| top.iter().chain(&self.inside).collect()))
     }
 
     /// The name that a ticket with no branch would get now.
@@ -47,9 +49,14 @@ impl Repository {
         let id = plain_name(ticket);
         let stem = if is_plain(key) && key.len() <= 64 { key } else { &id };
         let short: String = id.chars().take(8).collect();
-        for stem in [stem.to_owned(), format!("{stem}-{short}")].into_iter().chain((2..).map(|number| format!("{stem}-{number}"))) {
+        for stem in [stem.to_owned(), format!("{stem}-{short}")]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}-{number}")))
+        {
             let name = format!("{PREFIX}{stem}");
-            if self.is_open_to(&name, ticket) && self.git.ask(["for-each-ref", &format!("refs/heads/{name}")])?.is_empty() {
+            if self.is_open_to(&name, ticket)
+                && self.git.ask(["for-each-ref", &format!("refs/heads/{name}")])?.is_empty()
+            {
                 return Ok(name);
             }
         }
@@ -58,7 +65,8 @@ impl Repository {
 
     /// A name from the board may be anything, and may be another ticket's in this repository.
     fn is_open_to(&self, name: &str, ticket: &str) -> bool {
-        name.strip_prefix(PREFIX).is_some_and(is_plain) && !fs::read(self.owner_file(name)).is_ok_and(|owner| owner != ticket.as_bytes())
+        name.strip_prefix(PREFIX).is_some_and(is_plain)
+            && !fs::read(self.owner_file(name)).is_ok_and(|owner| owner != ticket.as_bytes())
     }
 
     fn owner_file(&self, name: &str) -> PathBuf {
@@ -85,8 +93,9 @@ impl Branch {
 
     /// Takes up the branch that the board names, if it is here and no other ticket's. Returns the tip.
     pub fn find(&mut self, named: Option<&str>) -> io::Result<Option<String>> {
-        if let Some(name) = named.filter(|name| self.name().is_none() && self.repository.is_open_to(name, &self.record.ticket))
-            && self.git.commit_named(&format!("refs/heads/{name}"))?.is_some()
+        if let Some(name) = named.filter(|name| {
+            self.name().is_none() && self.repository.is_open_to(name, &self.record.ticket)
+        }) && self.git.commit_named(&format!("refs/heads/{name}"))?.is_some()
         {
             self.take_name(name)?;
         }
@@ -98,7 +107,13 @@ impl Branch {
         if !name.starts_with(PREFIX) || !self.repository.has(commit)? {
             return Ok(None);
         }
-        let listing = ["for-each-ref", "--format=%(objectname)", "--contains", commit, &format!("refs/remotes/*/{name}")];
+        let listing = [
+            "for-each-ref",
+            "--format=%(objectname)",
+            "--contains",
+            commit,
+            &format!("refs/remotes/*/{name}"),
+        ];
         Ok(self.git.lines(listing)?.into_iter().next())
     }
 
@@ -113,17 +128,28 @@ impl Branch {
     /// Notes commits that are not this ticket's own work.
     pub fn disown<'a>(&mut self, commits: impl IntoIterator<Item = &'a String>) -> io::Result<()> {
         let known = self.record.under.clone();
-        let mut under = known.iter().cloned().chain(commits.into_iter().cloned()).filter(|id| is_commit_id(id)).collect_vec();
+        let mut under = known
+            .iter()
+            .cloned()
+            .chain(commits.into_iter().cloned())
+            .filter(|id| is_commit_id(id))
+            .collect_vec();
         under = under.into_iter().rev().unique().take(MOST_UNDER).collect();
         under.reverse();
         self.record.under = under;
-        if self.name().is_none() || self.record.under.iter().all(|commit| known.contains(commit)) { Ok(()) } else { self.save() }
+        if self.name().is_none() || self.record.under.iter().all(|commit| known.contains(commit)) {
+            Ok(())
+        } else {
+            self.save()
+        }
     }
 
     pub fn own_change(&self, tip: &str, base: &str) -> io::Result<OwnChange> {
         // Git may have pruned some.
         let listing = ["rev-list", "--no-walk", "--ignore-missing", base].into_iter();
-        let foreign = self.git.lines(listing.chain(self.record.under.iter().map(String::as_str)).chain(["--"]))?;
+        let foreign = self
+            .git
+            .lines(listing.chain(self.record.under.iter().map(String::as_str)).chain(["--"]))?;
         OwnChange::of(&self.git, tip, &foreign)
     }
 
@@ -152,8 +178,13 @@ impl Branch {
     fn take_name(&mut self, name: &str) -> io::Result<()> {
         let file = self.repository.owner_file(name);
         file.parent().map(fs::create_dir_all).transpose()?;
-        files::create(&file, self.record.ticket.as_bytes())
-            .or_else(|cause| if file.exists() && self.repository.is_open_to(name, &self.record.ticket) { Ok(()) } else { Err(cause) })?;
+        files::create(&file, self.record.ticket.as_bytes()).or_else(|cause| {
+            if file.exists() && self.repository.is_open_to(name, &self.record.ticket) {
+                Ok(())
+            } else {
+                Err(cause)
+            }
+        })?;
         self.record.branch = Some(name.into());
         self.save()
     }

@@ -22,15 +22,28 @@ pub(super) fn fill_submodules(git: &Git, main: &Path, changed: &[String]) -> io:
     if !git.folder.join(".gitmodules").is_file() {
         return Ok(());
     }
-    let listing = git.maybe(["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"])?;
-    for (key, path) in listing.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n')) {
-        let is_linked = git.ask(["--literal-pathspecs", "ls-files", "--stage", "--", path]).is_ok_and(|line| line.starts_with("160000"));
+    let listing = git.maybe([
+        "config",
+        "-z",
+        "--file",
+        ".gitmodules",
+        "--get-regexp",
+        r"^submodule\..*\.path$",
+    ])?;
+    for (key, path) in
+        listing.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'))
+    {
+        let is_linked = git
+            .ask(["--literal-pathspecs", "ls-files", "--stage", "--", path])
+            .is_ok_and(|line| line.starts_with("160000"));
         let source = main.join(path);
-        if !is_linked || !source.join(".git").exists() || changed.iter().any(|other| other == path) {
+        if !is_linked || !source.join(".git").exists() || changed.iter().any(|other| other == path)
+        {
             continue;
         }
         let name = key.trim_end_matches(".path");
-        let (url, active) = (format!("{name}.url={}", source.display()), format!("{name}.active=true"));
+        let (url, active) =
+            (format!("{name}.url={}", source.display()), format!("{name}.active=true"));
         let settings = ["-c", &url, "-c", &active, "-c", "protocol.file.allow=always"];
         git.ask(settings.into_iter().chain(["submodule", "update", "--checkout", "--", path]))?;
         fill_submodules(&Git { folder: git.folder.join(path), ..git.clone() }, &source, &[])?;
@@ -45,41 +58,63 @@ impl Branch {
         fs::create_dir_all(&worktree.folder)?;
         let hooks = self.git.maybe(["config", "--get-all", "core.hooksPath"])?.unwrap_or_default();
         // The last is this command's own.
-        let hooks = hooks.lines().rev().nth(1).filter(|path| !path.is_empty() && !path.starts_with(['/', '~']) && !path.starts_with(".."));
-        let copy = repository.layout.copy.iter().map(|pattern| repository.inside.join(pattern).to_string_lossy().into_owned());
+        let hooks = hooks.lines().rev().nth(1).filter(|path| {
+            !path.is_empty() && !path.starts_with(['/', '~']) && !path.starts_with("..")
+        });
+        let copy = repository
+            .layout
+            .copy
+            .iter()
+            .map(|pattern| repository.inside.join(pattern).to_string_lossy().into_owned());
         let patterns = copy.chain(hooks.map(str::to_owned)).collect_vec();
         if patterns.is_empty() {
             return Ok(());
         }
         let untracked = |git: &Git, flags: &[&str]| {
-            let listing = ["ls-files", "-z", "--others", "--exclude-standard"].iter().chain(flags).chain(&["--"]).copied();
+            let listing = ["ls-files", "-z", "--others", "--exclude-standard"]
+                .iter()
+                .chain(flags)
+                .chain(&["--"])
+                .copied();
             git.entries(listing.chain(patterns.iter().map(String::as_str)))
         };
         let mut copied = Vec::new();
         for file in untracked(&self.git, &["--ignored"])? {
             let (source, target) = (self.git.folder.join(&file), top.join(&file));
             // A link that an agent made could lead anywhere.
-            let is_direct = target.ancestors().take_while(|path| path != top).all(|path| !path.is_symlink());
+            let is_direct =
+                target.ancestors().take_while(|path| path != top).all(|path| !path.is_symlink());
             if is_direct && source.is_file() && !target.exists() {
                 target.parent().map(fs::create_dir_all).transpose()?;
                 fs::copy(source, target)?;
                 copied.push(file);
             }
         }
-        let exposed = untracked(&worktree.git, &[])?.into_iter().filter(|file| copied.contains(file)).collect_vec();
+        let exposed = untracked(&worktree.git, &[])?
+            .into_iter()
+            .filter(|file| copied.contains(file))
+            .collect_vec();
         exposed.iter().try_for_each(|file| fs::remove_file(top.join(file)))?;
         match exposed.first() {
-            Some(file) => Err(io::Error::other(format!("{file} is not ignored on the branch, so a copy could be committed; commit the rule that ignores it"))),
+            Some(file) => Err(io::Error::other(format!(
+                "{file} is not ignored on the branch, so a copy could be committed; commit the rule that ignores it"
+            ))),
             None => Ok(()),
         }
     }
 
     pub fn is_prepared(&self, worktree: &Worktree, script: &str) -> io::Result<bool> {
-        Ok(self.record.prepared.is_some() && self.record.prepared == Some(worktree.preparation(script)?))
+        Ok(self.record.prepared.is_some()
+            && self.record.prepared == Some(worktree.preparation(script)?))
     }
 
     /// `before` is what was uncommitted, and not `prepare`'s, when it began.
-    pub fn note_prepared(&mut self, worktree: &Worktree, script: &str, before: &[String]) -> io::Result<()> {
+    pub fn note_prepared(
+        &mut self,
+        worktree: &Worktree,
+        script: &str,
+        before: &[String],
+    ) -> io::Result<()> {
         let left = worktree.uncommitted()?.into_iter().filter(|path| !before.contains(path));
         self.record.left_by_prepare = left.map(|path| worktree.version_of(&path)).collect();
         self.record.prepared = Some(worktree.preparation(script)?);
@@ -98,16 +133,31 @@ impl Worktree {
     /// A digest of the script, the manifests, and any file that the script names.
     fn preparation(&self, script: &str) -> io::Result<String> {
         let patterns = MANIFESTS.split_whitespace().map(|name| format!(":(glob)**/{name}"));
-        let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"].map(String::from);
-        let manifests = self.git.entries(listing.into_iter().chain(patterns))?.into_iter().sorted().dedup();
-        let words = script.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter));
+        let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"]
+            .map(String::from);
+        let manifests =
+            self.git.entries(listing.into_iter().chain(patterns))?.into_iter().sorted().dedup();
+        let words =
+            script.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter));
         let named = words.filter(|word| !word.starts_with('/')).map(|word| self.folder.join(word));
-        let files = manifests.map(|path| self.git.folder.join(path)).chain(named).filter(|file| file.is_file());
-        Ok(text::digest(&(script, files.map(|file| fs::read(file).ok().map(|content| xxh3_64(&content))).collect_vec())))
+        let files = manifests
+            .map(|path| self.git.folder.join(path))
+            .chain(named)
+            .filter(|file| file.is_file());
+        Ok(text::digest(&(
+            script,
+            files.map(|file| fs::read(file).ok().map(|content| xxh3_64(&content))).collect_vec(),
+        )))
     }
 
     fn version_of(&self, path: &str) -> String {
         let file = self.git.folder.join(path);
-        format!("{path} {:x}", file.is_file().then(|| fs::read(file).ok()).flatten().map_or(0, |content| xxh3_64(&content)))
+        format!(
+            "{path} {:x}",
+            file.is_file()
+                .then(|| fs::read(file).ok())
+                .flatten()
+                .map_or(0, |content| xxh3_64(&content))
+        )
     }
 }

@@ -42,7 +42,13 @@ impl Git {
     }
 
     pub(super) fn commit_named(&self, name: &str) -> io::Result<Option<String>> {
-        self.maybe(["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+        self.maybe([
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
     }
 
     pub(super) fn tree_of(&self, commit: &str) -> io::Result<String> {
@@ -55,23 +61,29 @@ impl Git {
 
     /// The latest commits that `tip` shares with any of `others`.
     pub(super) fn shared(&self, tip: &str, others: &[String]) -> io::Result<Vec<String>> {
-        let arguments = ["merge-base", "--all", tip].into_iter().chain(others.iter().map(String::as_str));
+        let arguments =
+            ["merge-base", "--all", tip].into_iter().chain(others.iter().map(String::as_str));
         Ok(self.maybe(arguments)?.unwrap_or_default().lines().map_into().sorted().collect())
     }
 
     pub(super) fn merge_trees(&self, ours: &str, theirs: &str) -> io::Result<Merged> {
-        let flags = "merge-tree --write-tree --name-only --no-messages --allow-unrelated-histories -z";
+        let flags =
+            "merge-tree --write-tree --name-only --no-messages --allow-unrelated-histories -z";
         let output = finish(self.command(flags.split(' ').chain([ours, theirs]))?, &[0, 1])?;
         let printed = String::from_utf8_lossy(&output.stdout);
         let mut entries = printed.split_terminator('\0').map(str::to_owned);
-        let tree = entries.next().ok_or_else(|| io::Error::other(String::from_utf8_lossy(&output.stderr)))?;
+        let tree = entries
+            .next()
+            .ok_or_else(|| io::Error::other(String::from_utf8_lossy(&output.stderr)))?;
         Ok(Merged { tree, conflicts: entries.collect() })
     }
 
     /// The change between `from` and `to`, made on `onto`.
     pub(super) fn apply(&self, onto: &str, from: &str, to: &str) -> io::Result<Merged> {
         // Git before 2.40 cannot be told the merge base, so both sides are given it as their parent.
-        let side = |commit: &str| self.commit(&format!("{commit}^{{tree}}"), &[from], "A side of a merge", None);
+        let side = |commit: &str| {
+            self.commit(&format!("{commit}^{{tree}}"), &[from], "A side of a merge", None)
+        };
         self.merge_trees(&side(onto)?, &side(to)?)
     }
 
@@ -95,14 +107,21 @@ impl Git {
 
     /// One commit with all of `commits`.
     pub(super) fn ground(&self, commits: &[String]) -> io::Result<String> {
-        let (first, rest) = commits.split_first().ok_or_else(|| io::Error::other("the branch shares no history with the base"))?;
+        let (first, rest) = commits
+            .split_first()
+            .ok_or_else(|| io::Error::other("the branch shares no history with the base"))?;
         let rest = rest.iter().map(|commit| Part { name: commit.clone(), commit: commit.clone() });
         Ok(self.join(first, &rest.collect_vec())?.commit)
     }
 
     /// What `tip` has beyond `shared`, made on `target`. It keeps the commits if each applies by
     /// itself, and else makes one of them all.
-    pub(super) fn carry(&self, tip: &str, shared: &[String], mut target: Built) -> io::Result<Built> {
+    pub(super) fn carry(
+        &self,
+        tip: &str,
+        shared: &[String],
+        mut target: Built,
+    ) -> io::Result<Built> {
         let whole = self.apply(&target.commit, &self.ground(shared)?, tip)?;
         let own = self.own_commits(tip, shared)?;
         let replayed = match whole.conflicts.is_empty() && own.len() <= MOST_REPLAYED {
@@ -113,8 +132,15 @@ impl Git {
             Some(last) if self.tree_of(&last)? == whole.tree => last,
             _ => {
                 let range = ["log", "--reverse", "--no-merges", "--format=%B", tip, "--not"];
-                let messages = self.ask(range.into_iter().chain(shared.iter().map(String::as_str)).chain(["--"]))?;
-                self.commit(&whole.tree, &[&target.commit], &messages, Some(own.last().map_or(tip, String::as_str)))?
+                let messages = self.ask(
+                    range.into_iter().chain(shared.iter().map(String::as_str)).chain(["--"]),
+                )?;
+                self.commit(
+                    &whole.tree,
+                    &[&target.commit],
+                    &messages,
+                    Some(own.last().map_or(tip, String::as_str)),
+                )?
             }
         };
         target.conflicts.extend(whole.conflicts);
@@ -123,7 +149,15 @@ impl Git {
 
     /// Oldest first, without merges.
     pub(super) fn own_commits(&self, tip: &str, shared: &[String]) -> io::Result<Vec<String>> {
-        let range = ["rev-list", "--reverse", "--topo-order", "--no-merges", "--min-parents=1", tip, "--not"];
+        let range = [
+            "rev-list",
+            "--reverse",
+            "--topo-order",
+            "--no-merges",
+            "--min-parents=1",
+            tip,
+            "--not",
+        ];
         self.lines(range.into_iter().chain(shared.iter().map(String::as_str)).chain(["--"]))
     }
 
@@ -142,7 +176,13 @@ impl Git {
         Ok(Some(last))
     }
 
-    fn commit(&self, tree: &str, parents: &[&str], message: &str, authored_as: Option<&str>) -> io::Result<String> {
+    fn commit(
+        &self,
+        tree: &str,
+        parents: &[&str],
+        message: &str,
+        authored_as: Option<&str>,
+    ) -> io::Result<String> {
         let message = text::clip(message, LONGEST_MESSAGE);
         let mut command = self.command(["commit-tree", "--no-gpg-sign", "-m", &message, tree])?;
         command.args(parents.iter().flat_map(|parent| ["-p", parent]));
@@ -151,7 +191,9 @@ impl Git {
             Some(commit) => self.lines(["log", "-1", "--format=%an%n%ae%n%aI", commit, "--"])?,
             None => IDENTITY.map(String::from).into(),
         };
-        command.envs(["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"].into_iter().zip(author));
+        command.envs(
+            ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"].into_iter().zip(author),
+        );
         Ok(String::from_utf8_lossy(finish(command, &[0])?.stdout.trim_ascii()).into())
     }
 }

@@ -42,14 +42,21 @@ impl OwnChange {
 
     pub fn size(&self) -> io::Result<Size> {
         let lines = self.diff(&["--numstat", "--find-renames"])?;
-        let sum = |column: usize| lines.iter().filter_map(|line| line.split('\t').nth(column)?.parse::<usize>().ok()).sum();
+        let sum = |column: usize| {
+            lines
+                .iter()
+                .filter_map(|line| line.split('\t').nth(column)?.parse::<usize>().ok())
+                .sum()
+        };
         Ok(Size { files: lines.len(), added: sum(0), removed: sum(1) })
     }
 
     /// The first of its commits, a line each.
     pub fn commits(&self) -> io::Result<Vec<String>> {
         let log = ["log", "--no-merges", "--reverse", "--format=%h %s", &self.tip, "--not"];
-        let mut lines = self.git.lines(log.into_iter().chain(self.shared.iter().map(String::as_str)).chain(["--"]))?;
+        let mut lines = self
+            .git
+            .lines(log.into_iter().chain(self.shared.iter().map(String::as_str)).chain(["--"]))?;
         let more = lines.drain(MOST_LISTED.min(lines.len())..).count();
         lines.extend((more > 0).then(|| format!("and {more} more")));
         Ok(lines)
@@ -61,12 +68,38 @@ impl OwnChange {
 
     /// The files with conflict markers that nothing under it has.
     pub fn marked_files(&self) -> io::Result<Vec<String>> {
-        let differing = |part: &String| self.git.entries(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "-G", MARKER, part, &self.tip]);
+        let differing = |part: &String| {
+            self.git.entries([
+                "diff-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                "--diff-filter=d",
+                "-G",
+                MARKER,
+                part,
+                &self.tip,
+            ])
+        };
         let lists: Vec<Vec<String>> = self.shared.iter().map(differing).try_collect()?;
-        let suspects = lists.iter().flatten().unique().filter(|file| lists.iter().all(|list| list.contains(file)));
+        let suspects = lists
+            .iter()
+            .flatten()
+            .unique()
+            .filter(|file| lists.iter().all(|list| list.contains(file)));
         let mut marked = Vec::new();
         for file in suspects.take(MOST_LISTED) {
-            let search = ["--literal-pathspecs", "grep", "--quiet", "-I", "-E", MARKER, &self.tip, "--", file];
+            let search = [
+                "--literal-pathspecs",
+                "grep",
+                "--quiet",
+                "-I",
+                "-E",
+                MARKER,
+                &self.tip,
+                "--",
+                file,
+            ];
             marked.extend(self.git.maybe(search)?.map(|_| file.clone()));
         }
         Ok(marked)
@@ -76,17 +109,28 @@ impl OwnChange {
     /// to `searched` are known not to.
     pub fn landing(&self, base: &str, searched: Option<&str>) -> io::Result<Option<Landing>> {
         let git = &self.git;
-        let files = git.entries(["diff-tree", "-r", "-z", "--name-only", &self.ground, &self.tip])?;
+        let files =
+            git.entries(["diff-tree", "-r", "-z", "--name-only", &self.ground, &self.tip])?;
         if files.is_empty() {
             return Ok(None);
         }
-        let range = ["--literal-pathspecs", "rev-list", "--reverse", "--topo-order", base, "--not", &self.tip];
+        let range = [
+            "--literal-pathspecs",
+            "rev-list",
+            "--reverse",
+            "--topo-order",
+            base,
+            "--not",
+            &self.tip,
+        ];
         let paths = files.iter().take(MOST_PATHS).map(String::as_str);
         let touching = git.lines(range.into_iter().chain(searched).chain(["--"]).chain(paths))?;
         let latest = touching.first().map(|_| base);
-        for commit in touching.iter().take(MOST_COMPARED).map(String::as_str).chain(latest).unique() {
+        for commit in touching.iter().take(MOST_COMPARED).map(String::as_str).chain(latest).unique()
+        {
             let tree = git.tree_of(commit)?;
-            let changes_nothing = |merged: Merged| merged.conflicts.is_empty() && merged.tree == tree;
+            let changes_nothing =
+                |merged: Merged| merged.conflicts.is_empty() && merged.tree == tree;
             let is_whole = changes_nothing(git.merge_trees(commit, &self.tip)?);
             if is_whole || changes_nothing(git.apply(commit, &self.ground, &self.tip)?) {
                 return Ok(Some(Landing { commit: commit.into(), is_whole }));
@@ -97,8 +141,14 @@ impl OwnChange {
 
     /// Whether it holds a commit of others that none of `wanted` has.
     pub fn holds_withdrawn(&self, wanted: &[Part]) -> io::Result<bool> {
-        let listing = ["rev-list", "-1"].into_iter().chain(self.shared.iter().map(String::as_str)).chain(["--not"]);
-        Ok(!self.git.ask(listing.chain(wanted.iter().map(|part| part.commit.as_str())).chain(["--"]))?.is_empty())
+        let listing = ["rev-list", "-1"]
+            .into_iter()
+            .chain(self.shared.iter().map(String::as_str))
+            .chain(["--not"]);
+        Ok(!self
+            .git
+            .ask(listing.chain(wanted.iter().map(|part| part.commit.as_str())).chain(["--"]))?
+            .is_empty())
     }
 
     /// The same change on `wanted` and on nothing else. What is only added is merged in, so that

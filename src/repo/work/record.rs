@@ -40,8 +40,9 @@ pub struct Visit {
 impl Record {
     pub fn read(file: &Path) -> io::Result<Self> {
         match fs::read(file) {
-            Ok(stored) => serde_json::from_slice(&stored)
-                .map_err(|cause| io::Error::other(format!("cannot read {}: {cause}; remove it", file.display()))),
+            Ok(stored) => serde_json::from_slice(&stored).map_err(|cause| {
+                io::Error::other(format!("cannot read {}: {cause}; remove it", file.display()))
+            }),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             Err(cause) => Err(cause),
         }

@@ -57,14 +57,26 @@ pub struct Tips {
 impl Repository {
     /// Fails with the cause if no ticket could get a branch here.
     pub fn open(project: &Path, base: Option<&str>, layout: Layout) -> anyhow::Result<Self> {
-        let checkout = Checkout::around(project)?.context("worktrees need a git repository; run `git init` and commit, or pass --no-worktree")?;
+        let checkout = Checkout::around(project)?.context(
+            "worktrees need a git repository; run `git init` and commit, or pass --no-worktree",
+        )?;
         let git = Git::at(&checkout.top);
         let version = git.ask(["version"])?;
-        let numbers = version.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).next_tuple();
-        ensure!(numbers >= Some(OLDEST_GIT), "this is {version}, and a run needs {}.{} or later", OLDEST_GIT.0, OLDEST_GIT.1);
+        let numbers = version
+            .split(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|digits| digits.parse().ok())
+            .next_tuple();
+        ensure!(
+            numbers >= Some(OLDEST_GIT),
+            "this is {version}, and a run needs {}.{} or later",
+            OLDEST_GIT.0,
+            OLDEST_GIT.1
+        );
         git.ask(["rev-parse", "--git-dir"]).context("git refuses this repository")?;
         if git.commit_named("refs/heads/kanban")?.is_some() {
-            bail!("a branch is named kanban, so git can have none under kanban/; rename it with `git branch -m kanban NAME`");
+            bail!(
+                "a branch is named kanban, so git can have none under kanban/; rename it with `git branch -m kanban NAME`"
+            );
         }
         let named = base.unwrap_or("HEAD");
         // A branch comes before a tag of its name.
@@ -76,32 +88,54 @@ impl Repository {
                 format!("{named} is not a commit to start from; commit first, or name a branch with --base or `run.base`")
             })?;
             // HEAD means something else in each worktree.
-            Some(git.ask(["rev-parse", "--symbolic-full-name", named])?).filter(|full| full.starts_with("refs/")).unwrap_or(commit)
+            Some(git.ask(["rev-parse", "--symbolic-full-name", named])?)
+                .filter(|full| full.starts_with("refs/"))
+                .unwrap_or(commit)
         };
-        ensure!(!base.starts_with(&format!("refs/heads/{PREFIX}")), "{base} is a ticket's branch; name the base with --base or `run.base`");
-        let (inside, private) = (project.strip_prefix(&checkout.top)?.to_owned(), checkout.private_folder());
+        ensure!(
+            !base.starts_with(&format!("refs/heads/{PREFIX}")),
+            "{base} is a ticket's branch; name the base with --base or `run.base`"
+        );
+        let (inside, private) =
+            (project.strip_prefix(&checkout.top)?.to_owned(), checkout.private_folder());
         Ok(Self { git, inside, private, common: checkout.common, layout, base })
     }
 
     /// As a person would type it.
     pub fn base_name(&self) -> &str {
-        ["refs/heads/", "refs/remotes/"].iter().find_map(|kind| self.base.strip_prefix(kind)).unwrap_or(&self.base)
+        ["refs/heads/", "refs/remotes/"]
+            .iter()
+            .find_map(|kind| self.base.strip_prefix(kind))
+            .unwrap_or(&self.base)
     }
 
     pub fn base_commit(&self) -> io::Result<String> {
-        self.git.commit_named(&self.base)?.ok_or_else(|| io::Error::other(format!("the base {} is gone", self.base_name())))
+        self.git
+            .commit_named(&self.base)?
+            .ok_or_else(|| io::Error::other(format!("the base {} is gone", self.base_name())))
     }
 
     /// The base's upstream and how many commits it is ahead, as of the last fetch.
     pub fn lag(&self) -> Option<(String, usize)> {
-        let upstream = self.git.ask(["rev-parse", "--abbrev-ref", &format!("{}@{{upstream}}", self.base_name())]).ok()?;
-        let count = self.git.ask(["rev-list", "--count", &format!("{}..{upstream}", self.base), "--"]).ok()?;
+        let upstream = self
+            .git
+            .ask(["rev-parse", "--abbrev-ref", &format!("{}@{{upstream}}", self.base_name())])
+            .ok()?;
+        let count = self
+            .git
+            .ask(["rev-list", "--count", &format!("{}..{upstream}", self.base), "--"])
+            .ok()?;
         Some((upstream, count.parse().ok().filter(|count| *count > 0)?))
     }
 
     pub fn tips(&self) -> io::Result<Tips> {
-        let lines = self.git.lines(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", &format!("refs/heads/{PREFIX}")])?;
-        let branches = lines.iter().filter_map(|line| line.split(' ').map_into().collect_tuple()).collect();
+        let lines = self.git.lines([
+            "for-each-ref",
+            "--format=%(refname:lstrip=2) %(objectname)",
+            &format!("refs/heads/{PREFIX}"),
+        ])?;
+        let branches =
+            lines.iter().filter_map(|line| line.split(' ').map_into().collect_tuple()).collect();
         Ok(Tips { base: self.base_commit()?, branches })
     }
 
@@ -137,7 +171,10 @@ impl Repository {
     pub(super) fn worktrees(&self) -> PathBuf {
         let name = self.git.folder.file_name().unwrap_or_default().to_string_lossy();
         let name = if is_plain(&name) { &name } else { "repository" };
-        self.layout.state.join("worktrees").join(format!("{name}-{}", &text::digest(&self.common.to_string_lossy())[..8]))
+        self.layout
+            .state
+            .join("worktrees")
+            .join(format!("{name}-{}", &text::digest(&self.common.to_string_lossy())[..8]))
     }
 
     pub(super) fn lock_file(&self, name: &str) -> io::Result<fs::File> {

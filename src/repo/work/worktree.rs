@@ -43,7 +43,10 @@ impl Worktree {
 
     /// The git command that was begun here and not ended.
     pub fn unfinished(&self) -> Option<&'static str> {
-        UNFINISHED.into_iter().find(|(sign, _)| self.git_folder.join(sign).exists()).map(|(_, command)| command)
+        UNFINISHED
+            .into_iter()
+            .find(|(sign, _)| self.git_folder.join(sign).exists())
+            .map(|(_, command)| command)
     }
 
     /// Paths from the top.
@@ -52,7 +55,15 @@ impl Worktree {
     }
 
     fn status(&self, ignored: &str) -> io::Result<Vec<String>> {
-        let flags = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none", ignored];
+        let flags = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=normal",
+            "--ignore-submodules=none",
+            ignored,
+        ];
         Ok(self.git.entries(flags)?.iter().filter_map(|entry| entry.get(3..)).map_into().collect())
     }
 
@@ -65,23 +76,37 @@ impl Branch {
     /// The worktree that it has, if any, whole and in its place.
     pub fn open_worktree(&mut self) -> io::Result<Option<Worktree>> {
         self.take_over_earlier()?;
-        let Some(top) = self.record.worktree.clone().filter(|top| top.exists() && !self.record.is_unfinished) else {
+        let Some(top) =
+            self.record.worktree.clone().filter(|top| top.exists() && !self.record.is_unfinished)
+        else {
             return Ok(None);
         };
         // The repository was moved, or the worktree was.
-        if pointer(&top).is_some_and(|named| !named.exists() || self.is_own(&top) && !self.registrations(&top, Some(&named)).contains(&named)) {
+        if pointer(&top).is_some_and(|named| {
+            !named.exists()
+                || self.is_own(&top) && !self.registrations(&top, Some(&named)).contains(&named)
+        }) {
             self.in_turn(&["repair"], &top).ok();
         }
         let Some(git_folder) = pointer(&top).filter(|_| self.is_own(&top)) else {
             // In a copy of the repository, it is the original's.
-            if !top.starts_with(self.repository.worktrees()) && pointer(&top).is_some_and(|named| named.exists()) {
+            if !top.starts_with(self.repository.worktrees())
+                && pointer(&top).is_some_and(|named| named.exists())
+            {
                 return Ok(None);
             }
             let top = top.display();
-            return Err(io::Error::other(format!("{top} is no longer a worktree of this repository; take what you need from it, and remove it")));
+            return Err(io::Error::other(format!(
+                "{top} is no longer a worktree of this repository; take what you need from it, and remove it"
+            )));
         };
         let folder = top.iter().chain(&self.repository.inside).collect();
-        let worktree = Worktree { git: Git { folder: top, ..self.git.clone() }, folder, git_folder, common: self.repository.common.clone() };
+        let worktree = Worktree {
+            git: Git { folder: top, ..self.git.clone() },
+            folder,
+            git_folder,
+            common: self.repository.common.clone(),
+        };
         if self.record.moving.is_some() {
             self.clear_locks(&worktree);
             self.finish_move(&worktree)?;
@@ -99,7 +124,13 @@ impl Branch {
         self.save()?;
         self.clear_branch_lock();
         let name = self.name().unwrap_or_default().to_owned();
-        self.turn()?.ask([OsStr::new("worktree"), "add".as_ref(), "--no-checkout".as_ref(), top.as_ref(), name.as_ref()])?;
+        self.turn()?.ask([
+            OsStr::new("worktree"),
+            "add".as_ref(),
+            "--no-checkout".as_ref(),
+            top.as_ref(),
+            name.as_ref(),
+        ])?;
         let git = Git { folder: top, ..self.git.clone() };
         git.ask(["read-tree", "--reset", "-u", "HEAD"])?;
         super::furnishing::fill_submodules(&git, &self.git.folder, &[])?;
@@ -119,7 +150,9 @@ impl Branch {
     pub(super) fn switch(&mut self, worktree: &Worktree, to: &str) -> io::Result<bool> {
         let (git, from) = (&worktree.git, worktree.git.ask(["rev-parse", "HEAD"])?);
         git.maybe(["update-index", "-q", "--unmerged", "--refresh"])?;
-        if worktree.unfinished().is_some() || git.ask(["read-tree", "--dry-run", "-m", "-u", &from, to]).is_err() {
+        if worktree.unfinished().is_some()
+            || git.ask(["read-tree", "--dry-run", "-m", "-u", &from, to]).is_err()
+        {
             return Ok(false);
         }
         let changed = worktree.uncommitted()?;
@@ -146,10 +179,19 @@ impl Branch {
     /// Returns whether it has none now. One with anything that is on no branch stays.
     pub fn remove_worktree(&mut self, with_ignored: bool) -> io::Result<bool> {
         if let Some(worktree) = self.open_worktree()? {
-            let files = worktree.status(if with_ignored { "--ignored=no" } else { "--ignored=matching" })?;
+            let files = worktree.status(if with_ignored {
+                "--ignored=no"
+            } else {
+                "--ignored=matching"
+            })?;
             // A submodule's commits may be nowhere else.
-            let has_more = worktree.unfinished().is_some() || worktree.git_folder.join("modules").exists();
-            if !files.is_empty() || has_more || worktree.git_folder.join("locked").exists() || worktree.branch()?.is_none() {
+            let has_more =
+                worktree.unfinished().is_some() || worktree.git_folder.join("modules").exists();
+            if !files.is_empty()
+                || has_more
+                || worktree.git_folder.join("locked").exists()
+                || worktree.branch()?.is_none()
+            {
                 return Ok(false);
             }
             self.record.is_unfinished = true;
@@ -160,7 +202,11 @@ impl Branch {
 
     /// For when no process of the ticket is left, so that each of git's locks is a dead one's.
     pub(super) fn clear_locks(&self, worktree: &Worktree) {
-        let files = fs::read_dir(&worktree.git_folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files = fs::read_dir(&worktree.git_folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         for lock in files.filter(|file| file.extension() == Some("lock".as_ref())) {
             fs::remove_file(lock).ok();
         }
@@ -188,24 +234,39 @@ impl Branch {
         let leads_there = |folder: &PathBuf| match fs::read_to_string(folder.join("gitdir")) {
             Ok(named) if !named.trim().is_empty() => {
                 let named = folder.join(named.trim());
-                named == top.join(".git") || same_file::is_same_file(named, top.join(".git")).unwrap_or(false)
+                named == top.join(".git")
+                    || same_file::is_same_file(named, top.join(".git")).unwrap_or(false)
             }
             _ => folder.file_name() == top.file_name(),
         };
-        let all = || fs::read_dir(self.repository.common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path());
-        likely.map(Path::to_owned).filter(leads_there).map_or_else(|| all().filter(leads_there).collect(), |folder| vec![folder])
+        let all = || {
+            fs::read_dir(self.repository.common.join("worktrees"))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+        };
+        likely
+            .map(Path::to_owned)
+            .filter(leads_there)
+            .map_or_else(|| all().filter(leads_there).collect(), |folder| vec![folder])
     }
 
     /// An agent can point its worktree at another git folder, whose settings would name commands.
     fn is_own(&self, top: &Path) -> bool {
         Checkout::around(top).ok().flatten().is_some_and(|found| {
-            found.is_linked && found.top == top && same_file::is_same_file(found.common, &self.repository.common).unwrap_or(false)
+            found.is_linked
+                && found.top == top
+                && same_file::is_same_file(found.common, &self.repository.common).unwrap_or(false)
         })
     }
 
     /// Moves the worktree that 0.3.0 made out of the main tree.
     fn take_over_earlier(&mut self) -> io::Result<()> {
-        let Some(earlier) = self.name().map(|name| self.repository.layout.earlier.join(name.trim_start_matches(PREFIX))) else {
+        let Some(earlier) = self
+            .name()
+            .map(|name| self.repository.layout.earlier.join(name.trim_start_matches(PREFIX)))
+        else {
             return Ok(());
         };
         if self.record.worktree.as_ref().is_some_and(|top| top.exists()) || !self.is_own(&earlier) {
@@ -217,11 +278,15 @@ impl Branch {
         match fs::rename(&earlier, &top) {
             Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
                 let draft = tempfile::tempdir_in(self.repository.worktrees())?;
-                let copied = Command::new("cp").arg("-RPp").args([&earlier, &draft.path().join("tree")]).output()?;
+                let copied = Command::new("cp")
+                    .arg("-RPp")
+                    .args([&earlier, &draft.path().join("tree")])
+                    .output()?;
                 if !copied.status.success() {
                     return Err(io::Error::other(String::from_utf8_lossy(&copied.stderr)));
                 }
-                fs::rename(draft.path().join("tree"), &top).and_then(|()| fs::remove_dir_all(&earlier))
+                fs::rename(draft.path().join("tree"), &top)
+                    .and_then(|()| fs::remove_dir_all(&earlier))
             }
             renamed => renamed,
         }
@@ -231,13 +296,20 @@ impl Branch {
         let folder = self.repository.worktrees();
         crate::files::create_private_folder(&self.repository.layout.state)?;
         fs::create_dir_all(&folder)?;
-        let (folder, stem) = (dunce::canonicalize(folder)?, self.name().unwrap_or_default().trim_start_matches(PREFIX));
-        let mut places = [folder.join(stem)].into_iter().chain((2..).map(|number| folder.join(format!("{stem}.{number}"))));
+        let (folder, stem) = (
+            dunce::canonicalize(folder)?,
+            self.name().unwrap_or_default().trim_start_matches(PREFIX),
+        );
+        let mut places = [folder.join(stem)]
+            .into_iter()
+            .chain((2..).map(|number| folder.join(format!("{stem}.{number}"))));
         Ok(places.find(|place| !place.exists()).unwrap_or_default())
     }
 
     fn in_turn(&self, words: &[&str], top: &Path) -> io::Result<()> {
-        self.turn()?.ask(["worktree"].iter().chain(words).map(OsStr::new).chain([top.as_ref()])).map(drop)
+        self.turn()?
+            .ask(["worktree"].iter().chain(words).map(OsStr::new).chain([top.as_ref()]))
+            .map(drop)
     }
 
     /// Git fails when two worktrees are added or removed at once.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::faults::{FAULTS, aftermaths};
+use super::faults::{FAULTS, disks_after_crash};
 use super::memory_disk::Fault;
 use super::{DIRECT, JOURNALED, Rig, text_of};
 use crate::board::Board;
@@ -25,7 +25,7 @@ fn under_each_fault(
             rig.disk.plan(operation, fault);
             let is_answered = write(&mut rig).is_ok();
             rig.writer.mirror().ok();
-            for disk in aftermaths(&rig.disk) {
+            for disk in disks_after_crash(&rig.disk) {
                 let mut reopened = Rig::open(&disk, mode).unwrap();
                 let board = reopened.board();
                 let has_it = text_of(&board) != before;
@@ -46,7 +46,8 @@ fn an_attachment_is_never_recorded_without_its_file_and_no_file_is_torn() {
     let file = format!("/data/attachments/{}", content.sha256());
     let upload = |rig: &mut Rig| {
         let kept = rig.writer.published().state().keep_file(&content);
-        let mut found = aftermaths(&rig.disk).into_iter().filter_map(|disk| disk.content(&file));
+        let mut found =
+            disks_after_crash(&rig.disk).into_iter().filter_map(|disk| disk.content(&file));
         assert!(found.all(|found| found == content.bytes()));
         kept?;
         rig.try_write(

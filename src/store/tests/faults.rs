@@ -9,10 +9,10 @@ use super::{BOARD, DIRECT, JOURNALED, Rig, ticket_in};
 pub const FAULTS: [Fault; 3] = [Fault::Fails, Fault::CutShort, Fault::Dies];
 
 /// What a process that ends now can leave behind.
-pub fn aftermaths(disk: &MemoryDisk) -> Vec<MemoryDisk> {
+pub fn disks_after_crash(disk: &MemoryDisk) -> Vec<MemoryDisk> {
     let mixes = (1..=14u64).map(|seed| seed.wrapping_mul(0x9E37_79B9_7F4A_7C15));
     let cuts = [0, u64::MAX].into_iter().chain(mixes).map(|luck| disk.after_power_cut(luck));
-    cuts.chain([disk.after_kill()]).collect()
+    cuts.unique_by(MemoryDisk::image).chain([disk.after_kill()]).collect()
 }
 
 fn comments(rig: &mut Rig) -> Vec<String> {
@@ -58,7 +58,7 @@ fn every_answered_write_survives_any_fault_and_no_refused_one_does() {
             let (mut rig, mut ledger) = (Rig::new(mode), Ledger::default());
             let case = format!("{fault:?} at operation {operation}, small_board {mode}");
             let check = |rig: &Rig, ledger: &Ledger| {
-                for disk in aftermaths(&rig.disk) {
+                for disk in disks_after_crash(&rig.disk) {
                     ledger.check(&mut Rig::open(&disk, mode).unwrap(), &case);
                 }
             };
@@ -140,7 +140,7 @@ fn a_record_that_reached_the_mirror_is_never_replayed() {
         rig.write("update", json!({ "id": "1", "title": "Journaled" }));
         rig.disk.plan(killed_at, Fault::Dies);
         rig.writer.mirror().ok();
-        for disk in aftermaths(&rig.disk) {
+        for disk in disks_after_crash(&rig.disk) {
             let mut file = serde_json::from_slice(&disk.content(BOARD).unwrap()).unwrap();
             if ticket_in(&mut file, "KAN-1")["title"] == "Journaled" {
                 ticket_in(&mut file, "KAN-1")["title"] = json!("Edited later");

@@ -152,7 +152,7 @@ fn twin_keys_and_stray_ids_stay_reachable_and_are_reported() {
     rig.create(&["New"]);
     assert_eq!(rig.titles(), ["By key", "By id", "New"]);
     assert_eq!(rig.board()[2].key, "KAN-8");
-    assert_eq!(rig.writer.published().snapshot().oddities().unwrap().shared_keys, ["KAN-7"]);
+    assert_eq!(rig.writer.published().snapshot().irregularities().unwrap().shared_keys, ["KAN-7"]);
     assert_eq!(
         rig.writer.published().snapshot().problems(),
         [

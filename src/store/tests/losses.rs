@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::faults::{FAULTS, aftermaths};
+use super::faults::{FAULTS, disks_after_crash};
 use super::{BOARD, DIRECT, JOURNALED, Rig, ticket_in};
 use crate::error::Code;
 
@@ -59,7 +59,7 @@ fn no_fault_while_a_loss_is_noted_or_recovered_makes_it_final() {
             rig.writer.files().safekeeping.settle();
             rig.disk.plan(operation, fault);
             rig.writer.recover(false).ok();
-            for disk in aftermaths(&rig.disk) {
+            for disk in disks_after_crash(&rig.disk) {
                 let mut restarted = Rig::open(&disk, mode).unwrap();
                 restarted.writer.recover(false).unwrap();
                 assert_eq!(restarted.titles(), ["A", "B"], "{fault:?} at {operation}");

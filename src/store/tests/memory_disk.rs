@@ -106,6 +106,16 @@ impl MemoryDisk {
         Self(Arc::new(Mutex::new(state)))
     }
 
+    /// All that tells two disks apart after a power cut.
+    pub fn image(&self) -> Vec<(PathBuf, usize, Vec<u8>)> {
+        let state = self.lock();
+        state
+            .names
+            .iter()
+            .map(|(path, inode)| (path.clone(), *inode, state.inodes[*inode].bytes.clone()))
+            .collect()
+    }
+
     pub fn content(&self, file: &str) -> Option<Vec<u8>> {
         let state = self.lock();
         Some(state.inodes[*state.names.get(Path::new(file))?].bytes.clone())

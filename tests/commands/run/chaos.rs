@@ -24,7 +24,8 @@ fn no_two_agents_share_a_ticket_no_work_is_lost_and_the_night_ends() {
     let mut chance = fastrand::Rng::with_seed(seed);
     let mut night = Night::new(Board::served(), AGENT);
     for number in 1..=TICKETS {
-        let below = (number > 1 && chance.bool()).then(|| format!("KAN-{}", chance.usize(1..number)));
+        let below =
+            (number > 1 && chance.bool()).then(|| format!("KAN-{}", chance.usize(1..number)));
         night.add(json!({ "blocked_by": Vec::from_iter(below) }));
     }
     let flags = ["--agents", "2", "--attempts", "40"];
@@ -43,8 +44,10 @@ fn no_two_agents_share_a_ticket_no_work_is_lost_and_the_night_ends() {
             }
             3 => drop(night.board.run(&["reject", &key, "Again"])),
             // Only while the process is still that agent.
-            _ => drop(night.shell(r#"for pid in $(cat "$OUT"/*.agent 2> /dev/null); do
-                ! ps -o args= -p $pid | grep -qF "$PWD/agent.sh" || kill -KILL $pid || true; done"#)),
+            _ => drop(night.shell(
+                r#"for pid in $(cat "$OUT"/*.agent 2> /dev/null); do
+                ! ps -o args= -p $pid | grep -qF "$PWD/agent.sh" || kill -KILL $pid || true; done"#,
+            )),
         }
     }
     runs.iter_mut().for_each(|run| run.kill());
@@ -54,7 +57,10 @@ fn no_two_agents_share_a_ticket_no_work_is_lost_and_the_night_ends() {
     assert_eq!(night.review_queue().len(), TICKETS, "{log}");
     for key in (1..=TICKETS).map(|number| format!("KAN-{number}")) {
         let (files, work) = (night.files(&key), night.work(&key));
-        assert!(night.noted(&format!("{key}.made")).lines().all(|made| files.contains(&made.into())), "{key}: {files:?}");
+        assert!(
+            night.noted(&format!("{key}.made")).lines().all(|made| files.contains(&made.into())),
+            "{key}: {files:?}"
+        );
         assert_eq!(work["head"], night.tip(&key));
         for footing in work["stands_on"].as_array().into_iter().flatten() {
             assert_eq!(footing["commit"], night.tip(footing["key"].as_str().unwrap()));

@@ -25,8 +25,7 @@ fn an_agent_that_hangs_or_gives_up_is_not_started_for_ever() {
         ("linger", "0.5", "ran out of time"),
         ("kanban call ticket::unclaim", "60", "given back"),
         ("kanban call ticket::update status=todo", "60", "given back"),
-    ]
-    {
+    ] {
         let night = Night::new(Board::served(), script);
         night.add(json!({}));
         let log = night.once(&["--attempts", "2", "--timeout", seconds]).success();
@@ -73,7 +72,10 @@ fn what_cannot_start_is_named_and_costs_no_ticket() {
 
 #[test]
 fn the_count_outlasts_the_run_and_each_start_has_a_new_claim() {
-    let night = Night::new(Board::served(), r#"echo $KANBAN_CLAIM >> "$OUT/claims"; [ $TRY != 2 ] || linger; exit 1"#);
+    let night = Night::new(
+        Board::served(),
+        r#"echo $KANBAN_CLAIM >> "$OUT/claims"; [ $TRY != 2 ] || linger; exit 1"#,
+    );
     night.add(json!({}));
     let mut run = night.start(&[]);
     night.child("KAN-1");
@@ -89,18 +91,25 @@ fn nothing_starts_while_the_board_lacks_answered_writes() {
     let night = Night::new(Board::served(), "commit a.txt; hand_in");
     night.add(json!({}));
     let file = night.path("data/kanban/board.json");
-    crate::support::until("it is in the file", || std::fs::read_to_string(&file).is_ok_and(|text| text.contains("KAN-1")));
+    crate::support::until("it is in the file", || {
+        std::fs::read_to_string(&file).is_ok_and(|text| text.contains("KAN-1"))
+    });
     night.shell("git add -f data/kanban/board.json; git commit -qm Board");
     let mut run = night.start(&[]);
     run.wait_for_log("Handed in");
-    crate::support::until("so is its work", || std::fs::read_to_string(&file).is_ok_and(|text| text.contains("handed_in")));
+    crate::support::until("so is its work", || {
+        std::fs::read_to_string(&file).is_ok_and(|text| text.contains("handed_in"))
+    });
     night.git("reset --hard");
     run.wait_for_log("On hold");
     assert!(night.once(&[]).stdout.contains("kanban recover"));
     night.board.run(&["recover"]).success();
     night.add(json!({}));
     run.wait_for_log("KAN-2 run-1: Handed in");
-    assert_eq!((night.starts("KAN-1"), &night.work("KAN-1")["head"]), (1, &json!(night.tip("KAN-1"))));
+    assert_eq!(
+        (night.starts("KAN-1"), &night.work("KAN-1")["head"]),
+        (1, &json!(night.tip("KAN-1")))
+    );
 }
 
 #[test]
@@ -109,7 +118,10 @@ fn too_few_open_files_are_said_and_fewer_agents_work() {
     (0..6).for_each(|_| night.add(json!({})));
     let run = night.command(&["--agents", "64", "--once"]);
     let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", r#"ulimit -n 96; exec "$@""#, "sh"]).arg(run.get_program()).args(run.get_args());
+    limited
+        .args(["-c", r#"ulimit -n 96; exec "$@""#, "sh"])
+        .arg(run.get_program())
+        .args(run.get_args());
     for (name, value) in run.get_envs() {
         match value {
             Some(value) => limited.env(name, value),

@@ -27,7 +27,10 @@ fn a_hand_in_counts_once_the_agent_has_gone_and_later_commits_are_a_new_head() {
     });
     assert_eq!((night.work("KAN-1"), night.review_queue()), (work, vec!["KAN-1".into()]));
 
-    night.shell(&format!("cd '{}'; echo mine > b.txt; git add b.txt; git commit -qm Mine", night.worktree("1").display()));
+    night.shell(&format!(
+        "cd '{}'; echo mine > b.txt; git add b.txt; git commit -qm Mine",
+        night.worktree("1").display()
+    ));
     until("the head has moved", || night.work("KAN-1")["head"] == night.tip("KAN-1"));
     assert_eq!(night.work("KAN-1")["files"], 2);
     assert_eq!(night.board.run(&["show", "1"]).success().matches("pinned the commit").count(), 2);
@@ -43,7 +46,8 @@ fn an_agent_that_lingers_is_stopped_and_no_change_is_marked() {
 
 #[test]
 fn loose_ends_go_back_to_the_agent_as_a_failed_attempt() {
-    let conflict = "git checkout -qb side; commit a.txt; git checkout -q -; echo own > a.txt; git add a.txt
+    let conflict =
+        "git checkout -qb side; commit a.txt; git checkout -q -; echo own > a.txt; git add a.txt
         git commit -qm Own; git merge side || true";
     for (first, said) in [
         ("commit a.txt; echo more >> a.txt".to_owned(), "uncommitted changes in `a.txt`"),
@@ -51,11 +55,18 @@ fn loose_ends_go_back_to_the_agent_as_a_failed_attempt() {
         (conflict.into(), "an unfinished merge"),
         (format!("{conflict}; git commit -qam Merge"), "conflict markers in `a.txt`"),
     ] {
-        let script = format!("if [ $TRY = 1 ]; then {first}; else printf 'Title\\n=======\\n' > a.txt; git add -A; git commit -qm Fix; fi; hand_in");
+        let script = format!(
+            "if [ $TRY = 1 ]; then {first}; else printf 'Title\\n=======\\n' > a.txt; git add -A; git commit -qm Fix; fi; hand_in"
+        );
         let night = one_ticket(&script);
         night.once(&[]).success();
-        let attempts = night.board.call("attempt::list", json!({ "ticket_id": "KAN-1" }))["attempts"].take();
-        assert_eq!([&attempts[0]["ending"], &attempts[1]["ending"]], ["failed", "handed_in"], "{attempts}");
+        let attempts =
+            night.board.call("attempt::list", json!({ "ticket_id": "KAN-1" }))["attempts"].take();
+        assert_eq!(
+            [&attempts[0]["ending"], &attempts[1]["ending"]],
+            ["failed", "handed_in"],
+            "{attempts}"
+        );
         assert!(night.noted("KAN-1.brief").contains(said), "{attempts}");
     }
 }
@@ -84,8 +95,16 @@ fn commits_are_the_work_wherever_the_agent_made_them_and_the_base_stays() {
         night.git("checkout -b elsewhere");
         night.once(&["--base", "main"]).success();
         let work = night.work("KAN-1");
-        assert_eq!((&work["files"], &work["state"]), (&json!(1), &json!("ready_for_review")), "{script}");
-        assert_eq!((night.files("KAN-1"), night.starts("KAN-1")), (vec!["a.txt".into()], 1), "{script}");
+        assert_eq!(
+            (&work["files"], &work["state"]),
+            (&json!(1), &json!("ready_for_review")),
+            "{script}"
+        );
+        assert_eq!(
+            (night.files("KAN-1"), night.starts("KAN-1")),
+            (vec!["a.txt".into()], 1),
+            "{script}"
+        );
         assert_eq!(night.git("log --format=%s main"), "Start\n", "{script}");
     }
 }
@@ -94,8 +113,14 @@ fn commits_are_the_work_wherever_the_agent_made_them_and_the_base_stays() {
 fn variables_of_git_do_not_lead_the_agent_to_the_main_tree() {
     let night = one_ticket("commit a.txt; hand_in");
     let mut command = night.command(&["--once"]);
-    command.env("GIT_DIR", night.path(".git")).env("GIT_WORK_TREE", night.path("")).env("GIT_INDEX_FILE", night.path(".git/index"));
+    command
+        .env("GIT_DIR", night.path(".git"))
+        .env("GIT_WORK_TREE", night.path(""))
+        .env("GIT_INDEX_FILE", night.path(".git/index"));
     Outcome::success(run(command, ""));
-    assert_eq!((night.git("log --format=%s main"), night.git("status --porcelain")), ("Start\n".into(), String::new()));
+    assert_eq!(
+        (night.git("log --format=%s main"), night.git("status --porcelain")),
+        ("Start\n".into(), String::new())
+    );
     assert_eq!(night.files("KAN-1"), ["a.txt"]);
 }

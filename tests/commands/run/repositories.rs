@@ -20,7 +20,10 @@ fn a_branch_belongs_to_its_ticket_whatever_becomes_of_the_key() {
     night.add(json!({}));
     night.board.run(&["stop"]).success();
     let file = night.path("data/kanban/board.json");
-    let swapped = fs::read_to_string(&file).unwrap().replace("\"KAN-1\"", "\"KAN-3\"").replace("\"KAN-2\"", "\"KAN-1\"");
+    let swapped = fs::read_to_string(&file)
+        .unwrap()
+        .replace("\"KAN-1\"", "\"KAN-3\"")
+        .replace("\"KAN-2\"", "\"KAN-1\"");
     fs::write(&file, swapped).unwrap();
     night.board.revive();
     night.board.run(&["reject", "KAN-3", "Again"]).success();
@@ -39,7 +42,13 @@ fn a_missing_branch_goes_to_a_person() {
     night.git("branch -D kanban/KAN-1");
     night.board.run(&["reject", "1", "Again"]).success();
     night.once(&[]).success();
-    assert!(night.board.run(&["inbox", "--json"]).success().contains(&format!("its branch `kanban/KAN-1` (commit {head})")));
+    assert!(
+        night
+            .board
+            .run(&["inbox", "--json"])
+            .success()
+            .contains(&format!("its branch `kanban/KAN-1` (commit {head})"))
+    );
     assert_eq!(night.starts("KAN-1"), 1);
     night.git(&format!("branch kanban/KAN-1 {head}"));
     night.answer_all("It is back");
@@ -85,7 +94,10 @@ fn submodules_and_ignored_hooks_are_there() {
     let settings = night.git("config --local --list");
     night.once(&[]).success();
     assert_eq!((&*night.noted("part"), night.out("hooked").exists()), ("part\n", true));
-    assert_eq!((&night.work("KAN-1")["files"], night.git("config --local --list")), (&json!(1), settings));
+    assert_eq!(
+        (&night.work("KAN-1")["files"], night.git("config --local --list")),
+        (&json!(1), settings)
+    );
 }
 
 #[test]

@@ -6,7 +6,8 @@ use super::{Night, new_board};
 use crate::support::until;
 
 /// Each ticket writes a file of its own, and a rework replaces it.
-const AGENT: &str = "echo $KEY $TRY > $KEY.txt; git add -A; git commit -qm \"Work on $KEY\"; hand_in";
+const AGENT: &str =
+    "echo $KEY $TRY > $KEY.txt; git add -A; git commit -qm \"Work on $KEY\"; hand_in";
 
 /// Each blocked by the one before it, and all in review.
 fn stack(count: usize, script: &str) -> Night {
@@ -24,14 +25,22 @@ fn work_on_a_canceled_ticket_is_stale_until_a_person_lets_it_go_on_without() {
     night.change("KAN-1", json!({ "status": "canceled" }));
     night.once(&[]).success();
     assert_eq!(["KAN-2", "KAN-3"].map(|key| night.work(key)["state"].take()), ["stale", "stale"]);
-    assert!(night.review_queue().is_empty() && night.board.run(&["inbox"]).success().contains("KAN-1"));
+    assert!(
+        night.review_queue().is_empty() && night.board.run(&["inbox"]).success().contains("KAN-1")
+    );
     night.board.run(&["accept", "2"]).failure("BLOCKED");
 
     night.change("KAN-2", json!({ "blocked_by": [] }));
     night.once(&[]).success();
     assert_eq!(night.files("KAN-3"), ["KAN-2.txt", "KAN-3.txt"]);
-    assert_eq!(night.git("log --format=%s,%an kanban/KAN-3"), "Work on KAN-3,Test\nWork on KAN-2,Test\nStart,Test\n");
-    assert_eq!((night.review_queue().len(), night.starts("KAN-2"), night.starts("KAN-3")), (2, 1, 1));
+    assert_eq!(
+        night.git("log --format=%s,%an kanban/KAN-3"),
+        "Work on KAN-3,Test\nWork on KAN-2,Test\nStart,Test\n"
+    );
+    assert_eq!(
+        (night.review_queue().len(), night.starts("KAN-2"), night.starts("KAN-3")),
+        (2, 1, 1)
+    );
     assert!(!night.worktree("KAN-3").join("KAN-1.txt").exists());
 }
 
@@ -63,7 +72,9 @@ fn only_a_conflict_starts_an_agent() {
 
 #[test]
 fn an_agent_at_work_hears_that_its_ground_has_changed() {
-    let script = format!(r#"[ $KEY != KAN-2 ] || {{ until [ -e "$OUT/go" ]; do sleep 0.02; done; hand_in 2> "$OUT/news" || true; }}; {AGENT}"#);
+    let script = format!(
+        r#"[ $KEY != KAN-2 ] || {{ until [ -e "$OUT/go" ]; do sleep 0.02; done; hand_in 2> "$OUT/news" || true; }}; {AGENT}"#
+    );
     let night = Night::new(new_board(), &script);
     night.add(json!({}));
     night.add(json!({ "blocked_by": ["KAN-1"] }));
@@ -72,7 +83,11 @@ fn an_agent_at_work_hears_that_its_ground_has_changed() {
     night.board.run(&["reject", "1", "Again"]).success();
     std::fs::write(night.out("go"), "").unwrap();
     assert!(run.wait().success());
-    assert!(night.noted("news").contains("the work it stands on has changed"), "{}", night.noted("news"));
+    assert!(
+        night.noted("news").contains("the work it stands on has changed"),
+        "{}",
+        night.noted("news")
+    );
     assert_eq!(night.git("show kanban/KAN-2:KAN-1.txt"), "KAN-1 2\n");
 }
 
@@ -91,7 +106,10 @@ fn work_that_reached_the_base_by_hand_is_landed_and_does_not_come_back() {
         assert_eq!(night.work("KAN-1")["state"], "landed", "{landing}");
         assert_eq!(night.files("KAN-3"), ["KAN-3.txt", "other.txt"], "{landing}");
         night.git("merge --no-edit kanban/KAN-2");
-        assert!(!night.path("KAN-1.txt").exists() && night.work("KAN-2")["files"] == 1, "{landing}");
+        assert!(
+            !night.path("KAN-1.txt").exists() && night.work("KAN-2")["files"] == 1,
+            "{landing}"
+        );
     }
 }
 
@@ -130,5 +148,9 @@ fn uncommitted_work_that_is_in_the_way_is_left_to_the_agent() {
     night.answer_all("That one");
     night.once(&[]).success();
     assert_eq!(night.noted("kept"), "draft\n");
-    assert!(night.noted("KAN-1.brief").contains(&format!("git merge {}", night.git("rev-parse main").trim())));
+    assert!(
+        night
+            .noted("KAN-1.brief")
+            .contains(&format!("git merge {}", night.git("rev-parse main").trim()))
+    );
 }

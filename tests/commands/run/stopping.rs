@@ -94,8 +94,13 @@ fn every_descendant_is_asked_to_end_and_has_its_grace() {
     night.board.call("attempt::stop", json!({ "id": "KAN-1" }));
     run.wait_for_log("put on hold");
     assert!(!children.iter().any(|child| is_alive(child)));
-    assert!(names.iter().all(|name| night.noted("tidied").contains(name)), "{}", night.noted("tidied"));
-    let attempts = night.board.call("attempt::list", json!({ "ticket_id": "KAN-1" }))["attempts"].take();
+    assert!(
+        names.iter().all(|name| night.noted("tidied").contains(name)),
+        "{}",
+        night.noted("tidied")
+    );
+    let attempts =
+        night.board.call("attempt::list", json!({ "ticket_id": "KAN-1" }))["attempts"].take();
     assert_eq!((&attempts[0]["ending"], &attempts[1]), (&json!("stopped"), &json!(null)));
 }
 
@@ -116,7 +121,8 @@ fn an_agent_whose_supervisor_died_with_the_run_is_ended_before_the_next_starts()
 
 #[test]
 fn an_agent_has_no_terminal_to_freeze_on() {
-    let night = Night::new(Board::served(), r#"ps -o sid= -p $$ > "$OUT/session"; bash -ic true; hand_in"#);
+    let night =
+        Night::new(Board::served(), r#"ps -o sid= -p $$ > "$OUT/session"; bash -ic true; hand_in"#);
     night.add(json!({}));
     night.once(&[]).success();
     assert_ne!(night.noted("session").trim(), night.shell("ps -o sid= -p $$").trim());
@@ -130,8 +136,8 @@ fn a_cleaned_main_tree_lets_no_second_agent_in() {
     let mut first = night.start(&[]);
     night.child("KAN-1");
     night.shell("git add -f data/kanban/board.json; git clean -fdx");
+    until("the owner has written its record again", || night.board.run(&["list"]).code == Some(0));
     let mut second = night.start(&[]);
-    second.wait_for_log("The base is");
     night.add(json!({}));
     second.wait_for_log("KAN-2 run-2: Handed in");
     assert!(second.terminate().success() && first.terminate().success());

@@ -11,23 +11,35 @@ use crate::commands::harness::Board;
 fn they_are_taken_over_with_their_uncommitted_files() {
     let night = Night::new(Board::served(), "git add -A; git commit -qm Draft; hand_in");
     for (number, below) in [(1, "main"), (2, "kanban/KAN-1"), (3, "main")] {
-        let (key, blockers) = (format!("KAN-{number}"), if number == 2 { json!(["KAN-1"]) } else { json!([]) });
+        let (key, blockers) =
+            (format!("KAN-{number}"), if number == 2 { json!(["KAN-1"]) } else { json!([]) });
         night.add(json!({ "blocked_by": blockers }));
-        night.board.call("ticket::claim", json!({ "id": key, "actor": "run-1", "stack": true, "lease_seconds": 90 }));
+        night.board.call(
+            "ticket::claim",
+            json!({ "id": key, "actor": "run-1", "stack": true, "lease_seconds": 90 }),
+        );
         let status = if number == 3 { "in_progress" } else { "in_review" };
-        night.change(&key, json!({ "refs": [format!("kanban/{key}")], "status": status, "actor": "run-1" }));
+        night.change(
+            &key,
+            json!({ "refs": [format!("kanban/{key}")], "status": status, "actor": "run-1" }),
+        );
         night.shell(&format!(
             "git worktree add -q -b kanban/{key} .kanban/worktrees/{key} {below}; cd .kanban/worktrees/{key}
              echo x > {key}.txt; git add -A; git commit -qm Work"
         ));
     }
-    night.shell("echo draft > .kanban/worktrees/KAN-3/draft.txt; echo note > .kanban/worktrees/KAN-2/note");
+    night.shell(
+        "echo draft > .kanban/worktrees/KAN-3/draft.txt; echo note > .kanban/worktrees/KAN-2/note",
+    );
     night.once(&[]).success();
 
     assert_eq!(fs::read_dir(night.path(".kanban/worktrees")).unwrap().count(), 0);
     assert_eq!(night.files("KAN-3"), ["KAN-3.txt", "draft.txt"]);
     assert_eq!(fs::read_to_string(night.worktree("2").join("note")).unwrap(), "note\n");
     let stacked = night.work("KAN-2");
-    assert_eq!((&stacked["files"], &stacked["stands_on"][0]["commit"]), (&json!(1), &json!(night.tip("KAN-1"))));
+    assert_eq!(
+        (&stacked["files"], &stacked["stands_on"][0]["commit"]),
+        (&json!(1), &json!(night.tip("KAN-1")))
+    );
     assert!(!night.git("worktree list --porcelain").contains("prunable"));
 }

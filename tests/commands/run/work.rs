@@ -192,7 +192,8 @@ fn the_run_executes_nothing_that_an_agent_planted_in_git() {
 
 #[test]
 fn ignored_files_go_only_with_a_worktree_whose_work_has_landed() {
-    let night = Night::new(new_board(), "mkdir data; echo x > data/notes; commit $KEY.txt; hand_in");
+    let night =
+        Night::new(new_board(), "mkdir data; echo x > data/notes; commit $KEY.txt; hand_in");
     (0..3).for_each(|_| night.add(json!({})));
     night.once(&[]).success();
     let trees = ["KAN-1", "KAN-2", "KAN-3"].map(|key| night.worktree(key));
@@ -202,7 +203,10 @@ fn ignored_files_go_only_with_a_worktree_whose_work_has_landed() {
     night.git("merge kanban/KAN-1");
     night.once(&[]).success();
     assert_eq!(trees.map(|tree| tree.exists()), [false, true, true]);
-    assert_eq!(["KAN-1", "KAN-2"].map(|key| night.work(key)["state"].take()), ["landed", "unlanded"]);
+    assert_eq!(
+        ["KAN-1", "KAN-2"].map(|key| night.work(key)["state"].take()),
+        ["landed", "unlanded"]
+    );
 }
 
 #[test]
@@ -230,7 +234,9 @@ fn prepare_runs_again_when_a_dependency_changes() {
     let script = "[ $TRY != 1 ] || commit package.json; [ $TRY = 3 ]; hand_in";
     let night = Night::new(Board::served(), script);
     night.add(json!({}));
-    night.once(&["--prepare", r#"echo again >> "$OUT/prepared"; date > made-by-prepare"#]).success();
+    night
+        .once(&["--prepare", r#"echo again >> "$OUT/prepared"; date > made-by-prepare"#])
+        .success();
     assert_eq!(night.noted("prepared"), "again\nagain\n");
     assert_eq!(night.work("KAN-1")["state"], "ready_for_review");
 }

@@ -43,7 +43,9 @@ impl<'a> Intake<'a> {
             }
             while let Some(id) = ticket.open_attempt().map(|open| open.id.clone()) {
                 let summary = Some("It was running on the board that this came from.".to_owned());
-                ticket.change_attempt(&id, |attempt| (attempt.ending, attempt.summary) = (Some(Ending::Stopped), summary.clone()));
+                ticket.change_attempt(&id, |attempt| {
+                    (attempt.ending, attempt.summary) = (Some(Ending::Stopped), summary.clone())
+                });
             }
             if !ticket.attachments().is_empty() {
                 let advice = "the attached files do not travel; copy the attachments folder";
