@@ -12,6 +12,8 @@ export type MatchedField =
   | 'answer'
   | 'result'
   | 'comment'
+export type WorkState =
+  'ready' | 'running' | 'waiting' | 'failed' | 'stale' | 'ready_for_review' | 'unlanded' | 'landed'
 export type StuckReason = 'draft' | 'paused' | 'canceled' | 'assigned_to_person' | 'assigned' | 'lapsed'
 export type NewsKind =
   | 'comment'
@@ -19,6 +21,7 @@ export type NewsKind =
   | 'answer'
   | 'sent_back'
   | 'canceled'
+  | 'stale'
   | 'title'
   | 'description'
   | 'acceptance'
@@ -40,6 +43,8 @@ export type NewChoice =
       id?: string | null
       label: string
     }
+export type AttemptRole = 'work'
+export type Ending = 'handed_in' | 'asked' | 'blocked' | 'stopped' | 'failed' | 'lost' | 'work_missing'
 export type CallResult =
   | TicketSummary
   | {
@@ -60,6 +65,8 @@ export type MentionOpen =
   | {
       url: string
     }
+export type Stand = ('working' | 'withdrawn') | 'handed_in'
+export type Exit = 'ended' | 'run_stopped' | 'work_missing' | 'lost'
 
 export interface Wire {
   functions: {
@@ -128,6 +135,7 @@ export interface Wire {
         stalled: InboxList
         proposed: InboxList
         overdue: InboxList
+        stale: InboxList
         warnings?: string[]
       }
     }
@@ -334,6 +342,7 @@ export interface Wire {
         claim?: Claim | null
         decisions?: Decision[]
         attachments?: Attachment[] | null
+        led_from?: string | null
         source?: Source | null
         parent_key?: string | null
         discovered_from_key?: string | null
@@ -348,6 +357,7 @@ export interface Wire {
         lapses?: number | null
         checked?: Tally | null
         progress?: Tally | null
+        work?: WorkView | null
         warnings?: string[]
       }
     }
@@ -760,6 +770,29 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::attempt::list': {
+      request: {
+        ticket_id: string
+      }
+      response: {
+        attempts: Attempt[]
+        total: number
+        warnings?: string[]
+      }
+    }
+    'kanban::attempt::stop': {
+      request: {
+        ticket?: TicketDetail | null
+        compact?: boolean | null
+        id: string
+        actor?: string | null
+        claim_id?: string | null
+      }
+      response: (TicketSummary | FullTicket) & {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
     'kanban::batch': {
       request: {
         calls: BatchCall[]
@@ -873,6 +906,93 @@ export interface Wire {
       }
       response: MentionView | null
     }
+    'kanban::attempt::start': {
+      request: {
+        attempt: string
+        runner: string
+        agent: string
+        only?: string[] | null
+        retries: RetryRule
+        lease_seconds: number
+        labels?: string[] | null
+        exclude_labels?: string[] | null
+        parent_id?: string | null
+        stack?: boolean
+      }
+      response: {
+        news?: NewsItem[]
+        assignment?: Assignment | null
+        next_retry?: string | null
+        running: number
+        warnings?: string[]
+      }
+    }
+    'kanban::attempt::watch': {
+      request: {
+        attempt: string
+      }
+      response: {
+        stand?: Stand | null
+        warnings?: string[]
+      }
+    }
+    'kanban::attempt::end': {
+      request: {
+        id: string
+        attempt: string
+        exit: Exit
+        words: string
+        findings?: Findings | null
+      }
+      response: {
+        news?: NewsItem[]
+        attempt: Attempt
+        waiting: boolean
+        warnings?: string[]
+      }
+    }
+    'kanban::attempt::forgive': {
+      request: {
+        tickets: string[]
+      }
+      response: {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
+    'kanban::work::upcoming': {
+      request: {
+        labels?: string[] | null
+        exclude_labels?: string[] | null
+        parent_id?: string | null
+        stack?: boolean
+      }
+      response: {
+        orders: WorkOrder[]
+        warnings?: string[]
+      }
+    }
+    'kanban::work::agenda': {
+      request: {
+        worktrees: string[]
+      }
+      response: {
+        watched: WorkOrder[]
+        closed: Closed[]
+        warnings?: string[]
+      }
+    }
+    'kanban::work::report': {
+      request: {
+        id: string
+        attempt?: string | null
+        findings: Findings
+      }
+      response: {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
     'kanban::on-config-change': {
       request: {
         id?: string | null
@@ -983,6 +1103,7 @@ export interface TicketSummary {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
   duplicate_of_key?: string | null
@@ -1003,6 +1124,23 @@ export interface Matched {
 export interface Tally {
   done: number
   total: number
+}
+export interface WorkView {
+  state?: WorkState | null
+  retry_at?: string | null
+  branch?: string | null
+  base?: string | null
+  head?: string | null
+  stands_on?: Footing[]
+  files?: number | null
+  added?: number | null
+  removed?: number | null
+  landed?: string | null
+}
+export interface Footing {
+  id: string
+  key: string
+  commit: string
 }
 export interface TicketBrief {
   key: string
@@ -1025,6 +1163,7 @@ export interface TicketBrief {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  work?: WorkView | null
 }
 export interface Facets {
   labels: string[]
@@ -1056,6 +1195,7 @@ export interface ProgressRow {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  work?: WorkView | null
   paused?: boolean
   not_before?: string | null
   due?: string | null
@@ -1230,6 +1370,7 @@ export interface FullTicket {
   claim?: Claim | null
   decisions?: Decision[]
   attachments?: Attachment[] | null
+  led_from?: string | null
   source?: Source | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1244,6 +1385,7 @@ export interface FullTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  work?: WorkView | null
 }
 export interface LinkedTicket {
   id: string
@@ -1347,6 +1489,7 @@ export interface BriefedTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
   duplicate_of_key?: string | null
@@ -1375,6 +1518,21 @@ export interface Ruling {
   answer: string
   author: string
   at: string
+}
+export interface Attempt {
+  id: string
+  runner: string
+  agent: string
+  role: AttemptRole
+  actor: string
+  claim_id: string
+  started_at: string
+  expires_at: string
+  ended_at?: string | null
+  ending?: Ending | null
+  summary?: string | null
+  began_on?: string | null
+  ended_on?: string | null
 }
 export interface BatchCall {
   function: string
@@ -1449,4 +1607,47 @@ export interface MentionField {
   label: string
   value: string
   tone?: string | null
+}
+export interface RetryRule {
+  attempts: number
+  first_pause_ms: number
+}
+export interface Assignment {
+  order: WorkOrder
+  attempt: Attempt
+  previous?: Attempt | null
+}
+export interface WorkOrder {
+  id: string
+  key: string
+  title: string
+  work: WorkFacts
+  last_commit?: string | null
+  is_of_earlier_release: boolean
+  footings?: Footing[] | null
+  stale: boolean
+  inspected: boolean
+  may_do_without: boolean
+}
+export interface WorkFacts {
+  branch?: string | null
+  base?: string | null
+  head?: string | null
+  stands_on?: Footing[]
+  files?: number | null
+  added?: number | null
+  removed?: number | null
+  landed?: string | null
+}
+export interface Findings {
+  work: WorkFacts
+  tip?: string | null
+  landed_whole?: boolean
+  flaw?: string | null
+  conflict?: string | null
+  account?: string | null
+}
+export interface Closed {
+  id: string
+  landed: boolean
 }

@@ -15,6 +15,7 @@ const DEEDS: Record<NewsItem['type'], string> = {
   paused: 'paused it',
   resumed: 'resumed it',
   canceled: 'canceled it',
+  stale: 'found that the work it stands on has changed',
 }
 
 /** What the agent that holds the ticket has yet to hear. */
