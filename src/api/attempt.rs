@@ -13,16 +13,16 @@ use crate::board::{Draft, Id, Slot, Stamp};
 use crate::error::{Error, Result};
 use crate::store::Snapshot;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct List {
     /// The ticket: its key (KAN-7) or uuid.
-    ticket_id: String,
+    pub ticket_id: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Attempts {
     /// The latest 20, oldest first.
-    attempts: Vec<Attempt>,
+    pub attempts: Vec<Attempt>,
     /// With the earlier ones.
     total: usize,
 }

@@ -37,7 +37,7 @@ impl Milestones {
                 self.lapses += 1;
                 self.unforgiven_lapses += 1;
             }
-            if entry.change(Field::Source).is_some() {
+            if entry.change(Field::Source).is_some_and(|change| change.from.is_null()) {
                 self.imported_at = place;
                 self.is_placed_by_agent = false;
             }

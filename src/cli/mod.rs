@@ -126,7 +126,7 @@ enum Command {
     Serve(serve::Options),
     /// Stop the `kanban serve` that runs the board
     Stop,
-    /// Bring in a backlog from Backlog.md, beads, GitHub, Taskmaster, a sheet or another board
+    /// Bring in a backlog from Backlog.md, beads, GitHub, GitLab, Taskmaster, Trello, a sheet or another board
     Import(import::Options),
     /// Print every ticket, or those that match, as JSON lines, CSV or Markdown
     Export(export::Options),

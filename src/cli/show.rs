@@ -6,6 +6,7 @@ use super::print::aligned_text::{FAINT, HELD_UP, KEY, STRONG};
 use super::print::page::{PLAIN, Page};
 use super::print::{activity_words, output, rows, times};
 use super::{attach, inbox};
+use crate::api::attempt;
 use crate::api::ticket::GetReply;
 use crate::api::ticket::{Get, List};
 use crate::board::reads::sort::Sort;
@@ -39,6 +40,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     request.wanted.team.route.parent_id = Some(ticket.id.to_string());
     request.wanted.sort = Some(Sort::Key);
     let children = client.call(&request).await?;
+    let attempts = client.call(&attempt::List { ticket_id: ticket.id.to_string() }).await?.attempts;
 
     let mut page = Page::new();
     page.entry(&format!("{}  ", ticket.key), KEY, &ticket.title, STRONG);
@@ -64,7 +66,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         let child = row.brief();
         related(page, &child.key, &child.title, &child.status);
     });
-    section(&mut page, "Attempts", ticket.attempts(), |page, attempt| {
+    section(&mut page, "Attempts", &attempts, |page, attempt| {
         let words = format!(
             "{} as {}: {}",
             attempt.agent,

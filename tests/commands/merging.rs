@@ -108,5 +108,5 @@ fn two_clones_that_imported_the_same_backlog_do_not_double_it() {
     assert_eq!(work.titles("main").as_array().unwrap().len(), 3);
     let ticket = work.kanban("main", "call ticket::get id=T-1").json();
     assert_eq!(pluck(&ticket["comments"], "body"), json!(["Said once"]));
-    assert_eq!([&ticket["source"]["system"], &ticket["source"]["id"]], ["csv", "T-1"]);
+    assert_eq!(ticket["source"], json!({ "system": "csv", "id": "T-1" }));
 }

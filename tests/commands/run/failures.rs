@@ -84,6 +84,13 @@ fn the_count_outlasts_the_run_and_each_start_has_a_new_claim() {
     let claims = night.noted("claims");
     assert_eq!(claims.lines().collect::<std::collections::HashSet<_>>().len(), 3);
     assert_eq!(night.work("KAN-1")["state"], "failed");
+    assert!(
+        night
+            .board
+            .run(&["show", "1"])
+            .success()
+            .contains("agent.sh as run-1: The agent ended with its run.")
+    );
 }
 
 #[test]

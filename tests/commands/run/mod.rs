@@ -1,6 +1,7 @@
 //! `kanban run`, with shell scripts as agents and real git.
 
 mod attempts;
+mod carrying;
 mod chaos;
 mod epic;
 mod failures;

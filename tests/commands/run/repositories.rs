@@ -108,5 +108,5 @@ fn a_repository_that_cannot_work_is_refused_before_anything_is_claimed() {
     assert!(crate::commands::harness::run(distrusted, "").stderr.contains("dubious ownership"));
     night.git("branch kanban");
     assert!(night.once(&[]).stdout.contains("a branch is named kanban"));
-    assert_eq!(night.ticket("KAN-1")["attempts"], json!(null));
+    assert_eq!(night.board.call("attempt::list", json!({ "ticket_id": "KAN-1" }))["total"], 0);
 }

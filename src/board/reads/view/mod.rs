@@ -11,6 +11,7 @@ pub use shapes::*;
 
 use super::order::Place;
 use crate::board::list::List;
+use crate::board::source::Source;
 use crate::board::ticket::{Claim, Comment, Ticket};
 use crate::board::{Id, Loose, Matched, Reader, Reference, Slot};
 use crate::settings::Role;
@@ -173,6 +174,10 @@ impl View {
                 result: handoff.unwrap_or_else(|| self.ticket.result.clone()),
                 order: self.order,
                 claim: self.claim.clone(),
+                source: match self.ticket.source.clone() {
+                    Loose::Known(source) => Loose::Known(Source { baseline: None, ..source }),
+                    other => other,
+                },
                 last_condition: None,
                 receipts: List::new(),
                 work: self.ticket.work.only_foreign(),
