@@ -35,6 +35,9 @@ pub fn upcoming(snapshot: &Snapshot, request: GetUpcoming) -> Result<Upcoming> {
 pub struct GetAgenda {
     /// The uuids of the tickets that have a worktree.
     pub worktrees: Vec<Id>,
+    /// Also the work that is done and landed.
+    #[serde(default)]
+    pub with_landed: bool,
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -59,7 +62,7 @@ pub fn agenda(snapshot: &Snapshot, request: GetAgenda) -> Result<Agenda> {
     let closed = request.worktrees.into_iter().filter_map(|id| {
         Some(Closed { landed: reader.closure(&reader.board[reader.board.by_id(&id)?])?, id })
     });
-    Ok(Agenda { watched: reader.watched(), closed: closed.collect() })
+    Ok(Agenda { watched: reader.watched(request.with_landed), closed: closed.collect() })
 }
 
 pub fn report(draft: &mut Draft<'_>, request: &ReportWork) -> Result<Done> {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Context;
 
+use crate::board::work::BRANCH_PREFIX;
 use crate::client::{Client, Target};
 use crate::runner::{self, RunSettings};
 
@@ -22,18 +23,16 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         Vec::new(),
     )?;
     let (id, key) = (full.ticket.id.to_string(), &full.ticket.key);
-    let named = full
-        .standing
-        .work
-        .as_ref()
-        .map_or(full.ticket.branch(), |work| work.facts.branch.as_deref());
-    let mut folder = repository.worktree_of(&id)?;
-    if folder.is_none()
-        && let Some(mut branch) = repository.try_branch(&id)?
-        && branch.find(named)?.is_some()
-    {
-        folder = branch.open_worktree()?.map(|worktree| worktree.folder);
-    }
+    let in_refs =
+        full.ticket.refs.get().into_iter().flatten().find(|name| name.starts_with(BRANCH_PREFIX));
+    let named = full.standing.work.as_ref().map_or(in_refs, |work| work.facts.branch.as_ref());
+    let folder = match repository.try_branch(&id)? {
+        Some(mut branch) => {
+            branch.find(named.map(String::as_str))?;
+            branch.open_worktree()?.map(|worktree| worktree.folder)
+        }
+        None => repository.worktree_of(&id)?,
+    };
     let folder = folder.with_context(|| match named {
         Some(branch) => format!("{key} has no worktree here; its branch is {branch}"),
         None => format!("{key} has no worktree: `kanban run` has started no agent on it"),

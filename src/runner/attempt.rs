@@ -15,7 +15,7 @@ use super::log::Log;
 use super::program::readable_claude_event;
 use super::supervisor::{self, Report, Supervised};
 use super::workplace::{self, Setup, Workplace};
-use super::{Pass, Run, clock, inspection, prompt};
+use super::{Pass, Run, clock, hand_in, prompt};
 use crate::api::attempt::{Assignment, Ended, Watch};
 use crate::api::config::GetInfo;
 use crate::api::ticket::Brief;
@@ -95,7 +95,7 @@ impl Attempt {
         if let Some(branch) = &mut self.branch
             && ended.as_ref().is_ok_and(|ended| ended.attempt.ending == Some(Ending::HandedIn))
         {
-            branch.set_conflicts(Vec::new()).ok();
+            branch.clear_conflicts().ok();
         }
         Conclusion { ended, is_untouched, fatal }
     }
@@ -278,7 +278,7 @@ impl Attempt {
     async fn findings(&mut self) -> Option<Findings> {
         let (stands_on, took) =
             (self.workplace.as_ref()?.findings.work.stands_on.clone(), clock(self.start.elapsed()));
-        Some(match self.with_branch(|branch| inspection::after_agent(branch, stands_on)).await {
+        Some(match self.with_branch(|branch| hand_in::inspect(branch, stands_on)).await {
             Ok(found) => Findings {
                 account: found.account.map(|account| format!("The agent took {took}. {account}")),
                 ..found

@@ -1,8 +1,10 @@
 //! Starts an agent on each ticket that the board gives it, and tells the board what git holds.
 
+mod account;
 mod attempt;
 mod breaker;
 mod dispatch;
+mod hand_in;
 mod inspection;
 mod log;
 mod places;

@@ -29,7 +29,7 @@ pub fn write(briefed: &Briefed, workplace: Option<&Workplace>) -> String {
         paragraphs.push(format!(
             "You are in a git worktree of this ticket's own, on the branch {}. It may hold earlier \
              work, so look at `git log` and `git status` first. Commit here before you hand in: \
-             with anything uncommitted, the hand-in does not count. Do not push or switch branches.",
+             with anything uncommitted, the hand-in does not count. Do not push, rebase or switch branches.",
             findings.work.branch.as_deref().unwrap_or_default()
         ));
         paragraphs.extend(

@@ -72,15 +72,32 @@ impl Tending {
     pub async fn tend(&mut self) -> anyhow::Result<()> {
         self.due = Instant::now() + AT_MOST_EVERY;
         while !self.run.stopping.is_cancelled() {
-            let request = GetAgenda { worktrees: self.worktrees.iter().cloned().collect() };
-            let Agenda { watched, closed } = self.run.board.call(&request).await?;
             let Tips { base, branches } = self.repository.tips()?;
+            // Work that had landed may have gone with a reset of the base.
+            let with_landed = base != self.base && !self.repository.has_only_advanced(&base)?;
+            let request =
+                GetAgenda { worktrees: self.worktrees.iter().cloned().collect(), with_landed };
+            let Agenda { watched, closed } = self.run.board.call(&request).await?;
+            let ids: HashSet<&Id> = watched.iter().map(|order| &order.id).collect();
+            self.looks.retain(|id, _| ids.contains(id));
+            // Work for another base lands there, and is carried over to that.
+            let names = watched.iter().filter_map(|order| order.work.base.clone()).unique();
+            let others = names.filter(|name| name != self.repository.base_name());
+            let bases: HashMap<String, String> = others
+                .filter_map(|name| Some((name.clone(), self.repository.branch_tip(&name)?)))
+                .collect();
             let rest = REST_PER_BRANCH * u32::try_from(watched.len().max(branches.len()))?;
             let tip = |order: &WorkOrder| branches.get(order.work.branch.as_ref()?).cloned();
             let looks = watched.into_iter().map(|order| Look {
                 tip: tip(&order),
+                base: order
+                    .work
+                    .base
+                    .as_ref()
+                    .and_then(|name| bases.get(name))
+                    .unwrap_or(&base)
+                    .clone(),
                 order,
-                base: base.clone(),
             });
             // What 0.3.0 stacked is told apart from its blockers' work once their heads are known.
             let (later, first): (Vec<_>, Vec<_>) =
@@ -89,10 +106,14 @@ impl Tending {
                 );
             let mut has_looked = false;
             for look in if first.is_empty() { later } else { first } {
-                has_looked |= !self.run.stopping.is_cancelled() && self.look_at(look).await?;
+                has_looked |=
+                    !self.run.stopping.is_cancelled() && self.look_at(look, &bases).await?;
             }
             if !has_looked {
                 self.sweep(closed).await?;
+                if base != self.base {
+                    self.repository.note_base(&base)?;
+                }
                 (self.base, self.due) = (base, Instant::now() + rest.max(AT_MOST_EVERY));
                 break;
             }
@@ -101,7 +122,11 @@ impl Tending {
     }
 
     /// Returns false while another run has the branch.
-    async fn look_at(&mut self, look: Look) -> anyhow::Result<bool> {
+    async fn look_at(
+        &mut self,
+        look: Look,
+        other_bases: &HashMap<String, String>,
+    ) -> anyhow::Result<bool> {
         let (order, base) = (look.order.clone(), look.base.clone());
         let Some(mut branch) = self.repository.try_branch(&order.id.to_string())? else {
             return Ok(false);
@@ -112,12 +137,14 @@ impl Tending {
                 && last.order.work.head == order.work.head
         };
         let searched = self.looks.get(&order.id).filter(is_same_work).map(|last| last.base.clone());
-        let inspect = move || {
-            (inspection::of_handed_in(&mut branch, &order, &base, searched.as_deref()), branch)
-        };
+        let inspect =
+            move || (inspection::inspect(&mut branch, &order, &base, searched.as_deref()), branch);
         let ((found, _locked), order) = (spawn_blocking(inspect).await?, &look.order);
         match found {
-            Ok(findings) => {
+            Ok(mut findings) => {
+                if order.work.base.as_ref().is_some_and(|name| other_bases.contains_key(name)) {
+                    findings.work.base.clone_from(&order.work.base);
+                }
                 let has_moved = findings.tip.is_some() && findings.tip != order.work.head;
                 if has_moved
                     || !order.inspected

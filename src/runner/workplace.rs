@@ -4,11 +4,11 @@ use std::io;
 
 use itertools::Itertools;
 
-use super::inspection::{facts, wanted};
+use super::account::facts;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::board::rules::work::Findings;
 use crate::board::work::Footing;
-use crate::repo::work::{Branch, Part, Worktree};
+use crate::repo::work::{Branch, Part, Repository, Worktree};
 
 pub struct Workplace {
     pub worktree: Worktree,
@@ -24,10 +24,23 @@ pub enum Setup {
     WorkMissing(String),
 }
 
+pub fn wanted(repository: &Repository, base: &str, footings: &[Footing]) -> Vec<Part> {
+    [Part { name: repository.base_name().into(), commit: base.into() }]
+        .into_iter()
+        .chain(footings.iter().map_into())
+        .collect()
+}
+
 pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<Setup> {
+    branch.end_strays();
+    branch.find(order.work.branch.as_deref())?;
+    if let Some(question) = occupation(branch, order)? {
+        return Ok(Setup::WorkMissing(question));
+    }
+    // The last agent may have left commits elsewhere, even on the base.
+    branch.open_worktree()?.map(|worktree| branch.gather(&worktree)).transpose()?;
     let repository = branch.repository.clone();
     let base = repository.base_commit()?;
-    branch.end_strays();
     let (mut footings, mut missing) = (Vec::<Footing>::new(), Vec::new());
     for footing in order.footings.iter().flatten() {
         if !repository.has(&footing.commit)? {
@@ -39,21 +52,16 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
             footings.push(footing.clone());
         }
     }
-    let found = branch.find(order.work.branch.as_deref())?;
     branch.disown(order.work.stands_on.iter().chain(&footings).map(|footing| &footing.commit))?;
     let landed = landed_head(branch, order, &base)?;
-    let mut start = base.clone();
-    if let Some(name) = order.work.branch.as_deref().filter(|_| found.is_none() && landed.is_none())
-    {
-        match &order.last_commit {
-            Some(commit) => match branch.fetched(name, commit)? {
-                Some(tip) => start = tip,
-                None => missing.push(format!("its branch `{name}` (commit {commit})")),
-            },
-            None => {
-                missing.extend(order.is_of_earlier_release.then(|| format!("its branch `{name}`")))
-            }
+    match (order.work.branch.as_deref().filter(|_| landed.is_none()), &order.last_commit) {
+        (Some(name), Some(commit)) if !branch.catch_up(&order.key, name, commit)? => {
+            missing.push(format!("its branch `{name}` (commit {commit})"))
         }
+        (Some(name), None) if order.is_of_earlier_release && branch.tip()?.is_none() => {
+            missing.push(format!("its branch `{name}`"))
+        }
+        _ => {}
     }
     if !missing.is_empty() && !order.may_do_without {
         return Ok(Setup::WorkMissing(format!(
@@ -61,19 +69,16 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
             missing.join(", and ")
         )));
     }
-    if found.is_none() {
-        branch.create(&order.key, &start)?;
+    if branch.tip()?.is_none() {
+        branch.create(&order.key, &base)?;
     }
     branch.disown(landed.iter().chain([&base]))?;
     let worktree = branch.ensure_worktree()?;
-    branch.gather(&worktree)?;
 
     let mut lacking = wanted(&repository, &base, &footings);
     let built = branch.own_change(&branch.expect_tip()?, &base)?.rebuilt_on(&lacking)?;
     if branch.move_to(&worktree, &built.commit)? {
-        branch.set_conflicts(
-            branch.conflicts().iter().cloned().chain(built.conflicts).unique().collect(),
-        )?;
+        branch.add_conflicts(&built)?;
         lacking.clear();
     } else {
         // It still holds the old versions, so the board goes on calling it stale.
@@ -93,8 +98,18 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     let findings =
         Findings { work: facts(branch, footings), tip: Some(tip), ..Findings::default() };
     Ok(Setup::Ready(
-        Workplace { worktree, findings, lacking, conflicts: branch.conflicts().to_vec() }.into(),
+        Workplace { worktree, findings, lacking, conflicts: branch.conflicts() }.into(),
     ))
+}
+
+/// A question, if a person is at work on the branch.
+fn occupation(branch: &mut Branch, order: &WorkOrder) -> io::Result<Option<String>> {
+    Ok(match branch.open_worktree()? {
+        Some(worktree) => worktree.unfinished().filter(|_| !branch.was_left_unfinished() && !order.may_do_without).map(|command| {
+            format!("Somebody has begun a git {command} in its worktree. End that, and then answer. If it is still unfinished then, the agent finishes it.")
+        }),
+        None => branch.is_checked_out()?.then(|| "Its branch is checked out in another working tree. Switch away from it there, and then answer.".into()),
+    })
 }
 
 /// Of a ticket that is reopened after its work reached the base.

@@ -1,6 +1,5 @@
 //! What there is for a run to do: agents to start, and branches to look after.
 
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +58,10 @@ impl<'a> Reader<'a> {
     pub fn work_order(self, ticket: &'a Ticket) -> WorkOrder {
         let work = ticket.work().cloned().unwrap_or_default();
         let ended = || ticket.attempts().iter().rev().filter(|attempt| attempt.ending.is_some());
-        let mut fruitful = ended().filter(|attempt| attempt.ended_on != attempt.began_on);
+        // What a person let go is not asked for again.
+        let is_question = |attempt: &&Attempt| attempt.ending == Some(Ending::WorkMissing);
+        let recent = ended().skip_while(is_question).take_while(|attempt| !is_question(attempt));
+        let mut fruitful = recent.filter(|attempt| attempt.ended_on != attempt.began_on);
         let changed = work.facts.head.clone().filter(|_| work.facts.files != Some(0));
         WorkOrder {
             id: ticket.id.clone(),
@@ -107,11 +109,15 @@ impl<'a> Reader<'a> {
             && !self.has_open_children(ticket)
     }
 
-    pub fn watched(self) -> Vec<WorkOrder> {
-        self.marks()[Mark::Watched]
-            .iter()
-            .map(|slot| self.work_order(&self.board[slot]))
-            .collect_vec()
+    pub fn watched(self, with_landed: bool) -> Vec<WorkOrder> {
+        let mut slots = self.marks()[Mark::Watched].clone();
+        if with_landed {
+            let landed = self.board.tickets().filter(|(_, ticket)| {
+                self.closure(ticket) == Some(true) && self.is_handed_in(ticket)
+            });
+            slots.extend(landed.map(|(slot, _)| slot));
+        }
+        slots.iter().map(|slot| self.work_order(&self.board[slot])).collect()
     }
 
     /// Whether no agent will need its worktree, and if so whether its work has landed.

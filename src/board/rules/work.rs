@@ -10,6 +10,7 @@ use crate::board::ticket::Ticket;
 use crate::board::work::{Ending, Footing, WorkFacts};
 use crate::board::{EventKind, Field, Id, Loose, Slot};
 use crate::error::Result;
+use crate::settings::Role;
 
 /// What a run has found on a ticket's branch.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -109,17 +110,22 @@ impl Draft<'_> {
             Some(tip) => {
                 work.facts = WorkFacts { head: Some(tip.clone()), ..findings.work.clone() }
             }
-            None => work.facts.landed = findings.work.landed.clone().or(before.landed.clone()),
+            None => work.facts.landed = findings.work.landed.clone(),
         }
         let after = work.facts.clone();
         edit.note(Field::Head, &before.head, &after.head);
         edit.note(Field::Landed, &before.landed, &after.landed);
         edit.name_branch();
         self.record_changes(&mut edit, EventKind::Updated);
-        if let Some(account) =
-            findings.account.as_ref().filter(|_| before.head != after.head && hand_in.is_some())
-        {
+        if let Some(account) = findings.account.as_ref().filter(|_| before.head != after.head) {
             self.post(&mut edit, account.clone(), None);
+            // This is not what was accepted.
+            let is_accepted =
+                !is_new && self.settings.is_finished(&edit.ticket.status) && after.landed.is_none();
+            if let Some(review) = self.settings.role(Role::Review).filter(|_| is_accepted) {
+                edit.hand_to(edit.ticket.assignee.clone(), review);
+                self.record_handover(&mut edit);
+            }
         }
         if is_new || before != after {
             edit.announce(EventKind::Updated);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::history::Built;
 use super::own_change::OwnChange;
 use super::record::Record;
 use super::repository::{PREFIX, Repository, is_commit_id, is_plain, plain_name};
@@ -36,7 +37,7 @@ impl Repository {
         Ok(Some(Branch { repository: self.clone(), lock, git, record }))
     }
 
-    /// The ticket's worktree as far as it is known with no lock.
+    /// For while another has the branch.
     pub fn worktree_of(&self, ticket: &str) -> io::Result<Option<PathBuf>> {
         let Record { worktree, is_unfinished, .. } = Record::read(&self.record_file(ticket))?;
         Ok(worktree
@@ -102,19 +103,60 @@ impl Branch {
         self.tip()
     }
 
-    /// The tip of a remote's branch of that name which has `commit`.
-    pub fn fetched(&self, name: &str, commit: &str) -> io::Result<Option<String>> {
+    /// Makes the branch have `commit`, from a remote's branch of that name if need be. Returns false
+    /// if it cannot. One that was there, and was moved on purpose, stays as it is.
+    pub fn catch_up(&mut self, key: &str, name: &str, commit: &str) -> io::Result<bool> {
         if !name.starts_with(PREFIX) || !self.repository.has(commit)? {
-            return Ok(None);
+            return Ok(false);
         }
-        let listing = [
+        let Some(tip) = self.tip()? else {
+            let listing = [
+                "for-each-ref",
+                "--format=%(objectname)",
+                "--contains",
+                commit,
+                &format!("refs/remotes/*/{name}"),
+            ];
+            return self
+                .git
+                .lines(listing)?
+                .first()
+                .map_or(Ok(false), |fetched| self.create(key, fetched).map(|()| true));
+        };
+        let visited = || self.git.lines(["rev-list", "--walk-reflogs", &self.full_name(), "--"]);
+        if self.git.contains(&tip, commit)? || visited()?.iter().any(|earlier| earlier == commit) {
+            return Ok(true);
+        }
+        let listing = ["for-each-ref", "--format=%(refname)", &format!("refs/remotes/*/{name}")];
+        let mut was_shared = self.git.contains(commit, &tip)?;
+        for remote in self.git.lines(listing)? {
+            was_shared |=
+                self.git.lines(["rev-list", "--walk-reflogs", &remote, "--"])?.contains(&tip);
+        }
+        if !was_shared {
+            return Ok(false);
+        }
+        let worktree = self.ensure_worktree()?;
+        self.move_to(&worktree, commit)
+    }
+
+    pub fn is_checked_out(&self) -> io::Result<bool> {
+        let Some(_) = self.name() else { return Ok(false) };
+        let place = PathBuf::from(self.git.ask([
             "for-each-ref",
-            "--format=%(objectname)",
-            "--contains",
-            commit,
-            &format!("refs/remotes/*/{name}"),
-        ];
-        Ok(self.git.lines(listing)?.into_iter().next())
+            "--format=%(worktreepath)",
+            &self.full_name(),
+        ])?);
+        Ok(place.is_dir() && self.record.worktree.as_ref() != Some(&place))
+    }
+
+    pub fn has_stash(&self) -> io::Result<bool> {
+        let own = format!("n {}: ", self.name().unwrap_or_default());
+        Ok(self
+            .git
+            .lines(["stash", "list", "--format=%gs"])?
+            .iter()
+            .any(|entry| entry.contains(&own)))
     }
 
     pub fn create(&mut self, key: &str, commit: &str) -> io::Result<()> {
@@ -153,16 +195,32 @@ impl Branch {
         OwnChange::of(&self.git, tip, &foreign)
     }
 
-    pub fn conflicts(&self) -> &[String] {
-        &self.record.conflicts
+    pub fn conflicts(&self) -> Vec<String> {
+        self.record.conflicts.keys().cloned().collect()
     }
 
-    pub fn set_conflicts(&mut self, files: Vec<String>) -> io::Result<()> {
-        if self.record.conflicts == files {
-            return Ok(());
+    pub fn add_conflicts(&mut self, built: &Built) -> io::Result<()> {
+        self.record
+            .conflicts
+            .extend(built.conflicts.iter().map(|file| (file.clone(), built.commit.clone())));
+        if built.conflicts.is_empty() { Ok(()) } else { self.save() }
+    }
+
+    /// Those that are still as git left them.
+    pub fn untouched_conflicts(&self, tip: &str) -> io::Result<Vec<String>> {
+        let mut untouched = Vec::new();
+        for (commit, files) in
+            self.record.conflicts.iter().map(|(file, commit)| (commit, file)).into_group_map()
+        {
+            let changed =
+                self.git.entries(["diff-tree", "-r", "-z", "--name-only", commit, tip])?;
+            untouched.extend(files.into_iter().filter(|file| !changed.contains(file)).cloned());
         }
-        self.record.conflicts = files;
-        self.save()
+        Ok(untouched.into_iter().sorted().collect())
+    }
+
+    pub fn clear_conflicts(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.record.conflicts).is_empty() { Ok(()) } else { self.save() }
     }
 
     pub(super) fn save(&self) -> io::Result<()> {

@@ -19,8 +19,44 @@ const MANIFESTS: &str = "*.lock *.lockb *.lockfile *-lock.* *.lock.json package.
 /// Checks out each submodule that the main tree has, from there, so that nothing is fetched from
 /// where an agent's `.gitmodules` says. One among `changed` is somebody's work, and stays.
 pub(super) fn fill_submodules(git: &Git, main: &Path, changed: &[String]) -> io::Result<()> {
+    for (name, path) in
+        submodules(git, main)?.into_iter().filter(|(_, path)| !changed.contains(path))
+    {
+        let source = main.join(&path);
+        let (url, active) =
+            (format!("{name}.url={}", source.display()), format!("{name}.active=true"));
+        let settings = ["-c", &url, "-c", &active, "-c", "protocol.file.allow=always"];
+        git.ask(settings.into_iter().chain(["submodule", "update", "--checkout", "--", &path]))?;
+        fill_submodules(&Git { folder: git.folder.join(path), ..git.clone() }, &source, &[])?;
+    }
+    Ok(())
+}
+
+/// Gives the main tree's submodules the commits that were made in a worktree's, under `name`.
+/// Work that is stacked on it takes them from there.
+pub(super) fn share_submodules(git: &Git, main: &Path, name: &str) -> io::Result<()> {
+    for (_, path) in submodules(git, main)? {
+        let [own, shared] =
+            [&git.folder, main].map(|top| Git { folder: top.join(&path), ..git.clone() });
+        if own.folder.join(".git").exists()
+            && shared.commit_named(&own.ask(["rev-parse", "HEAD"])?)?.is_none()
+        {
+            let fetch = ["fetch", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
+            shared.ask(
+                fetch
+                    .into_iter()
+                    .chain([&*own.folder.to_string_lossy(), &format!("+HEAD:refs/{name}")]),
+            )?;
+            share_submodules(&own, &shared.folder, name)?;
+        }
+    }
+    Ok(())
+}
+
+/// The section and the path of each that the main tree has too.
+fn submodules(git: &Git, main: &Path) -> io::Result<Vec<(String, String)>> {
     if !git.folder.join(".gitmodules").is_file() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let listing = git.maybe([
         "config",
@@ -30,25 +66,14 @@ pub(super) fn fill_submodules(git: &Git, main: &Path, changed: &[String]) -> io:
         "--get-regexp",
         r"^submodule\..*\.path$",
     ])?;
-    for (key, path) in
-        listing.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'))
-    {
-        let is_linked = git
-            .ask(["--literal-pathspecs", "ls-files", "--stage", "--", path])
-            .is_ok_and(|line| line.starts_with("160000"));
-        let source = main.join(path);
-        if !is_linked || !source.join(".git").exists() || changed.iter().any(|other| other == path)
-        {
-            continue;
-        }
-        let name = key.trim_end_matches(".path");
-        let (url, active) =
-            (format!("{name}.url={}", source.display()), format!("{name}.active=true"));
-        let settings = ["-c", &url, "-c", &active, "-c", "protocol.file.allow=always"];
-        git.ask(settings.into_iter().chain(["submodule", "update", "--checkout", "--", path]))?;
-        fill_submodules(&Git { folder: git.folder.join(path), ..git.clone() }, &source, &[])?;
-    }
-    Ok(())
+    let is_linked = |path: &str| {
+        git.ask(["--literal-pathspecs", "ls-files", "--stage", "--", path])
+            .is_ok_and(|line| line.starts_with("160000"))
+    };
+    let all =
+        listing.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'));
+    let shared = all.filter(|(_, path)| is_linked(path) && main.join(path).join(".git").exists());
+    Ok(shared.map(|(key, path)| (key.trim_end_matches(".path").into(), path.into())).collect())
 }
 
 impl Branch {

@@ -1,6 +1,7 @@
 //! Bringing an agent's commits to the ticket's branch, wherever it made them.
 
 use std::io;
+use std::time::UNIX_EPOCH;
 
 use itertools::Itertools;
 
@@ -11,11 +12,27 @@ use super::worktree::Worktree;
 use crate::processes::Family;
 
 const MOST_ENTRIES: &str = "--max-count=500";
+/// How git words the move of a branch that is not checked out.
+const FROM_AFAR: [&str; 3] = ["push", "branch: ", "fetch "];
+/// The person may have moved the base in the same way, long after a killed agent's last commit.
+const MOVED_BY_AGENT_WITHIN: u64 = 600;
+
+/// Of a reflog.
+#[derive(PartialEq)]
+struct Entry {
+    commit: String,
+    at: u64,
+    words: String,
+}
 
 impl Branch {
     /// Notes that an agent starts, whose processes have the variable `mark`.
     pub fn begin_visit(&mut self, mark: &str) -> io::Result<()> {
-        self.record.visit = Some(Visit { began_on: self.expect_tip()?, mark: mark.into() });
+        self.record.visit = Some(Visit {
+            began_on: self.expect_tip()?,
+            began_at: UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
+            mark: mark.into(),
+        });
         self.save()
     }
 
@@ -29,6 +46,24 @@ impl Branch {
     /// For when no agent is left. Returns false if the worktree could not be put on the branch.
     pub fn gather(&mut self, worktree: &Worktree) -> io::Result<bool> {
         self.clear_locks(worktree);
+        let is_on_branch = self.collect_commits(worktree)?;
+        if self.record.visit.take().is_some() {
+            self.record.was_left_unfinished = worktree.unfinished().is_some();
+            self.save()?;
+            super::furnishing::share_submodules(
+                &worktree.git,
+                &self.git.folder,
+                self.name().unwrap_or_default(),
+            )?;
+        }
+        Ok(is_on_branch)
+    }
+
+    pub fn was_left_unfinished(&self) -> bool {
+        self.record.was_left_unfinished || self.record.visit.is_some()
+    }
+
+    fn collect_commits(&mut self, worktree: &Worktree) -> io::Result<bool> {
         if worktree.unfinished().is_some() {
             return Ok(worktree.branch()? == Some(self.full_name()));
         }
@@ -41,9 +76,8 @@ impl Branch {
         let mut elsewhere = Vec::from_iter((on != Some(self.full_name())).then(|| at.clone()));
         let moves = self.reflog(worktree, "HEAD")?;
         let began_on = self.record.visit.as_ref().map(|visit| visit.began_on.clone());
-        let has_left =
-            began_on.is_some() && moves.iter().any(|entry| entry.contains(" checkout: "));
-        let on_base = if has_left { self.commits_on_base(worktree, &moves)? } else { None };
+        let has_left = moves.iter().any(|entry| entry.words.starts_with("checkout: "));
+        let on_base = self.commits_on_base(worktree, &moves)?;
         elsewhere.extend(on_base.iter().map(|(taken, _)| taken.clone()));
         if has_left && elsewhere.is_empty() && began_on.as_ref() == Some(&tip) {
             elsewhere.extend(self.side_branch(&moves)?);
@@ -55,7 +89,7 @@ impl Branch {
                 .map(|commit| Part { name: "the work from another branch".into(), commit });
             let all = self.git.join(&tip, &parts.collect_vec())?;
             is_on_branch = self.switch(worktree, &all.commit)?;
-            self.record.conflicts.extend(all.conflicts);
+            self.add_conflicts(&all)?;
         }
         if !is_on_branch {
             // The commits stay reachable, and the base is free to go back.
@@ -71,41 +105,48 @@ impl Branch {
                 &taken,
             ])?;
         }
-        if began_on.is_some() {
-            self.record.visit = None;
-            self.save()?;
-        }
         Ok(is_on_branch)
     }
 
-    /// Where the base is and where it was, if its latest moves were made from this worktree.
-    /// Git writes such a move to both logs in the same words.
+    /// Where the base is and where it was, if its latest moves were the agent's.
     fn commits_on_base(
         &self,
         worktree: &Worktree,
-        moves: &[String],
+        moves: &[Entry],
     ) -> io::Result<Option<(String, String)>> {
         let (base, name) = (&self.repository.base, self.repository.base_name());
-        if !moves
-            .iter()
-            .any(|entry| entry.contains(" checkout: ") && entry.ends_with(&format!(" to {name}")))
-        {
+        let was_on_base = moves.iter().any(|entry| {
+            entry.words.starts_with("checkout: ") && entry.words.ends_with(&format!(" to {name}"))
+        });
+        let is_agents = |entry: &&Entry| {
+            let is_from_afar = entry.words.is_empty()
+                || FROM_AFAR.iter().any(|words| entry.words.starts_with(words));
+            let made = |own: &Entry| {
+                own.commit == entry.commit
+                    && own.makes_commit()
+                    && entry.at <= own.at + MOVED_BY_AGENT_WITHIN
+            };
+            // Git writes a move of the branch that is checked out to both logs, in the same words.
+            was_on_base && moves.contains(entry) || is_from_afar && moves.iter().any(made)
+        };
+        let count = if moves.is_empty() {
+            0
+        } else {
+            self.reflog(worktree, base)?.iter().take_while(is_agents).count()
+        };
+        let Some(before) = (count > 0)
+            .then(|| self.git.commit_named(&format!("{base}@{{{count}}}")))
+            .transpose()?
+            .flatten()
+        else {
             return Ok(None);
-        }
-        let count =
-            self.reflog(worktree, base)?.iter().take_while(|entry| moves.contains(entry)).count();
-        let before =
-            if count > 0 { self.git.commit_named(&format!("{base}@{{{count}}}"))? } else { None };
-        Ok(Some(self.repository.base_commit()?).zip(before))
+        };
+        Ok(Some((self.repository.base_commit()?, before)))
     }
 
     /// The tip of the branch on which it committed last, for an agent that then came back.
-    fn side_branch(&self, moves: &[String]) -> io::Result<Option<String>> {
-        let Some((commit, _)) = moves
-            .iter()
-            .find(|entry| entry.contains("} commit"))
-            .and_then(|entry| entry.split_once(' '))
-        else {
+    fn side_branch(&self, moves: &[Entry]) -> io::Result<Option<String>> {
+        let Some(Entry { commit, .. }) = moves.iter().find(|entry| entry.makes_commit()) else {
             return Ok(None);
         };
         let holders = self.git.lines([
@@ -121,8 +162,9 @@ impl Branch {
         Ok(holders.iter().any(is_side).then(|| commit.into()))
     }
 
-    /// Latest first, each as `COMMIT {TIME} WORDS`.
-    fn reflog(&self, worktree: &Worktree, name: &str) -> io::Result<Vec<String>> {
+    /// Since the agent's start, latest first.
+    fn reflog(&self, worktree: &Worktree, name: &str) -> io::Result<Vec<Entry>> {
+        let Some(Visit { began_at, .. }) = self.record.visit else { return Ok(Vec::new()) };
         let lines = worktree.git.lines([
             "log",
             "--walk-reflogs",
@@ -132,9 +174,20 @@ impl Branch {
             name,
             "--",
         ])?;
-        let without_name = |line: &String| {
-            Some(format!("{} {{{}", line.split_once(' ')?.0, line.split_once("@{")?.1))
+        let read = |line: &String| {
+            let (commit, rest) = line.split_once(' ')?;
+            let (at, words) = rest.split_once("@{")?.1.split_once('}')?;
+            Some(Entry { commit: commit.into(), at: at.parse().ok()?, words: words.trim().into() })
         };
-        Ok(lines.iter().filter_map(without_name).collect())
+        Ok(lines.iter().map_while(read).take_while(|entry| entry.at >= began_at).collect())
+    }
+}
+
+impl Entry {
+    fn makes_commit(&self) -> bool {
+        ["commit", "cherry-pick", "revert", "rebase (pick)"]
+            .iter()
+            .any(|words| self.words.starts_with(words))
+            || self.words.contains(": Merge made by")
     }
 }

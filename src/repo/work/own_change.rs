@@ -87,22 +87,27 @@ impl OwnChange {
             .flatten()
             .unique()
             .filter(|file| lists.iter().all(|list| list.contains(file)));
-        let mut marked = Vec::new();
-        for file in suspects.take(MOST_LISTED) {
-            let search = [
-                "--literal-pathspecs",
-                "grep",
-                "--quiet",
-                "-I",
-                "-E",
-                MARKER,
-                &self.tip,
-                "--",
-                file,
-            ];
-            marked.extend(self.git.maybe(search)?.map(|_| file.clone()));
+        let suspects = suspects.collect_vec();
+        if suspects.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(marked)
+        // They may also have been taken out.
+        let found = self
+            .git
+            .maybe(["grep", "-l", "-z", "-I", "-E", MARKER, &self.tip, "--"])?
+            .unwrap_or_default();
+        let marked = found
+            .split('\0')
+            .filter_map(|entry| entry.split_once(':'))
+            .map(|(_, file)| file.to_owned());
+        Ok(marked.filter(|file| suspects.contains(&file)).collect())
+    }
+
+    /// The same for the same change on other ground.
+    pub fn digest(&self) -> io::Result<String> {
+        let mut lines = self.diff(&["--patch", "--unified=0", "--binary"])?;
+        lines.retain(|line| !line.starts_with("@@") && !line.starts_with("index "));
+        Ok(crate::text::digest(&lines))
     }
 
     /// The first commit of the base that has this change, as after a squash or a rebase. Those up

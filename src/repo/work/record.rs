@@ -1,6 +1,7 @@
 //! What this repository remembers of a ticket's branch. It lies in the git folder, out of reach
 //! of `git clean` and of a sandboxed agent.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -16,23 +17,35 @@ pub struct Record {
     pub worktree: Option<PathBuf>,
     /// Its checkout has not ended, so nothing in it is anybody's work.
     pub is_unfinished: bool,
-    /// The commits between which the worktree is being moved.
-    pub moving: Option<(String, String)>,
+    pub moving: Option<Move>,
     /// Commits of the base and of other tickets that the branch was ever given, latest last.
     pub under: Vec<String>,
     /// Until what an agent left has been gathered.
     pub visit: Option<Visit>,
-    /// The files that an agent has to resolve, until it hands in.
-    pub conflicts: Vec<String>,
+    /// The files that an agent has to resolve, until it hands in, each with the commit of its conflict.
+    pub conflicts: BTreeMap<String, String>,
+    /// The unfinished merge or rebase in the worktree is an agent's.
+    pub was_left_unfinished: bool,
     /// A digest of `prepare` and of what it read, from when it last succeeded.
     pub prepared: Option<String>,
     /// What `prepare` left uncommitted, which is not held against the agent.
     pub left_by_prepare: Vec<String>,
 }
 
+/// Of a worktree, from one commit to another.
+#[derive(Serialize, Deserialize)]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+    /// What was uncommitted before.
+    pub changed: Vec<String>,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Visit {
     pub began_on: String,
+    /// In seconds since 1970.
+    pub began_at: u64,
     /// The variable by which its processes are known.
     pub mark: String,
 }

@@ -9,6 +9,8 @@ use std::{fs, io};
 use itertools::Itertools;
 
 use super::branch::Branch;
+use super::history::Part;
+use super::record::Move;
 use super::repository::PREFIX;
 use crate::repo::Checkout;
 use crate::repo::command::Git;
@@ -146,7 +148,15 @@ impl Branch {
         Ok(is_on_branch && (self.expect_tip()? == to || self.switch(worktree, to)?))
     }
 
-    /// The same from wherever the worktree is.
+    /// Returns false, and changes nothing, if it cannot be done with no conflict.
+    pub fn merge_cleanly(&mut self, worktree: &Worktree, parts: &[Part]) -> io::Result<bool> {
+        let tip = self.expect_tip()?;
+        let built = self.git.join(&tip, parts)?;
+        Ok(built.commit == tip
+            || built.conflicts.is_empty() && self.move_to(worktree, &built.commit)?)
+    }
+
+    /// Like `move_to`, from wherever the worktree is.
     pub(super) fn switch(&mut self, worktree: &Worktree, to: &str) -> io::Result<bool> {
         let (git, from) = (&worktree.git, worktree.git.ask(["rev-parse", "HEAD"])?);
         git.maybe(["update-index", "-q", "--unmerged", "--refresh"])?;
@@ -156,21 +166,21 @@ impl Branch {
             return Ok(false);
         }
         let changed = worktree.uncommitted()?;
-        self.record.moving = Some((from, to.into()));
+        self.record.moving = Some(Move { from, to: to.into(), changed });
         self.save()?;
-        self.finish_move(worktree)?;
-        super::furnishing::fill_submodules(git, &self.git.folder, &changed).map(|()| true)
+        self.finish_move(worktree).map(|()| true)
     }
 
     /// It overwrites only the files that differ between the two, and none of those held work.
     fn finish_move(&mut self, worktree: &Worktree) -> io::Result<()> {
         let git = &worktree.git;
-        if let Some((from, to)) = &self.record.moving
+        if let Some(Move { from, to, changed }) = &self.record.moving
             && [from, to].contains(&&git.ask(["rev-parse", "HEAD"])?)
         {
             git.ask(["read-tree", "--reset", "-u", from, to])?;
             git.ask(["update-ref", "-m", "kanban: bring up to date", &self.full_name(), to])?;
             git.ask(["symbolic-ref", "HEAD", &self.full_name()])?;
+            super::furnishing::fill_submodules(git, &self.git.folder, changed)?;
         }
         self.record.moving = None;
         self.save()

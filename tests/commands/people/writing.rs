@@ -82,7 +82,7 @@ fn the_inbox_is_worked_off(board: Board) {
     board.add("Invoices", json!({ "due": "2020-01-31", "blocked_by": [4] }));
     board.add("Abandoned", json!({}));
     board.call("ticket::claim", json!({ "id": 7, "actor": "cy", "lease_seconds": 1 }));
-    until("the claim lapses", || get(&board, 7)["stalled"] == true);
+    until("the lapse is stored", || get(&board, 7)["claim"]["lapsed"] == true);
     assert_eq!(
         board.typed("inbox --json -n 1", "").json(),
         board.call("board::inbox", json!({ "limit": 1 }))

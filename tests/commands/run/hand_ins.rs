@@ -52,6 +52,7 @@ fn loose_ends_go_back_to_the_agent_as_a_failed_attempt() {
     for (first, said) in [
         ("commit a.txt; echo more >> a.txt".to_owned(), "uncommitted changes in `a.txt`"),
         ("touch 'new file'".into(), "uncommitted changes in `new file`"),
+        ("touch a.txt; git stash -qu".into(), "git stash"),
         (conflict.into(), "an unfinished merge"),
         (format!("{conflict}; git commit -qam Merge"), "conflict markers in `a.txt`"),
     ] {
@@ -89,6 +90,8 @@ fn commits_are_the_work_wherever_the_agent_made_them_and_the_base_stays() {
         "git checkout -q --detach; commit a.txt",
         "git branch -m renamed; commit a.txt",
         "git checkout -q main; commit a.txt",
+        "commit a.txt; git push -q . HEAD:main",
+        "commit a.txt; git branch -f main HEAD",
         "commit a.txt; git checkout -q main; git merge -q kanban/KAN-1; git checkout -q -",
     ] {
         let night = one_ticket(&format!("{script}; hand_in"));
@@ -123,4 +126,41 @@ fn variables_of_git_do_not_lead_the_agent_to_the_main_tree() {
         ("Start\n".into(), String::new())
     );
     assert_eq!(night.files("KAN-1"), ["a.txt"]);
+}
+
+#[test]
+fn a_change_after_acceptance_is_reviewed_again_and_a_mere_rebase_is_not() {
+    let night = one_ticket("commit a.txt; hand_in");
+    night.once(&[]).success();
+    night.board.run(&["accept", "1"]).success();
+    let tree = night.worktree("1");
+    // An ignored file keeps the worktree of work that has not landed.
+    std::fs::write(tree.join("data"), "").unwrap();
+    night.shell(&format!(
+        "echo x > b.txt; git add b.txt; git commit -qm Other; cd '{}'; git rebase -q main",
+        tree.display()
+    ));
+    night.once(&[]).success();
+    assert_eq!(
+        (&night.work("KAN-1")["head"], &night.work("KAN-1")["state"]),
+        (&json!(night.tip("KAN-1")), &json!("unlanded"))
+    );
+    night.shell(&format!(
+        "cd '{}'; echo other > a.txt; git commit -qam Later",
+        night.worktree("1").display()
+    ));
+    night.once(&[]).success();
+    assert_eq!((night.review_queue(), night.starts("KAN-1")), (vec!["KAN-1".into()], 1));
+    assert!(night.thread("KAN-1").contains("Its branch has changed since the hand-in"));
+}
+
+#[test]
+fn a_conflict_with_no_markers_that_the_agent_passed_over_is_named_to_the_reviewer() {
+    let night = one_ticket("commit $([ $TRY = 1 ] && echo old.txt || echo new.txt); hand_in");
+    night.shell("seq 9 > old.txt; git add old.txt; git commit -qm Old");
+    night.once(&[]).success();
+    night.shell("git rm -q old.txt; git commit -qm Delete");
+    night.board.run(&["reject", "1", "Again"]).success();
+    night.once(&[]).success();
+    assert!(night.thread("KAN-1").contains("**Look at `old.txt`.**"));
 }

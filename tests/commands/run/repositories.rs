@@ -83,7 +83,11 @@ fn work_branches_are_unsigned() {
 
 #[test]
 fn submodules_and_ignored_hooks_are_there() {
-    let night = one_ticket(r#"cp lib/part.txt "$OUT/part"; commit a.txt; hand_in"#);
+    let night = one_ticket(
+        r#"cp lib/part.txt "$OUT/part"; (cd lib; git config user.name T; git config user.email t@example.com; commit part.txt)
+        git commit -qam Bump; hand_in"#,
+    );
+    night.add(json!({ "blocked_by": ["KAN-1"] }));
     night.shell(
         r#"git init -q "$OUT/lib"; cd "$OUT/lib"; echo part > part.txt; git add -A
         git -c user.name=T -c user.email=t@example.com commit -qm Part; cd - > /dev/null
@@ -93,7 +97,7 @@ fn submodules_and_ignored_hooks_are_there() {
     );
     let settings = night.git("config --local --list");
     night.once(&[]).success();
-    assert_eq!((&*night.noted("part"), night.out("hooked").exists()), ("part\n", true));
+    assert_eq!((&*night.noted("part"), night.out("hooked").exists()), ("part\nKAN-1 1\n", true));
     assert_eq!(
         (&night.work("KAN-1")["files"], night.git("config --local --list")),
         (&json!(1), settings)
@@ -109,4 +113,43 @@ fn a_repository_that_cannot_work_is_refused_before_anything_is_claimed() {
     night.git("branch kanban");
     assert!(night.once(&[]).stdout.contains("a branch is named kanban"));
     assert_eq!(night.board.call("attempt::list", json!({ "ticket_id": "KAN-1" }))["total"], 0);
+}
+
+#[test]
+fn a_branch_that_is_behind_another_clones_work_never_sets_the_head_back() {
+    let night = one_ticket("commit a.txt; hand_in");
+    night.once(&[]).success();
+    let rejected = night.tip("KAN-1");
+    night.board.run(&["reject", "1", "Again"]).success();
+    night.once(&[]).success();
+    let head = night.tip("KAN-1");
+    // As the first clone has it after a fetch: with the commit, and a branch that was never there.
+    night.git(&format!("worktree remove {}", night.worktree("1").display()));
+    night.shell(&format!("git branch -qD kanban/KAN-1; git branch kanban/KAN-1 {rejected}"));
+    night.once(&[]).success();
+    assert_eq!(
+        [night.tip("KAN-1"), night.work("KAN-1")["head"].as_str().unwrap().into()],
+        [head.clone(), head]
+    );
+}
+
+#[test]
+fn a_person_who_is_at_work_on_the_branch_is_asked_first() {
+    for (doing, asked) in [
+        (
+            r#"git worktree remove "$TREE"; git checkout -q kanban/KAN-1"#,
+            "checked out in another working tree",
+        ),
+        (
+            r#"cd "$TREE"; GIT_SEQUENCE_EDITOR='echo break >>' git rebase -qi main"#,
+            "has begun a git rebase",
+        ),
+    ] {
+        let night = one_ticket("commit a.txt; hand_in");
+        night.once(&[]).success();
+        night.shell(&format!("TREE='{}'; {doing}", night.worktree("1").display()));
+        night.board.run(&["reject", "1", "Again"]).success();
+        assert!(night.once(&["--base", "main"]).success().contains(asked));
+        assert_eq!((night.starts("KAN-1"), &night.ticket("KAN-1")["waiting"]), (1, &json!(true)));
+    }
 }

@@ -154,3 +154,37 @@ fn uncommitted_work_that_is_in_the_way_is_left_to_the_agent() {
             .contains(&format!("git merge {}", night.git("rev-parse main").trim()))
     );
 }
+
+#[test]
+fn an_agent_that_rewrites_what_it_stands_on_does_not_make_that_its_own() {
+    for rewrite in [
+        r#"(cd "$KANBAN_PROJECT"; git commit -q --allow-empty -m Later); git rebase -q main"#,
+        "git reset -q --soft main; git commit -qm Squashed",
+        "git reset -q --soft HEAD~; git commit -q --amend -m Amended",
+    ] {
+        let night =
+            stack(2, &format!("commit $KEY.txt; [ $KEY = KAN-1 ] || {{ {rewrite}; }}; hand_in"));
+        assert_eq!(night.work("KAN-2")["files"], 1, "{rewrite}");
+        night.change("KAN-1", json!({ "status": "canceled" }));
+        night.change("KAN-2", json!({ "blocked_by": [] }));
+        night.once(&[]).success();
+        assert_eq!(
+            (night.files("KAN-2"), night.starts("KAN-2")),
+            (vec!["KAN-2.txt".into()], 1),
+            "{rewrite}"
+        );
+    }
+}
+
+#[test]
+fn landed_is_about_the_tickets_own_base_as_it_is_now() {
+    let night = stack(1, AGENT);
+    night.change("KAN-1", json!({ "status": "done" }));
+    night.shell("git branch dev; git merge -q kanban/KAN-1");
+    night.once(&[]).success();
+    night.once(&["--base", "dev"]).success();
+    assert_eq!(night.work("KAN-1")["state"], "landed");
+    night.git("reset --hard dev");
+    night.once(&[]).success();
+    assert_eq!(night.work("KAN-1")["state"], "unlanded");
+}
