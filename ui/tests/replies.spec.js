@@ -189,6 +189,6 @@ test('work whose sending back gets no reply is sent back once', async ({ page, k
   await field(page, 'Reason').fill('Not yet.')
   await button(page.getByRole('dialog'), 'Send back').click()
   await expect(page.getByRole('dialog')).toBeHidden()
-  expect(await bodies(kanban)).toEqual(['Not yet.'])
+  expect(await bodies(kanban)).toEqual(['**Sent back:** Not yet.'])
   expect(await kanban.keysIn('todo')).toEqual(['KAN-1'])
 })

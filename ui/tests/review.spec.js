@@ -39,7 +39,7 @@ test('work is sent back from Needs you, returns, and is accepted, each in one wr
     assignee: 'ada',
     acceptance: [{ done: true }, { done: false }],
   })
-  expect(ticket.comments.at(-1).body).toBe('The package is empty.')
+  expect(ticket.comments.at(-1).body).toBe('**Sent back:** The package is empty.\n\n- Not met: AC-2 Ships')
 
   await expect(region(page, 'In review')).toBeHidden()
   await handIn(kanban)

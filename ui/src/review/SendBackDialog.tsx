@@ -5,7 +5,7 @@ import { Dialog } from '../components/Dialog'
 import { ErrorText, Loading } from '../components/feedback'
 import { useUnsaved } from '../console/pane'
 import { useAction } from '../data/action'
-import type { Row } from '../data/model'
+import type { Condition, Row } from '../data/model'
 import { Query } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
 import { draftNamed, leftAfter } from '../lib/drafts'
@@ -13,9 +13,14 @@ import { isSubmit } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { keepAsComment } from '../ticket/comment-draft'
 
-export type Reviewed = Pick<Row, 'id' | 'key' | 'title' | 'assignee' | 'updated_at'>
+export type Reviewed = Pick<Row, 'id' | 'key' | 'title' | 'assignee' | 'updated_at' | 'work'>
 
 const BLANK = { reason: '', failed: [] as string[] }
+
+const reportOf = (reason: string, failed: Condition[]): string =>
+  [`**Sent back:** ${reason.trim()}`, failed.map(({ id, text }) => `- Not met: ${id} ${text}`).join('\n')]
+    .join('\n\n')
+    .trim()
 
 interface SendBackProps {
   ticket: Reviewed
@@ -53,10 +58,11 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
     if (!current || hasLeft || files.incomplete) return
     run(async () => {
       if (!draft.reason.trim()) throw new Error('Say what has to change.')
-      const uncheck = draft.failed.filter((id) =>
-        current.acceptance?.some((condition) => condition.id === id),
-      )
-      await api.reject(current, { comment: draft.reason.trim(), uncheck })
+      const failed = (current.acceptance ?? []).filter(({ id }) => draft.failed.includes(id))
+      await api.reject(current, {
+        comment: reportOf(draft.reason, failed),
+        uncheck: failed.map(({ id }) => id),
+      })
       close(leftAfter(store.get().reason, draft.reason))
       await onDone()
     })
