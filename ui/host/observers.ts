@@ -20,7 +20,7 @@ export function withObservers({ iii, functionTriggers, triggerRenderers, ...rest
       browserId: iii.browserId,
       call: (...call) => iii.trigger(...call),
       on: (id, handler) => iii.on(id, handler),
-      observe: (source, target) => iii.registerTrigger(bindingOf(source, target)),
+      observe: (source, target) => iii.registerTrigger?.(bindingOf(source, target)) ?? (() => {}),
       addConnectionStateListener: (listener) => iii.addConnectionStateListener(listener),
     },
     functionCalls: functionTriggers,

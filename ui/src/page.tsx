@@ -44,17 +44,17 @@ export default function setup(offered: Host | ObserverHost): Dispose {
     tryRenderDisplay: (message) => provide(renderResult(runtime, message, true)),
     metadata: { display: true },
   })
-  host.triggerRenderers.register({
+  host.triggerRenderers?.register({
     id: 'kanban/page.js#trigger-activity',
     isMatch: (triggerType) => triggerType === 'kanban:change' || triggerType === 'kanban:comment',
     tryRender: (activity) => provide(renderTrigger(runtime, activity)),
     tryRenderDisplay: renderTriggerLine,
   })
-  host.mentions.registerRenderer({
+  host.mentions?.registerRenderer({
     provider: 'kanban',
     Preview: bound(MentionPreview),
   })
-  host.palette.registerSource({
+  host.palette?.registerSource({
     id: 'kanban-tickets',
     title: 'Tickets',
     kind: 'item',

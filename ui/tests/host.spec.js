@@ -155,3 +155,22 @@ test('a question shows in the tab’s title and icon, and as a notification once
   await expect(page).toHaveTitle('KAN-1 · Kanban')
   await expect(icon).toHaveAttribute('href', '/host/icon.svg')
 })
+
+test('the script loads on a console that lacks every optional member', async ({ page }) => {
+  await page.goto('/')
+  const registered = await page.evaluate(async () => {
+    const { default: setup } = await import('/ui/kanban/page.js')
+    const ids = []
+    const listen = () => () => {}
+    const slot = { register: (what) => ids.push(what.id ?? what) }
+    const iii = {
+      browserId: 'old',
+      trigger: () => new Promise(() => {}),
+      on: listen,
+      addConnectionStateListener: listen,
+    }
+    setup({ iii, pages: slot, configForms: slot, functionTriggers: slot })()
+    return ids
+  })
+  expect(registered).toEqual(['kanban-board', 'kanban-ticket', 'kanban', 'kanban/page.js#ticket'])
+})

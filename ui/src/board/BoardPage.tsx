@@ -37,9 +37,10 @@ export function BoardPage() {
       </OpenTicketContext>
     )
   }
+  const open = host.panels ? openPane : openInline
   return (
-    <OpenTicketContext value={openPane}>
-      <BoardScreen place={place} returningFrom={lastInline} onAct={act} onOpen={openPane} />
+    <OpenTicketContext value={open}>
+      <BoardScreen place={place} returningFrom={lastInline} onAct={act} onOpen={open} />
     </OpenTicketContext>
   )
 }

@@ -20,6 +20,7 @@ export function entryCommands(run: (action: string) => void): Command[] {
 
 /** Lists those rows while no board is mounted to list them itself. */
 export function offerWhileClosed({ host: { commands, panels }, mountedBoards }: Runtime): Dispose {
+  if (!commands || !panels) return () => {}
   const rows = entryCommands((action) => panels.open({ pageId: BOARD_PAGE, context: { action } }))
   let remove: Dispose | undefined
   const update = () => {

@@ -39,7 +39,7 @@ export function adapt(host: Host | ObserverHost): Host {
       addConnectionStateListener: (listener) => iii.addConnectionStateListener(listener),
     },
     functionTriggers: host.functionCalls,
-    triggerRenderers: {
+    triggerRenderers: observerRenderers && {
       register: ({ id, isMatch, tryRender, tryRenderDisplay }) =>
         observerRenderers.register({
           id,

@@ -1,4 +1,4 @@
-// What the iii console offers an injected script.
+// What the iii console offers an injected script. Older consoles lack the optional members.
 import type { ComponentType, ReactNode } from 'react'
 
 export type Dispose = () => void
@@ -14,7 +14,7 @@ export interface Client {
   browserId: string
   trigger<T>(id: string, payload?: object, options?: { timeoutMs?: number }): Promise<T>
   on(id: string, handler: (payload: unknown) => void): Dispose
-  registerTrigger(binding: Binding): Dispose
+  registerTrigger?(binding: Binding): Dispose
   addConnectionStateListener(listener: (state: ConnectionState) => void): Dispose
 }
 
@@ -152,11 +152,11 @@ export interface Host {
   pages: { register(page: Page): Dispose }
   functionTriggers: { register(renderer: FunctionRenderer): Dispose }
   configForms: { register(id: string, form: ComponentType<ConfigFormProps>): Dispose }
-  panels: { open(request: { pageId: string; context?: unknown }): void }
-  commands: { register(pageId: string, commands: Command[]): Dispose }
-  palette: { registerSource(source: PaletteSource): Dispose }
-  triggerRenderers: { register(renderer: ActivityRenderer<TriggerActivity>): Dispose }
-  mentions: { registerRenderer(renderer: MentionRenderer): Dispose }
+  panels?: { open(request: { pageId: string; context?: unknown }): void }
+  commands?: { register(pageId: string, commands: Command[]): Dispose }
+  palette?: { registerSource(source: PaletteSource): Dispose }
+  triggerRenderers?: { register(renderer: ActivityRenderer<TriggerActivity>): Dispose }
+  mentions?: { registerRenderer(renderer: MentionRenderer): Dispose }
   /** Only `kanban serve` leaves the browser tab's title and icon to the board. */
   tab?: { showQuestions(open: Question[]): void }
 }
@@ -175,7 +175,7 @@ export interface ObserverHost extends Omit<Host, 'iii' | 'functionTriggers' | 't
     observe(source: Source, target: string): Dispose
   }
   functionCalls: Host['functionTriggers']
-  observerRenderers: { register(renderer: ActivityRenderer<ObserverActivity>): Dispose }
+  observerRenderers?: { register(renderer: ActivityRenderer<ObserverActivity>): Dispose }
 }
 
 export interface PageHeaderProps {

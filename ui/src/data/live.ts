@@ -116,13 +116,13 @@ export class Live {
   ): Dispose {
     const id = `iii::kanban-ui::${name}`
     const off = this.client.on(id, handler)
-    const unregister = this.client.registerTrigger({
+    const unregister = this.client.registerTrigger?.({
       type,
       function_id: `${id}::${this.client.browserId}`,
       config,
     })
     return () => {
-      unregister()
+      unregister?.()
       off()
     }
   }

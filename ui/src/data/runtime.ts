@@ -46,7 +46,7 @@ export function createRuntime(host: Host): Runtime {
     wantedCard: new Store<WantedCard | undefined>(undefined),
     shownTicket: new Store<Shown>(undefined),
     mountedBoards: new Store(0),
-    openPane: (id) => host.panels.open({ pageId: TICKET_PAGE, context: { id } }),
+    openPane: (id) => host.panels?.open({ pageId: TICKET_PAGE, context: { id } }),
   }
 }
 

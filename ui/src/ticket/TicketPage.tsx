@@ -14,7 +14,7 @@ export function TicketPage() {
   usePanelContext(host.iii.browserId, (context) => typeof context.id === 'string' && setId(context.id))
 
   if (!id) {
-    const action = <Button onClick={() => host.panels.open({ pageId: BOARD_PAGE })}>Open the board</Button>
+    const action = <Button onClick={() => host.panels?.open({ pageId: BOARD_PAGE })}>Open the board</Button>
     return (
       <Frame icon={<TicketIcon size={16} aria-hidden />} title="Ticket">
         <Empty icon={TicketIcon} title="No ticket is open" actions={action}>
