@@ -1,7 +1,6 @@
 import {
   beforeNextCall,
   button,
-  card,
   expect,
   field,
   openTicket,
@@ -248,17 +247,4 @@ test('dates and results of another shape, written by hand, can be seen and repla
   await pane.getByLabel('Due date').fill('2099-03-04')
   await page.keyboard.press('Enter')
   await expect(pane).toContainText('DueMar 4, 2099')
-})
-
-test('a card shows that its agent is running, and the ticket its branch', async ({ page, kanban }) => {
-  await kanban.create({ title: 'One', status: 'todo' })
-  const { ticket } = await kanban.call('ticket::claim', { actor: 'run-1', lease_seconds: 90 })
-  await kanban.call('ticket::update', { id: 'KAN-1', actor: 'run-1', refs: ['kanban/KAN-1'] })
-  const pane = await openTicket(page, 'KAN-1')
-  await expect(region(pane, 'Result')).toContainText('kanban/KAN-1')
-  await expect(card(page, 'KAN-1')).toContainText('Agent running')
-  await expect(pane).toContainText('held while its agent runs')
-  await kanban.call('ticket::claim', { actor: 'run-1', claim_id: ticket.claim.id, lease_seconds: 1800 })
-  await kanban.call('comment::create', { ticket_id: 'KAN-1', author: 'run-1', body: 'Pausing' })
-  await expect(page.getByText('Agent running')).toHaveCount(0)
 })

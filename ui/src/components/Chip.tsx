@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 
-interface ChipProps {
+export interface ChipProps {
   tone?: 'neutral' | 'accent' | 'ok' | 'warn' | 'alert' | 'bare'
   icon?: LucideIcon
   /** Said and shown on hover in place of a text that is too short to explain itself. */

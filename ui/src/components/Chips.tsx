@@ -1,6 +1,5 @@
 import {
   Ban,
-  Bot,
   ClockAlert,
   ListChecks,
   ListTree,
@@ -9,11 +8,12 @@ import {
   MessageSquare,
   Trash2,
 } from 'lucide-react'
-import { type Brief, isAgentRunning, type Tally } from '../data/model'
+import type { Brief, Tally } from '../data/model'
 import { capitalized, counted } from '../lib/text'
 import { Chip } from './Chip'
 import { PriorityIcon } from './marks'
 import { OnHoldChip, PlanChips } from './plan-chips'
+import { WorkChips } from './work-chips'
 
 function TallyChip({ tally, icon, what }: { tally?: Tally | null; icon: LucideIcon; what: string }) {
   if (!tally) return null
@@ -38,11 +38,7 @@ export function HoldChips({ row }: { row: Brief }) {
           Deleted
         </Chip>
       )}
-      {isAgentRunning(row) && (
-        <Chip tone="ok" icon={Bot} meaning="kanban run has an agent working on this">
-          Agent running
-        </Chip>
-      )}
+      <WorkChips work={row.work} />
       {row.waiting && (
         <Chip tone="accent" icon={MessageCircleQuestionMark} meaning="Waiting for a decision">
           Waiting

@@ -1,6 +1,7 @@
 import { type Activity, type Change, columnLabel, type Info } from '../data/model'
 import { dueText, momentText } from '../lib/dates'
 import { isRecord } from '../lib/shapes'
+import { endingText, shortCommit } from '../work/words'
 
 const listOf = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : [])
 
@@ -77,6 +78,14 @@ function describeChange(change: Change, info: Info | undefined): string {
       return `${to} a comment`
     case 'attachments':
       return to ? `attached ${nameOf(to)}` : `removed the attachment ${nameOf(from)}`
+    case 'attempt':
+      return `ended its attempt: ${endingText(to).toLowerCase()}`
+    case 'head':
+      return to ? `pinned the commit ${shortCommit(to)}` : `let go of the commit ${shortCommit(from)}`
+    case 'stale':
+      return to ? 'found that the work it stands on has changed' : 'found it on firm ground again'
+    case 'landed':
+      return to ? `found it in the base, at ${shortCommit(to)}` : 'found that the base no longer has it'
     case 'redacted':
       return 'redacted a text'
     case 'source':

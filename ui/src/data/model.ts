@@ -5,11 +5,13 @@ export type {
   Activity,
   AgentProfile as Agent,
   Attachment,
+  Attempt,
   Change,
   Comment,
   Condition,
   Decision,
   DecisionView,
+  Ending,
   Facets,
   LinkedTicket,
   MentionItem as SearchHit,
@@ -17,6 +19,8 @@ export type {
   NewsItem,
   Stuck,
   Tally,
+  WorkState,
+  WorkView as Work,
 } from './wire'
 
 type Functions = Wire['functions']
@@ -96,12 +100,4 @@ export function reopenedStatus(info: Info | undefined, activity: Activity[]): st
 export const referenceTo = (info: Info | undefined, { id, key }: Named): string =>
   id && info?.shared_keys.some((shared) => shared.toLowerCase() === key.toLowerCase()) ? id : key
 
-/** `kanban run` holds this lease exactly while a slot's agent runs. */
-const RUNNING_LEASE_SECONDS = 90
-
-export const isAgentRunning = ({
-  claim,
-  stalled,
-  waiting,
-}: Pick<Brief, 'claim' | 'stalled' | 'waiting'>): boolean =>
-  !stalled && !waiting && claim?.lease_seconds === RUNNING_LEASE_SECONDS && /^run-\d+$/.test(claim.actor)
+export const isAgentRunning = ({ work }: Pick<Brief, 'work'>): boolean => work?.state === 'running'

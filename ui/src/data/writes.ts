@@ -120,6 +120,13 @@ export function createWrites(call: Call, read: Call, live: Live) {
         },
       ),
 
+    stopAgent: (id: string) =>
+      send(
+        'attempt::stop',
+        () => ({ id, ...AS_ACTOR }),
+        () => ticketNow(id).then((ticket) => (ticket.paused ? ticket : undefined)),
+      ),
+
     moveColumn: (from: string, to: string) => send('column::move', () => ({ from, to, actor: PERSON })),
 
     remove: (id: string) => send('ticket::delete', () => ({ id, ...AS_ACTOR })),

@@ -6,7 +6,7 @@ import type { Paged } from '../data/paged'
 import type { Inbox } from './inbox'
 import { NothingReady } from './NothingReady'
 import { StuckWork } from './StuckWork'
-import { InReview, Overdue, Proposals, Questions, Stalled } from './sections'
+import { InReview, Overdue, Proposals, Questions, Stale, Stalled } from './sections'
 
 export function InboxView({ state, reload, more }: Paged<Inbox>) {
   const action = useRowAction(reload)
@@ -22,7 +22,8 @@ export function InboxView({ state, reload, more }: Paged<Inbox>) {
         <Stalled {...props} />
         <Overdue {...props} />
         <Proposals {...props} />
-        {inbox.total === 0 && (
+        <Stale {...props} />
+        {inbox.total + inbox.stale.total === 0 && (
           <Empty icon={InboxIcon} title="Nothing needs you">
             Questions and proposals from agents, tickets in review, and work that is stuck, stalled or overdue
             appear here.

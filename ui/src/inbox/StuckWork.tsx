@@ -5,6 +5,7 @@ import { ErrorText } from '../components/feedback'
 import { Person } from '../components/marks'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
+import { WorkChips } from '../components/work-chips'
 import {
   changeOf,
   columnLabel,
@@ -97,6 +98,7 @@ function StuckLine({ stuck: { id, key, title, reason, waiting, assignee }, act, 
   )
   return (
     <TicketLine row={{ id, key, title, status: ticket?.status ?? '' }} below={below}>
+      <WorkChips work={ticket?.work} />
       {assignee && <Person name={assignee} />}
       <span className="kb-actions kb-verdict">{remedies[reason]}</span>
     </TicketLine>

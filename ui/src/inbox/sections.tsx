@@ -9,10 +9,12 @@ import { TicketLink } from '../components/Prose'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
 import { Time } from '../components/Time'
+import { WorkChips } from '../components/work-chips'
 import type { RowAction } from '../data/action'
 import { columnLabel, type Row, readyStatus, type TicketList } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
 import { useVerdicts } from '../review/verdicts'
+import { Footings } from '../work/Footings'
 import type { Inbox } from './inbox'
 
 export interface SectionProps {
@@ -105,6 +107,7 @@ export function Stalled({ inbox, action, more }: SectionProps) {
   const { api } = useRuntime()
   const details = (row: Row) => (
     <>
+      <WorkChips work={row.work} />
       {row.claim && <Person name={row.claim.actor} />}
       {row.claim && (
         <span>
@@ -131,6 +134,17 @@ export function Overdue({ inbox, more }: SectionProps) {
     </>
   )
   return <Tickets title="Overdue" list={inbox.overdue} more={more} details={details} />
+}
+
+export function Stale({ inbox, more }: SectionProps) {
+  const below = ({ work }: Row) => (
+    <p>
+      It was built on <Footings of={work} />. A run carries it over once its blockers are handed in again, or
+      removed.
+    </p>
+  )
+  const details = (row: Row) => <Chips row={{ ...row, labels: [] }} />
+  return <Tickets title="Stale" list={inbox.stale} more={more} details={details} below={below} />
 }
 
 export function Proposals({ inbox, action, more }: SectionProps) {

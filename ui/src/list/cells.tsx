@@ -4,6 +4,7 @@ import { FoundIn } from '../components/FoundIn'
 import { Person, PriorityIcon, StatusIcon } from '../components/marks'
 import { TicketLink } from '../components/Prose'
 import { Time } from '../components/Time'
+import { WorkChips } from '../components/work-chips'
 import { columnLabel, type Row } from '../data/model'
 import { useInfo } from '../data/runtime'
 import { capitalized } from '../lib/text'
@@ -34,6 +35,9 @@ export const Cells = memo(function Cells({ row, columns }: { row: Row; columns: 
             {row.title}
           </TicketLink>
           <FoundIn row={row} />
+        </span>
+        <span className="kb-row-work">
+          <WorkChips work={row.work} />
         </span>
         <span className="kb-row-labels" title={labels.join(', ')}>
           {labels.slice(0, LABELS_SHOWN).map((label) => (

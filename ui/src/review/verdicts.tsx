@@ -2,10 +2,12 @@ import { Check, Undo2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { RowButton } from '../components/Button'
 import type { RowAction } from '../data/action'
+import { isAgentRunning } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { type Reviewed, SendBackDialog } from './SendBackDialog'
 
 interface Verdicts {
+  /** Only those that the board would not refuse. */
   buttonsFor(ticket: Reviewed): ReactNode
   /** Has to outlast a ticket's leaving review. */
   dialog: ReactNode
@@ -17,16 +19,19 @@ export function useVerdicts({ run, reload }: RowAction): Verdicts {
   const [returning, setReturning] = useState<Reviewed>()
   const accept = (ticket: Reviewed) => run(ticket, 'accepted', () => api.accept(ticket))
   return {
-    buttonsFor: (ticket) => (
-      <span className="kb-actions kb-verdict">
-        <RowButton icon={Check} aria-label={`Accept ${ticket.key}`} onClick={() => accept(ticket)}>
-          Accept
-        </RowButton>
-        <RowButton icon={Undo2} aria-label={`Send back ${ticket.key}`} onClick={() => setReturning(ticket)}>
-          Send back
-        </RowButton>
-      </span>
-    ),
+    buttonsFor: (ticket) =>
+      !isAgentRunning(ticket) && (
+        <span className="kb-actions kb-verdict">
+          {ticket.work?.state !== 'stale' && (
+            <RowButton icon={Check} aria-label={`Accept ${ticket.key}`} onClick={() => accept(ticket)}>
+              Accept
+            </RowButton>
+          )}
+          <RowButton icon={Undo2} aria-label={`Send back ${ticket.key}`} onClick={() => setReturning(ticket)}>
+            Send back
+          </RowButton>
+        </span>
+      ),
     dialog: returning && (
       <SendBackDialog ticket={returning} onDone={reload} onClose={() => setReturning(undefined)} />
     ),

@@ -24,7 +24,9 @@ import { useInfo, useRuntime } from '../data/runtime'
 import { FamilyGraph } from '../graph/FamilyGraph'
 import { isTyping, keyOf, runPlainKey } from '../lib/keys'
 import { useStore } from '../lib/store'
+import { ReviewBar } from '../review/ReviewBar'
 import { useVerdicts } from '../review/verdicts'
+import { WorkSection } from '../work/WorkSection'
 import { Composer } from './Composer'
 import { Conditions } from './Conditions'
 import { DeleteDialog, RestoreDialog } from './deletion'
@@ -57,8 +59,8 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
   const state = useStore(query)
   const ticket = state.data
   const [confirming, setConfirming] = useState<'delete' | 'restore'>()
-  const verdict = useRowAction(query.reload)
-  const verdicts = useVerdicts(verdict)
+  const action = useRowAction(query.reload)
+  const verdicts = useVerdicts(action)
   // The text that the dialog starts with, while it is open.
   const [redacting, setRedacting] = useState<string>()
   const page = useRef<HTMLDivElement>(null)
@@ -108,7 +110,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
           <span className="kb-wide-only">Back to the board</span>
         </Button>
       )}
-      {onBack && (
+      {onBack && runtime.host.panels && (
         <span className="kb-if-room">
           <IconButton icon={PanelRight} label="Open in its own pane" onClick={moveToPane} />
         </span>
@@ -142,7 +144,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
           </Banner>
         )}
         <Warnings {...props} />
-        <FailureBanner {...verdict.failure} />
+        <FailureBanner {...action.failure} />
         {verdicts.dialog}
         <UnsentAnswers open={open} ticketId={ticket.id} />
         <Scroller name={ticket.id} className="kb-ticket-scroller">
@@ -151,10 +153,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
             <Properties {...props} />
             <div className="kb-ticket-main">
               {!deleted && ticket.status === info?.review_status && (
-                <div className="kb-actions kb-review">
-                  <b>Ready for your review</b>
-                  {verdicts.buttonsFor(ticket)}
-                </div>
+                <ReviewBar ticket={ticket}>{verdicts.buttonsFor(ticket)}</ReviewBar>
               )}
               {!deleted &&
                 open.map((decision) => (
@@ -166,6 +165,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
                   />
                 ))}
               <Result {...props} />
+              <WorkSection ticket={ticket} action={action} />
               <EditableText field="description" {...props} />
               <fieldset className="kb-ticket-lists kb-lockable" disabled={deleted}>
                 <Conditions {...props} />

@@ -1,8 +1,9 @@
 import { codeOf } from '../data/failures'
-import { type ChangeEvent, changeOf, type Row, type Ticket } from '../data/model'
+import { type ChangeEvent, changeOf, type Reply, type Row, type Ticket } from '../data/model'
 import { Query } from '../data/query'
 import type { Runtime } from '../data/runtime'
 import type { TicketFields } from '../data/writes'
+import { isRecord } from '../lib/shapes'
 
 const MOST_CHILDREN = 200
 const ATTEMPTS = 4
@@ -11,6 +12,20 @@ export interface TicketView extends Ticket {
   children: Row[]
   /** With those that are canceled, or too many to list. */
   childCount: number
+  /** Of a ticket that a run has touched. */
+  history?: Reply<'attempt::list'>
+}
+
+/** A file may use the name `work` for something of its own, which `ticket::get` passes on. */
+function isOfRun(work: unknown): boolean {
+  if (!isRecord(work)) return false
+  const { branch = '', base = '', retry_at = '', stands_on = [] } = work
+  const isFooting = (one: unknown) => isRecord(one) && typeof one.key === 'string'
+  return (
+    [branch, base, retry_at].every((text) => typeof text === 'string') &&
+    Array.isArray(stands_on) &&
+    stands_on.every(isFooting)
+  )
 }
 
 function isAffected(event: ChangeEvent, shown: TicketView): boolean {
@@ -36,7 +51,9 @@ export class TicketQuery extends Query<TicketView> {
       // `progress` leaves canceled children out, so it cannot tell that there are none.
       const mayBeParent = ticket.progress || !ticket.parent_id
       const family = mayBeParent ? await api.list({ parent_id: ticket.id, limit: MOST_CHILDREN }) : undefined
-      return { ...ticket, children: family?.tickets ?? [], childCount: family?.total ?? 0 }
+      const work = isOfRun(ticket.work) ? ticket.work : undefined
+      const history = work ? await api.read('attempt::list', { ticket_id: ticket.id }) : undefined
+      return { ...ticket, children: family?.tickets ?? [], childCount: family?.total ?? 0, work, history }
     }
     super(live, load, isAffected)
   }

@@ -1,5 +1,6 @@
 import { test as base, expect } from '@playwright/test'
 import { FaultyProxy } from './proxy.js'
+import { Runs } from './runs.js'
 import { Server } from './server.js'
 
 export { expect }
@@ -28,6 +29,11 @@ export const test = base.extend({
     await relay.start(kanban.url)
     await use(relay)
     relay.stop()
+  },
+  runs: async ({ kanban }, use) => {
+    const runs = new Runs(kanban)
+    await use(runs)
+    await runs.stop()
   },
   baseURL: ({ kanban }, use) => use(kanban.url),
   loggedIn: [true, { option: true }],

@@ -1,0 +1,77 @@
+import { CircleStop } from 'lucide-react'
+import { RowButton } from '../components/Button'
+import { Property } from '../components/Property'
+import { Section } from '../components/Section'
+import { Time, ticks } from '../components/Time'
+import { StateChip } from '../components/work-chips'
+import type { RowAction } from '../data/action'
+import { isAgentRunning, type Work } from '../data/model'
+import { useRuntime } from '../data/runtime'
+import { momentText } from '../lib/dates'
+import { useStore } from '../lib/store'
+import type { TicketView } from '../ticket/ticket-query'
+import { Attempts } from './Attempts'
+import { Commit, Footings } from './Footings'
+import { sizeText } from './words'
+
+function WorkFacts({ work }: { work: Work }) {
+  // No event says that the pause before a retry is over.
+  useStore(ticks)
+  const { branch, base, head, stands_on, landed, retry_at } = work
+  const facts = {
+    Branch: branch && <span className="kb-git-name">{branch}</span>,
+    Base: base && <span className="kb-git-name">{base}</span>,
+    Head: head && <Commit id={head} />,
+    'Stands on': !!stands_on?.length && <Footings of={work} />,
+    Change: sizeText(work),
+    Landed: landed && <Commit id={landed} />,
+    'Next try': retry_at && Date.parse(retry_at) > Date.now() && (
+      <>
+        {momentText(retry_at)} (<Time at={retry_at} />)
+      </>
+    ),
+  }
+  return (
+    <dl className="kb-facts kb-work">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <Property key={name} name={name}>
+              {value}
+            </Property>
+          ),
+      )}
+    </dl>
+  )
+}
+
+/** What runs have made of a ticket. */
+export function WorkSection({ ticket, action }: { ticket: TicketView; action: RowAction }) {
+  const { api } = useRuntime()
+  const { work, history } = ticket
+  if (!work) return null
+  // The run stops the agent of a paused ticket, and that takes a moment.
+  const stop = ticket.paused ? (
+    <span className="kb-faint" role="status">
+      Stopping…
+    </span>
+  ) : (
+    <RowButton
+      icon={CircleStop}
+      title="End its agent, and pause the ticket"
+      onClick={() => action.run(ticket, 'stopped', () => api.stopAgent(ticket.id))}
+    >
+      Stop
+    </RowButton>
+  )
+  return (
+    <Section
+      title="Work"
+      count={<StateChip work={work} />}
+      action={isAgentRunning(ticket) && !ticket.deleted_at && stop}
+    >
+      <WorkFacts work={work} />
+      {history && <Attempts {...history} />}
+    </Section>
+  )
+}

@@ -1,0 +1,23 @@
+import type { Work } from '../data/model'
+import { capitalized, counted } from '../lib/text'
+
+const COMMIT_DIGITS = 10
+
+export const shortCommit = (commit: unknown): string => String(commit).slice(0, COMMIT_DIGITS)
+
+export const endingText = (ending: unknown): string => capitalized(String(ending).replaceAll('_', ' '))
+
+export const linesText = ({ added, removed }: Work): string => `+${added ?? 0} −${removed ?? 0}`
+
+/** Of the ticket's own change, once one has been handed in. */
+export function sizeText(work: Work): string | undefined {
+  if (typeof work.files !== 'number') return undefined
+  return work.files === 0 ? 'No change' : `${linesText(work)} in ${counted(work.files, 'file')}`
+}
+
+export function durationText(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000))
+  const minutes = Math.floor(seconds / 60)
+  if (minutes === 0) return `${seconds}s`
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`
+}
