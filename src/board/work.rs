@@ -109,6 +109,9 @@ pub struct Work {
     /// Failed attempts since the last hand-in, or since a person was asked.
     #[serde(skip_serializing_if = "is_zero")]
     pub failures: usize,
+    /// How often it went back to an agent, since it last stood on firm ground.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub stale_returns: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Stamp>,
     pub retries: RetryRule,

@@ -55,7 +55,7 @@ async fn redact_text(typed: &str, options: &Options, target: &Target) -> anyhow:
     }
     let verb = if options.dry_run { "Found" } else { "Redacted" };
     Ok(output::line(match written.reply.places {
-        0 => "The ticket does not hold that text.".into(),
+        0 => "The ticket does not hold that text. Attached files are not searched.".into(),
         1 => format!("{verb} it in 1 place."),
         places => format!("{verb} it in {places} places."),
     })?)

@@ -53,7 +53,7 @@ pub struct Conclusion {
     pub fatal: Option<String>,
 }
 
-pub struct Attempt {
+pub struct RunningAttempt {
     pub run: Arc<Run>,
     pub assignment: Assignment,
     pub pass: Pass,
@@ -64,11 +64,11 @@ pub struct Attempt {
     pub workplace: Option<Box<Workplace>>,
 }
 
-impl Attempt {
+impl RunningAttempt {
     pub async fn carry_out(&mut self) -> Conclusion {
         let (mut exit, mut fatal) = (Exit::Ended, None);
         let words = match self.work().await {
-            Ok(Halt::Ended { how, .. }) => format!("The agent {how}, and handed nothing in."),
+            Ok(Halt::Ended { how, .. }) => format!("The agent {how}, so nothing was handed in."),
             Ok(Halt::WorkMissing(question)) => {
                 exit = Exit::WorkMissing;
                 question

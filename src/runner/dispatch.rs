@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
-use super::attempt::{Attempt, Conclusion};
+use super::attempt::{RunningAttempt, Conclusion};
 use super::breaker::{AT_ONCE, Breaker};
 use super::log::{self, Log};
 use super::tending::Tending;
@@ -39,7 +39,7 @@ pub struct Dispatcher {
     run: Arc<Run>,
     screen: Box<dyn Screen>,
     free_slots: Vec<usize>,
-    attempts: JoinSet<(usize, Attempt, Conclusion)>,
+    attempts: JoinSet<(usize, RunningAttempt, Conclusion)>,
     /// For the next attempt. It stays the same until a start has been answered.
     pass: Option<Pass>,
     tending: Option<Tending>,
@@ -109,7 +109,7 @@ impl Dispatcher {
             run.board.call(&Forgive { tickets: self.breaker.suspects() }).await?;
             let failure = self.last_failure;
             return Err(anyhow!(
-                "stopped, since the agent fails at once on ticket after ticket; they are ready again. {failure}"
+                "stopped, since the agent or prepare fails at once on ticket after ticket; they are ready again. {failure}"
             ));
         }
         self.fatal.map_or(Ok(()), Err)
@@ -217,7 +217,7 @@ impl Dispatcher {
         self.has_explained = false;
         self.screen.say(&format!("{} {}: Started. {}", order.key, attempt.actor, order.title));
         self.screen.show(slot, &assignment, log.clone());
-        let mut attempt = Attempt {
+        let mut attempt = RunningAttempt {
             run,
             assignment,
             pass,
@@ -236,7 +236,7 @@ impl Dispatcher {
         Ok(())
     }
 
-    fn conclude(&mut self, (slot, attempt, conclusion): (usize, Attempt, Conclusion)) {
+    fn conclude(&mut self, (slot, attempt, conclusion): (usize, RunningAttempt, Conclusion)) {
         let (Conclusion { ended, is_untouched, fatal }, order) =
             (conclusion, &attempt.assignment.order);
         if let Some(cause) = fatal {
@@ -273,9 +273,8 @@ impl Dispatcher {
     }
 
     fn tell_of(&mut self, cause: &anyhow::Error) {
-        let is_held =
-            cause.downcast_ref::<Error>().is_some_and(|error| error.is(Reason::MissingWrites));
-        let trouble = format!("{}: {cause:#}", if is_held { "On hold" } else { "Still trying" });
+        let hold = cause.downcast_ref::<Error>().filter(|error| error.is(Reason::MissingWrites));
+        let trouble = hold.map_or_else(|| format!("Still trying: {cause:#}"), |error| format!("On hold: {}", error.message));
         if self.trouble.as_ref() != Some(&trouble) {
             self.screen.say(&trouble);
         }

@@ -115,7 +115,7 @@ fn carried_over(
         let built = change.rebuilt_on(&wanted)?;
         let refusal = |why: &str| {
             Some(format!(
-                "What this stands on has changed, and {why}. An agent takes it from here."
+                "What this stands on has changed, and {why}."
             ))
         };
         if !built.conflicts.is_empty() {

@@ -187,14 +187,10 @@ impl Tool {
         {
             sent.entry("id").or_insert(ticket.into());
         }
-        // Some models quote the null by which a field is cleared.
-        for name in ["assignee", "parent_id"] {
-            if let Some(value) = sent.get_mut(name).filter(|value| *value == "null") {
-                *value = "".into();
-            }
-        }
+        unquote_nulls(&mut sent);
         // A list of objects, which the plan reads itself.
-        let children = sent.get("children").filter(|_| self == Self::Plan).cloned();
+        let mut children = sent.get("children").filter(|_| self == Self::Plan).cloned();
+        children.iter_mut().filter_map(Value::as_array_mut).flatten().filter_map(Value::as_object_mut).for_each(unquote_nulls);
         if children.is_some() {
             sent.insert("children".into(), json!([]));
         }
@@ -231,4 +227,13 @@ pub fn child_schema() -> Value {
 fn children() -> Value {
     let description = "As for create. In blocked_by, \"$1\" is the first child, and \"$api\" the earlier one with as: \"api\".";
     json!({ "type": "array", "description": description, "items": child_schema() })
+}
+
+/// Some models quote the null by which a field is cleared.
+fn unquote_nulls(sent: &mut Arguments) {
+    for name in ["assignee", "parent_id"] {
+        if let Some(value) = sent.get_mut(name).filter(|value| *value == "null") {
+            *value = "".into();
+        }
+    }
 }

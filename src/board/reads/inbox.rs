@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::marks::Mark;
 use super::stuck::Stuck;
 use super::view::TicketSummary;
-use crate::board::{Reader, Slots, slots};
+use crate::board::{Reader, Slot, Slots, slots};
 use crate::settings::Role;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -37,7 +37,7 @@ impl Reader<'_> {
     pub fn inbox(self, limit: usize) -> InboxTickets {
         let marks = self.marks();
         let (stuck, mut listed) =
-            self.stuck_with(&(self.unattended() | self.canceled_foundations()), limit);
+            self.stuck_with(&(self.unattended() | self.canceled_foundations() | self.last_parts()), limit);
         let stuck_total = slots::count(&listed);
         let mut list = |members: &Slots| {
             let own = members - &listed;
@@ -57,6 +57,15 @@ impl Reader<'_> {
         let (only_stale, stale) = (&stale - self.overdue(), list(&stale));
         let total = slots::count(&((listed - only_stale) | asked));
         InboxTickets { total, review, stuck, stuck_total, stalled, proposed, overdue, stale }
+    }
+
+    /// The children that a parent in work still waits for, if no agent will take any of them.
+    fn last_parts(self) -> Slots {
+        let (board, marks) = (self.board, self.marks());
+        let parents = (self.lane(Role::Ready) | self.lane(Role::Active)) & &marks[Mark::Heading];
+        let open = |parent: Slot| board.children(&board[parent]).filter(move |child| self.is_open(&board[*child]));
+        let stopped = parents.into_iter().filter(|parent| open(*parent).all(|child| self.stuck_reason(child).is_some()));
+        stopped.flat_map(open).collect::<Slots>() - &marks[Mark::Proposed]
     }
 
     /// What keeps stale work from being carried over until a person decides.

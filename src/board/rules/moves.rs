@@ -9,7 +9,7 @@ use super::receipts::KeyedCall;
 use super::results::Report;
 use super::{Draft, Signer, Step};
 use crate::board::Slot;
-use crate::board::ticket::{Ticket, USER};
+use crate::board::ticket::{BOARD_ACTOR, Ticket, USER};
 use crate::board::{EventKind, Field};
 use crate::error::{Code, Error, Reason, Result};
 use crate::settings::Role;
@@ -112,6 +112,7 @@ impl Draft<'_> {
     /// All that can stand against a ticket's new status.
     pub(super) fn guard_move(&mut self, edit: &mut Edit) -> Result<()> {
         self.guard_canceled(edit)?;
+        self.guard_taken_away(edit)?;
         self.expect_no_verdict_by_attempt(edit)?;
         self.guard_done(edit)?;
         self.guard_room(edit)?;
@@ -143,6 +144,24 @@ impl Draft<'_> {
             .advising("; stop work on it, and say in a comment how far you got")
             .because(Reason::Canceled)
             .about(&before.key))
+    }
+
+    /// Nor may it hand in a ticket that was finished, pulled back or reassigned under it.
+    fn guard_taken_away(&self, edit: &Edit) -> Result<()> {
+        let is_hand_in = edit.actor != USER && edit.has_changed(Field::Status) && self.settings.is_handed_in(&edit.ticket.status);
+        let Some(before) = self.stored(edit).filter(|before| is_hand_in && !self.reader().is_in(Role::Review, before)) else {
+            return Ok(());
+        };
+        let is_its_own = self.reader().is_workable(before) && before.assignee.as_ref() == Some(&edit.actor);
+        let ending = before.history().find(|(_, change)| change.field == Field::Claim && change.from["actor"] == edit.actor);
+        match ending.map(|(entry, _)| entry.actor.as_str()) {
+            Some(taker) if !is_its_own && ![&edit.actor, BOARD_ACTOR].contains(&taker) => {
+                Err(Error::new(Code::ClaimLost, format!("{taker} has ended your claim on {}, which is in {}", before.key, before.status))
+                    .advising("; stop work on it, and say in a comment how far you got")
+                    .about(&before.key))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The column that `name` means. A ticket may stay in one that is no longer configured.

@@ -60,7 +60,10 @@ impl Draft<'_> {
                 let mut edit = self.open_beside(slot, &open.actor);
                 edit.ticket
                     .change_attempt(id, |attempt| attempt.began_on.clone_from(&findings.tip));
-                edit.ticket.work_mut().facts = findings.work.clone();
+                let before = std::mem::replace(&mut edit.ticket.work_mut().facts, findings.work.clone());
+                if let Some((old, new)) = before.base.zip(findings.work.base.as_ref()).filter(|(old, new)| old != *new) {
+                    self.post(&mut edit, format!("It was built for `{old}`. This run's base is `{new}`, so it is now built for that."), None);
+                }
                 edit.name_branch();
                 edit.announce(EventKind::Updated);
                 self.record_changes(&mut edit, EventKind::Updated);
@@ -98,7 +101,13 @@ impl Draft<'_> {
         }
         if let Some(conflict) = &findings.conflict {
             self.give_back(&mut edit)?;
-            self.post(&mut edit, conflict.clone(), None);
+            let work = edit.ticket.work_mut();
+            work.stale_returns += 1;
+            if work.stale_returns > work.retries.attempts.max(1) {
+                (work.stale_returns, work.failures) = (0, work.retries.attempts.saturating_sub(1));
+                return self.fail(edit, Ending::Failed, &format!("{conflict} Its agent has not put that right."));
+            }
+            self.post(&mut edit, format!("{conflict} An agent takes it from here."), None);
             self.save(edit);
             return Ok(());
         }
@@ -113,6 +122,9 @@ impl Draft<'_> {
             None => work.facts.landed = findings.work.landed.clone(),
         }
         let after = work.facts.clone();
+        if !self.reader().stands_on_outdated(&edit.ticket) {
+            edit.ticket.work_mut().stale_returns = 0;
+        }
         edit.note(Field::Head, &before.head, &after.head);
         edit.note(Field::Landed, &before.landed, &after.landed);
         edit.name_branch();

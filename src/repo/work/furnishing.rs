@@ -146,6 +146,24 @@ impl Branch {
         self.save()
     }
 
+    /// Takes away the files that `prepare` left and nobody has changed, so that it runs again.
+    /// Returns whether there were any.
+    pub(super) fn undo_preparation(&mut self, worktree: &Worktree) -> io::Result<bool> {
+        let (work, mut left) = (self.uncommitted_work(worktree)?, worktree.uncommitted()?);
+        left.retain(|path| !work.contains(path) && worktree.git.folder.join(path).is_file());
+        if left.is_empty() {
+            return Ok(false);
+        }
+        self.record.prepared = None;
+        self.save()?;
+        for path in left {
+            fs::remove_file(worktree.git.folder.join(&path))?;
+            // It fails for a file that git does not track.
+            worktree.git.ask(["checkout-index", "--", &path]).ok();
+        }
+        Ok(true)
+    }
+
     /// Without what `prepare` left and nobody has changed.
     pub fn uncommitted_work(&self, worktree: &Worktree) -> io::Result<Vec<String>> {
         let mut paths = worktree.uncommitted()?;

@@ -73,20 +73,15 @@ impl Branch {
             // The agent renamed the branch, or deleted it.
             None => self.create("", &at).map(|()| at.clone())?,
         };
-        let mut elsewhere = Vec::from_iter((on != Some(self.full_name())).then(|| at.clone()));
-        let moves = self.reflog(worktree, "HEAD")?;
-        let began_on = self.record.visit.as_ref().map(|visit| visit.began_on.clone());
-        let has_left = moves.iter().any(|entry| entry.words.starts_with("checkout: "));
+        let (is_away, moves) = (on != Some(self.full_name()), self.reflog(worktree, "HEAD")?);
         let on_base = self.commits_on_base(worktree, &moves)?;
-        elsewhere.extend(on_base.iter().map(|(taken, _)| taken.clone()));
-        if has_left && elsewhere.is_empty() && began_on.as_ref() == Some(&tip) {
-            elsewhere.extend(self.side_branch(&moves)?);
-        }
+        let mut elsewhere = Vec::from_iter(on_base.iter().map(|(taken, _)| taken.clone()));
+        // With no log of the moves, all that is here may be work.
+        elsewhere.extend((is_away && moves.is_empty()).then(|| at.clone()));
+        elsewhere.extend(self.last_commit_elsewhere(&moves, &tip, is_away)?);
         let mut is_on_branch = true;
-        if !elsewhere.is_empty() {
-            let parts = elsewhere
-                .into_iter()
-                .map(|commit| Part { name: "the work from another branch".into(), commit });
+        if is_away || !elsewhere.is_empty() {
+            let parts = elsewhere.into_iter().map(|commit| Part { name: "the work from another branch".into(), commit });
             let all = self.git.join(&tip, &parts.collect_vec())?;
             is_on_branch = self.switch(worktree, &all.commit)?;
             self.add_conflicts(&all)?;
@@ -116,8 +111,10 @@ impl Branch {
     ) -> io::Result<Option<(String, String)>> {
         let (base, name) = (&self.repository.base, self.repository.base_name());
         let was_on_base = moves.iter().any(|entry| {
-            entry.words.starts_with("checkout: ") && entry.words.ends_with(&format!(" to {name}"))
+            entry.is_checkout() && entry.words.ends_with(&format!(" to {name}"))
         });
+        let upstream = was_on_base.then(|| self.repository.upstream_commit()).flatten();
+        let is_pulled = |entry: &Entry| upstream.as_ref().is_some_and(|tip| self.git.contains(tip, &entry.commit).unwrap_or(false));
         let is_agents = |entry: &&Entry| {
             let is_from_afar = entry.words.is_empty()
                 || FROM_AFAR.iter().any(|words| entry.words.starts_with(words));
@@ -127,7 +124,7 @@ impl Branch {
                     && entry.at <= own.at + MOVED_BY_AGENT_WITHIN
             };
             // Git writes a move of the branch that is checked out to both logs, in the same words.
-            was_on_base && moves.contains(entry) || is_from_afar && moves.iter().any(made)
+            was_on_base && moves.contains(entry) && !is_pulled(entry) || is_from_afar && moves.iter().any(made)
         };
         let count = if moves.is_empty() {
             0
@@ -144,22 +141,17 @@ impl Branch {
         Ok(Some((self.repository.base_commit()?, before)))
     }
 
-    /// The tip of the branch on which it committed last, for an agent that then came back.
-    fn side_branch(&self, moves: &[Entry]) -> io::Result<Option<String>> {
-        let Some(Entry { commit, .. }) = moves.iter().find(|entry| entry.makes_commit()) else {
+    /// The agent's last commit, if it made that off the branch and did not throw it away.
+    fn last_commit_elsewhere(&self, moves: &[Entry], tip: &str, is_away: bool) -> io::Result<Option<String>> {
+        let Some(place) = moves.iter().position(Entry::makes_commit) else { return Ok(None) };
+        // Where it was when it left that branch.
+        let leaving = moves[..place].iter().rposition(Entry::is_checkout);
+        let Some(Entry { commit, .. }) = leaving.map_or(moves.first().filter(|_| is_away), |leaving| moves.get(leaving + 1)) else {
             return Ok(None);
         };
-        let holders = self.git.lines([
-            "for-each-ref",
-            "--format=%(refname)",
-            "--points-at",
-            commit,
-            "refs/heads",
-        ])?;
-        let is_side = |name: &String| {
-            *name != self.repository.base && !name.starts_with("refs/heads/kanban/")
-        };
-        Ok(holders.iter().any(is_side).then(|| commit.into()))
+        let holders = self.git.lines(["for-each-ref", "--format=%(refname)", "--points-at", commit, "refs/heads"])?;
+        let is_all_it_did = self.record.visit.as_ref().is_some_and(|visit| visit.began_on == tip);
+        Ok((leaving.is_none() || is_all_it_did || !holders.is_empty()).then(|| commit.clone()))
     }
 
     /// Since the agent's start, latest first.
@@ -184,8 +176,12 @@ impl Branch {
 }
 
 impl Entry {
+    fn is_checkout(&self) -> bool {
+        self.words.starts_with("checkout: ")
+    }
+
     fn makes_commit(&self) -> bool {
-        ["commit", "cherry-pick", "revert", "rebase (pick)"]
+        ["commit", "am: ", "cherry-pick", "revert", "rebase (pick)"]
             .iter()
             .any(|words| self.words.starts_with(words))
             || self.words.contains(": Merge made by")

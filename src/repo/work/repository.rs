@@ -134,6 +134,10 @@ impl Repository {
         self.private.join("bases").join(plain_name(self.base_name()))
     }
 
+    pub fn upstream_commit(&self) -> Option<String> {
+        self.git.commit_named(&format!("{}@{{upstream}}", self.base_name())).ok()?
+    }
+
     /// The base's upstream and how many commits it is ahead, as of the last fetch.
     pub fn lag(&self) -> Option<(String, usize)> {
         let upstream = self

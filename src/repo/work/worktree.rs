@@ -159,10 +159,11 @@ impl Branch {
     /// Like `move_to`, from wherever the worktree is.
     pub(super) fn switch(&mut self, worktree: &Worktree, to: &str) -> io::Result<bool> {
         let (git, from) = (&worktree.git, worktree.git.ask(["rev-parse", "HEAD"])?);
-        git.maybe(["update-index", "-q", "--unmerged", "--refresh"])?;
-        if worktree.unfinished().is_some()
-            || git.ask(["read-tree", "--dry-run", "-m", "-u", &from, to]).is_err()
-        {
+        let is_free = || {
+            git.maybe(["update-index", "-q", "--unmerged", "--refresh"]).ok();
+            git.ask(["read-tree", "--dry-run", "-m", "-u", &from, to]).is_ok()
+        };
+        if worktree.unfinished().is_some() || !(is_free() || self.undo_preparation(worktree)? && is_free()) {
             return Ok(false);
         }
         let changed = worktree.uncommitted()?;

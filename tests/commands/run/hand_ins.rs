@@ -87,7 +87,10 @@ fn commits_are_the_work_wherever_the_agent_made_them_and_the_base_stays() {
     for script in [
         "git checkout -qb mine; commit a.txt",
         "git checkout -qb mine; commit a.txt; git checkout -q -",
+        "commit a.txt; git checkout -qb mine; commit a.txt; git checkout -q -",
         "git checkout -q --detach; commit a.txt",
+        "git checkout -q --detach; commit a.txt; git checkout -q -",
+        "git checkout -qb trial; commit b.txt; git checkout -q -; commit a.txt; git checkout -q trial",
         "git branch -m renamed; commit a.txt",
         "git checkout -q main; commit a.txt",
         "commit a.txt; git push -q . HEAD:main",
@@ -109,6 +112,8 @@ fn commits_are_the_work_wherever_the_agent_made_them_and_the_base_stays() {
             "{script}"
         );
         assert_eq!(night.git("log --format=%s main"), "Start\n", "{script}");
+        let commits = script.matches("commit a.txt").count().to_string();
+        assert_eq!(work["added"].to_string(), commits, "{script}");
     }
 }
 
@@ -163,4 +168,12 @@ fn a_conflict_with_no_markers_that_the_agent_passed_over_is_named_to_the_reviewe
     night.board.run(&["reject", "1", "Again"]).success();
     night.once(&[]).success();
     assert!(night.thread("KAN-1").contains("**Look at `old.txt`.**"));
+}
+
+#[test]
+fn what_the_agent_takes_from_the_bases_upstream_is_not_its_change() {
+    let night = one_ticket("commit own.txt; git rebase -q upstream; hand_in");
+    night.shell("git checkout -qb upstream; seq 50 > base.txt; git add base.txt; git commit -qm Fifty; git checkout -q main; git branch -qu upstream");
+    night.once(&[]).success();
+    assert_eq!(night.work("KAN-1")["added"], 1);
 }
