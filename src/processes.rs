@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::iter::successors;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command};
 use std::time::{Duration, Instant};
@@ -13,6 +14,8 @@ use sysinfo::{
 };
 
 const GRACE: Duration = Duration::from_secs(3);
+/// A reused id can make the parents a circle.
+const DEEPEST: usize = 100;
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 pub fn in_own_session(command: &mut Command) {
@@ -69,8 +72,12 @@ impl Family<'_> {
         }
         let living =
             members.into_iter().filter(|pid| *pid != own).filter_map(|pid| system.process(pid));
-        let living =
+        let mut living =
             living.filter(|process| process.status() != ProcessStatus::Zombie).collect_vec();
+        // Parents first: one that saw its child end could exit before it has been asked to.
+        living.sort_by_cached_key(|process| {
+            successors(process.parent(), |pid| system.process(*pid)?.parent()).take(DEEPEST).count()
+        });
         for (signal, process) in signals.iter().cartesian_product(&living) {
             process.kill_with(*signal);
         }

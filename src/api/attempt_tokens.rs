@@ -12,10 +12,15 @@ impl Service {
     pub fn attempt_with(&self, token: &str) -> Result<Caller> {
         let board = self.store.peek().state.board.clone();
         let id = self.tokens.attempt_of(token);
-        if id.is_some_and(|id| board.open_attempt(&id.into()).is_none()) && self.store.peek().state.missing.is_some() {
-            return Err(Error::new(Code::Conflict, "board.json was replaced, and lacks this attempt until a person recovers it")
-                .advising("; commit your work, and try again later or end the session")
-                .because(Reason::MissingWrites));
+        if id.is_some_and(|id| board.open_attempt(&id.into()).is_none())
+            && self.store.peek().state.missing.is_some()
+        {
+            return Err(Error::new(
+                Code::Conflict,
+                "board.json was replaced, and lacks this attempt until a person recovers it",
+            )
+            .advising("; commit your work, and try again later or end the session")
+            .because(Reason::MissingWrites));
         }
         let (slot, attempt) = id.and_then(|id| board.open_attempt(&id.into())).ok_or_else(|| {
             Error::new(Code::Unauthorized, "this token is of an attempt that has ended, or of another board's")

@@ -37,6 +37,9 @@ pub struct Info {
     /// Answered writes that board.json has lost; kanban::board::recover brings them back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing: Option<Missing>,
+    /// The line of problems that tells of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing_problem: Option<String>,
     pub version: String,
 }
 
@@ -66,6 +69,7 @@ pub async fn info(service: Arc<Service>, _: GetInfo) -> Result<Info> {
         subscribers: service.hub.counts(),
         problems,
         missing: state.missing,
+        missing_problem: state.missing.map(Missing::notice),
         version: env!("CARGO_PKG_VERSION").into(),
     })
 }

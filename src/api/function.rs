@@ -15,6 +15,7 @@ use crate::board::Draft;
 use crate::board::reads::news::NewsItem;
 use crate::board::reads::view::TicketDetail;
 use crate::board::rules::callers::{Caller, Permit};
+use crate::board::rules::create::Similar;
 use crate::error::{Error, Result};
 use crate::store::Snapshot;
 use crate::text;
@@ -119,6 +120,10 @@ pub struct Written<T> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(skip)]
     pub warnings: Vec<String>,
+    /// Only of a new ticket.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub similar: Vec<Similar>,
 }
 
 impl<Q: Request, A: Reply> Row<Q, A> {
@@ -313,7 +318,12 @@ fn query<Q: Request, A: Reply>(handler: fn(&Snapshot, Q) -> Result<A>) -> Query 
 fn rule<A: Reply>(handler: impl Fn(&mut Draft<'_>) -> Result<A> + Send + 'static) -> Rule {
     Box::new(move |draft| {
         let (reply, news) = (handler(draft)?, std::mem::take(&mut draft.news));
-        let reply = Written { reply, news, warnings: Vec::new() };
+        let reply = Written {
+            reply,
+            news,
+            warnings: Vec::new(),
+            similar: std::mem::take(&mut draft.similar),
+        };
         let warnings = std::mem::take(&mut draft.warnings);
         Ok(Box::new(move || with_warnings(json!(reply), warnings)))
     })

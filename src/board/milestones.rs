@@ -1,7 +1,7 @@
 //! What rows need of a ticket's timeline, kept up as it grows, so that no row reads all of it.
 
-use super::{EventKind, Field};
 use super::ticket::{Ticket, USER};
+use super::{EventKind, Field};
 
 /// After this many lapses a ticket waits for a person, lest it wear out one agent after another.
 const MOST_LAPSES: usize = 3;
@@ -41,7 +41,10 @@ impl Milestones {
                 self.imported_at = place;
                 self.is_placed_by_agent = false;
             }
-            if entry.actor == USER && entry.kind != EventKind::Deleted && entry.kind != EventKind::Restored {
+            if entry.actor == USER
+                && entry.kind != EventKind::Deleted
+                && entry.kind != EventKind::Restored
+            {
                 self.is_placed_by_agent = false;
                 if self.has_lapsed_too_often() {
                     self.unforgiven_lapses = 0;

@@ -27,7 +27,7 @@ pub enum Format {
 type Cell = fn(Reader<'_>, &Ticket) -> String;
 
 /// Under names that the reader of sheets knows.
-const COLUMNS: [(&str, Cell); 17] = [
+const COLUMNS: [(&str, Cell); 19] = [
     ("Key", |_, ticket| ticket.key.clone()),
     ("Title", |_, ticket| ticket.title.clone()),
     ("Description", |_, ticket| ticket.description.to_string()),
@@ -46,6 +46,8 @@ const COLUMNS: [(&str, Cell); 17] = [
         time(arrivals(ticket, closed).next())
     }),
     ("Due", |_, ticket| time(ticket.due.get().copied())),
+    ("Not before", |_, ticket| time(ticket.not_before.get().copied())),
+    ("Paused", |_, ticket| if ticket.is_paused() { "yes".into() } else { String::new() }),
     ("Deleted", |_, ticket| time(ticket.deleted_at)),
     ("Result", |_, ticket| ticket.result.get().map(ToString::to_string).unwrap_or_default()),
 ];

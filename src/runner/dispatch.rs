@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
-use super::attempt::{RunningAttempt, Conclusion};
+use super::attempt::{Conclusion, RunningAttempt};
 use super::breaker::{AT_ONCE, Breaker};
 use super::log::{self, Log};
 use super::tending::Tending;
@@ -274,7 +274,10 @@ impl Dispatcher {
 
     fn tell_of(&mut self, cause: &anyhow::Error) {
         let hold = cause.downcast_ref::<Error>().filter(|error| error.is(Reason::MissingWrites));
-        let trouble = hold.map_or_else(|| format!("Still trying: {cause:#}"), |error| format!("On hold: {}", error.message));
+        let trouble = hold.map_or_else(
+            || format!("Still trying: {cause:#}"),
+            |error| format!("On hold: {}", error.message),
+        );
         if self.trouble.as_ref() != Some(&trouble) {
             self.screen.say(&trouble);
         }

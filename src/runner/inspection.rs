@@ -113,11 +113,7 @@ fn carried_over(
     let change = branch.own_change(&tip, base)?;
     if is_lacking || change.holds_withdrawn(&wanted)? {
         let built = change.rebuilt_on(&wanted)?;
-        let refusal = |why: &str| {
-            Some(format!(
-                "What this stands on has changed, and {why}."
-            ))
-        };
+        let refusal = |why: &str| Some(format!("What this stands on has changed, and {why}."));
         if !built.conflicts.is_empty() {
             return Ok(Findings {
                 conflict: refusal(&format!(

@@ -56,11 +56,11 @@ pub fn batch(
     Ok(Batch { calls, actor: Some(actor.into()), idempotency_key, ..Batch::default() })
 }
 
-pub fn summary(Written { reply, news, warnings }: Written<BatchReply>) -> Reply {
+pub fn summary(Written { reply, news, warnings, .. }: Written<BatchReply>) -> Reply {
     let mut rows = reply.results.iter().filter_map(CallResult::ticket).map(|row| {
         let TicketBrief { key, title, status, standing, .. } = &row.brief;
         json!({ "key": key, "title": title, "status": status, "blockers": standing.blockers })
     });
     let reply = json!({ "parent": rows.next(), "children": rows.collect::<Value>() });
-    Reply::of(&Written { reply, news, warnings })
+    Reply::of(&Written { reply, news, warnings, similar: Vec::new() })
 }

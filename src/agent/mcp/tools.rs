@@ -190,7 +190,12 @@ impl Tool {
         unquote_nulls(&mut sent);
         // A list of objects, which the plan reads itself.
         let mut children = sent.get("children").filter(|_| self == Self::Plan).cloned();
-        children.iter_mut().filter_map(Value::as_array_mut).flatten().filter_map(Value::as_object_mut).for_each(unquote_nulls);
+        children
+            .iter_mut()
+            .filter_map(Value::as_array_mut)
+            .flatten()
+            .filter_map(Value::as_object_mut)
+            .for_each(unquote_nulls);
         if children.is_some() {
             sent.insert("children".into(), json!([]));
         }

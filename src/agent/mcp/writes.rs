@@ -110,7 +110,7 @@ impl Session {
 }
 
 /// The ticket always under that name, and without the comment: the agent knows what it wrote.
-fn shown(Written { reply, news, warnings }: Written<CallResult>) -> Value {
+fn shown(Written { reply, news, warnings, .. }: Written<CallResult>) -> Value {
     let reply = match reply {
         CallResult::Ticket(ticket) => json!({ "ticket": ticket }),
         CallResult::Parts { comment: Some(comment), ticket, .. } => {
@@ -118,5 +118,5 @@ fn shown(Written { reply, news, warnings }: Written<CallResult>) -> Value {
         }
         parts => json!(parts),
     };
-    json!(Written { reply, news, warnings })
+    json!(Written { reply, news, warnings, similar: Vec::new() })
 }

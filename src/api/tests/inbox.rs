@@ -104,3 +104,21 @@ async fn a_child_does_not_stop_a_ready_parent_in_silence() {
         ["KAN-4"]
     );
 }
+
+#[tokio::test]
+async fn the_draft_that_a_ready_parent_still_waits_for_is_stuck() {
+    let board = TestBoard::with(json!({})).await;
+    board.create(json!([{ "status": "todo" }, { "parent_id": 1, "status": "backlog" }, { "parent_id": 1 }])).await;
+    let stuck = async || board.call("board::inbox", json!({})).await["stuck"].take();
+    assert_eq!(stuck().await, json!([]));
+    board.update(json!({ "id": 3, "status": "done" })).await;
+    assert_eq!(column(&stuck().await, "key"), ["KAN-2"]);
+}
+
+#[tokio::test]
+async fn a_proposal_is_still_one_after_its_restoring() {
+    let board = TestBoard::with(json!({})).await;
+    board.create(json!([{ "actor": "ann" }])).await;
+    board.call("ticket::delete", json!({ "id": 1 })).await;
+    assert_eq!(board.call("ticket::restore", json!({ "id": 1 })).await["proposed"], true);
+}

@@ -165,3 +165,20 @@ async fn an_agent_that_missed_a_cancel_hears_of_it_and_cannot_undo_it() {
     );
     board.update(json!({ "id": 1, "status": "todo", "actor": "planner" })).await;
 }
+
+#[tokio::test]
+async fn a_ticket_that_was_taken_away_cannot_be_handed_in() {
+    for mut taking in
+        [json!({ "status": "done" }), json!({ "status": "backlog" }), json!({ "assignee": "bob" })]
+    {
+        let board = TestBoard::with_canceled().await;
+        board.create(json!([{}])).await;
+        board.claim(1, "ann").await;
+        taking["id"] = 1.into();
+        board.update(taking).await;
+        let hand_in = json!({ "id": 1, "status": "in_review", "actor": "ann" });
+        board.refusal("ticket::move", hand_in.clone(), Code::ClaimLost).await;
+        board.update(json!({ "id": 1, "status": "todo", "assignee": "ann" })).await;
+        board.call("ticket::move", hand_in).await;
+    }
+}

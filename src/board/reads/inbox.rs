@@ -36,8 +36,10 @@ impl Reader<'_> {
     /// A ticket stands in the first of the lists that it fits.
     pub fn inbox(self, limit: usize) -> InboxTickets {
         let marks = self.marks();
-        let (stuck, mut listed) =
-            self.stuck_with(&(self.unattended() | self.canceled_foundations() | self.last_parts()), limit);
+        let (stuck, mut listed) = self.stuck_with(
+            &(self.unattended() | self.canceled_foundations() | self.last_parts()),
+            limit,
+        );
         let stuck_total = slots::count(&listed);
         let mut list = |members: &Slots| {
             let own = members - &listed;
@@ -63,8 +65,12 @@ impl Reader<'_> {
     fn last_parts(self) -> Slots {
         let (board, marks) = (self.board, self.marks());
         let parents = (self.lane(Role::Ready) | self.lane(Role::Active)) & &marks[Mark::Heading];
-        let open = |parent: Slot| board.children(&board[parent]).filter(move |child| self.is_open(&board[*child]));
-        let stopped = parents.into_iter().filter(|parent| open(*parent).all(|child| self.stuck_reason(child).is_some()));
+        let open = |parent: Slot| {
+            board.children(&board[parent]).filter(move |child| self.is_open(&board[*child]))
+        };
+        let stopped = parents
+            .into_iter()
+            .filter(|parent| open(*parent).all(|child| self.stuck_reason(child).is_some()));
         stopped.flat_map(open).collect::<Slots>() - &marks[Mark::Proposed]
     }
 

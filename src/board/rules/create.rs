@@ -54,6 +54,14 @@ pub struct NewTicket {
     pub idempotency_key: Option<String>,
 }
 
+/// An open ticket of which a new one may be a duplicate.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Similar {
+    pub key: String,
+    /// The line of warnings that says so.
+    pub warning: String,
+}
+
 impl<'a> Draft<'a> {
     pub fn create(&mut self, new: &NewTicket) -> Result<Slot> {
         let keyed = KeyedCall::new("create", &new.actor, &new.idempotency_key)?;
@@ -139,15 +147,16 @@ impl<'a> Draft<'a> {
         });
         let candidates = candidates.unique().map(|slot| &reader.board[slot]);
         let twins = candidates.filter(|other| Title::read(&other.title).is_like(&title));
-        let warnings = twins.take(MOST_TWINS).map(|twin| {
-            format!(
+        let similar = twins.take(MOST_TWINS).map(|twin| Similar {
+            key: twin.key.clone(),
+            warning: format!(
                 "{} is open and has nearly the same title: {:?}",
                 twin.key,
                 text::excerpt(&twin.title)
-            )
+            ),
         });
-        let warnings = warnings.collect_vec();
-        self.warnings.extend(warnings);
+        self.similar = similar.collect();
+        self.warnings.extend(self.similar.iter().map(|similar| similar.warning.clone()));
     }
 
     fn next_number(&self) -> Result<u64> {

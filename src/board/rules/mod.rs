@@ -74,6 +74,7 @@ pub struct Draft<'a> {
     pub lacks_writes: bool,
     /// Things that the caller should know although the call succeeded.
     pub warnings: Vec<String>,
+    pub similar: Vec<create::Similar>,
     /// What others did on the ticket since the caller, who holds it, last wrote.
     pub news: Vec<NewsItem>,
 }
@@ -101,6 +102,7 @@ impl<'a> Draft<'a> {
             told: ToldNews::default(),
             lacks_writes: false,
             warnings: Vec::new(),
+            similar: Vec::new(),
             news: Vec::new(),
         }
     }

@@ -148,17 +148,31 @@ impl Draft<'_> {
 
     /// Nor may it hand in a ticket that was finished, pulled back or reassigned under it.
     fn guard_taken_away(&self, edit: &Edit) -> Result<()> {
-        let is_hand_in = edit.actor != USER && edit.has_changed(Field::Status) && self.settings.is_handed_in(&edit.ticket.status);
-        let Some(before) = self.stored(edit).filter(|before| is_hand_in && !self.reader().is_in(Role::Review, before)) else {
+        let is_hand_in = edit.actor != USER
+            && edit.has_changed(Field::Status)
+            && self.settings.is_handed_in(&edit.ticket.status);
+        let Some(before) = self
+            .stored(edit)
+            .filter(|before| is_hand_in && !self.reader().is_in(Role::Review, before))
+        else {
             return Ok(());
         };
-        let is_its_own = self.reader().is_workable(before) && before.assignee.as_ref() == Some(&edit.actor);
-        let ending = before.history().find(|(_, change)| change.field == Field::Claim && change.from["actor"] == edit.actor);
+        let is_its_own =
+            self.reader().is_workable(before) && before.assignee.as_ref() == Some(&edit.actor);
+        let ending = before
+            .history()
+            .find(|(_, change)| change.field == Field::Claim && change.from["actor"] == edit.actor);
         match ending.map(|(entry, _)| entry.actor.as_str()) {
             Some(taker) if !is_its_own && ![&edit.actor, BOARD_ACTOR].contains(&taker) => {
-                Err(Error::new(Code::ClaimLost, format!("{taker} has ended your claim on {}, which is in {}", before.key, before.status))
-                    .advising("; stop work on it, and say in a comment how far you got")
-                    .about(&before.key))
+                Err(Error::new(
+                    Code::ClaimLost,
+                    format!(
+                        "{taker} has ended your claim on {}, which is in {}",
+                        before.key, before.status
+                    ),
+                )
+                .advising("; stop work on it, and say in a comment how far you got")
+                .about(&before.key))
             }
             _ => Ok(()),
         }

@@ -60,8 +60,11 @@ impl Draft<'_> {
                 let mut edit = self.open_beside(slot, &open.actor);
                 edit.ticket
                     .change_attempt(id, |attempt| attempt.began_on.clone_from(&findings.tip));
-                let before = std::mem::replace(&mut edit.ticket.work_mut().facts, findings.work.clone());
-                if let Some((old, new)) = before.base.zip(findings.work.base.as_ref()).filter(|(old, new)| old != *new) {
+                let before =
+                    std::mem::replace(&mut edit.ticket.work_mut().facts, findings.work.clone());
+                if let Some((old, new)) =
+                    before.base.zip(findings.work.base.as_ref()).filter(|(old, new)| old != *new)
+                {
                     self.post(&mut edit, format!("It was built for `{old}`. This run's base is `{new}`, so it is now built for that."), None);
                 }
                 edit.name_branch();
@@ -105,7 +108,11 @@ impl Draft<'_> {
             work.stale_returns += 1;
             if work.stale_returns > work.retries.attempts.max(1) {
                 (work.stale_returns, work.failures) = (0, work.retries.attempts.saturating_sub(1));
-                return self.fail(edit, Ending::Failed, &format!("{conflict} Its agent has not put that right."));
+                return self.fail(
+                    edit,
+                    Ending::Failed,
+                    &format!("{conflict} Its agent has not put that right."),
+                );
             }
             self.post(&mut edit, format!("{conflict} An agent takes it from here."), None);
             self.save(edit);

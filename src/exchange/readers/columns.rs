@@ -35,6 +35,8 @@ pub enum Column {
     Started,
     Completed,
     Due,
+    NotBefore,
+    Paused,
     Archived,
     Deleted,
     Ignore,
@@ -44,7 +46,7 @@ pub const JIRA_KEYS: &str =
     "issuekey workitemkey clavedeincidencia cledeticket chavedaitem chavedoitem vorgangsschlussel";
 
 /// The best first: in English, and as Jira has them in Spanish, French, Portuguese and German.
-const NAMES: [(Column, &str); 25] = [
+const NAMES: [(Column, &str); 27] = [
     (Column::Id, JIRA_KEYS),
     (Column::Id, "key id identifier ticketid taskid clave cle chave schlussel"),
     (Column::Number, "issueid workitemid iddelaincidencia iddeticket iddaitem iddoitem vorgangsid"),
@@ -103,6 +105,8 @@ const NAMES: [(Column, &str); 25] = [
         "due duedate deadline fechadevencimiento datedecheance datalimite datadeentrega \
          falligkeitsdatum",
     ),
+    (Column::NotBefore, "notbefore"),
+    (Column::Paused, "paused"),
     (Column::Archived, "archived"),
     (Column::Deleted, "deleted"),
 ];

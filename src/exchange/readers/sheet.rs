@@ -18,11 +18,17 @@ use crate::exchange::input::Input;
 use crate::exchange::{ColumnChoice, Reading, dates};
 use crate::text;
 
-const TIMES: [Column; 5] =
-    [Column::Created, Column::Updated, Column::Started, Column::Completed, Column::Due];
+const TIMES: [Column; 6] = [
+    Column::Created,
+    Column::Updated,
+    Column::Started,
+    Column::Completed,
+    Column::Due,
+    Column::NotBefore,
+];
 
 /// The fields that a sheet tells only if it has one of these columns.
-const TOLD_BY: [(Field, &[Column]); 13] = [
+const TOLD_BY: [(Field, &[Column]); 14] = [
     (Field::Description, &[Column::Description]),
     (Field::Status, &[Column::Status, Column::Category]),
     (Field::Priority, &[Column::Priority]),
@@ -33,6 +39,7 @@ const TOLD_BY: [(Field, &[Column]); 13] = [
     (Field::Acceptance, &[Column::Acceptance]),
     (Field::Checked, &[Column::Acceptance]),
     (Field::Due, &[Column::Due]),
+    (Field::NotBefore, &[Column::NotBefore]),
     (Field::Result, &[Column::Result]),
     (Field::DeletedAt, &[Column::Archived, Column::Deleted]),
     (Field::NotBefore, &[]),
@@ -202,6 +209,10 @@ impl<'a> Sheet<'a> {
             created_at: fields.time("created")?,
             updated_at: fields.time("updated")?,
             due: fields.time_or_leave("due")?,
+            not_before: fields.time_or_leave("notbefore")?,
+            is_withheld: fields.text("paused").is_some_and(|cell| {
+                !["no", "false", "0"].iter().any(|no| crate::text::same(&cell, no))
+            }),
             started_at: fields.time_or_leave("started")?,
             closed_at: fields.time_or_leave("completed")?,
             parent: fields.text("parent"),

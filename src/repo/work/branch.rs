@@ -213,8 +213,13 @@ impl Branch {
     pub fn marked_conflicts(&self, worktree: &Worktree) -> Vec<String> {
         let is_marked = |file: &String| {
             let file = worktree.git.folder.join(file);
-            let content = file.metadata().is_ok_and(|found| found.is_file() && found.len() < LARGEST_POINTER).then(|| fs::read_to_string(file));
-            content.and_then(Result::ok).is_some_and(|text| text.contains("<<<<<<< ") && text.contains("oid sha256:"))
+            let content = file
+                .metadata()
+                .is_ok_and(|found| found.is_file() && found.len() < LARGEST_POINTER)
+                .then(|| fs::read_to_string(file));
+            content
+                .and_then(Result::ok)
+                .is_some_and(|text| text.contains("<<<<<<< ") && text.contains("oid sha256:"))
         };
         self.conflicts().into_iter().filter(is_marked).collect()
     }

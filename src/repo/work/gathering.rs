@@ -81,7 +81,9 @@ impl Branch {
         elsewhere.extend(self.last_commit_elsewhere(&moves, &tip, is_away)?);
         let mut is_on_branch = true;
         if is_away || !elsewhere.is_empty() {
-            let parts = elsewhere.into_iter().map(|commit| Part { name: "the work from another branch".into(), commit });
+            let parts = elsewhere
+                .into_iter()
+                .map(|commit| Part { name: "the work from another branch".into(), commit });
             let all = self.git.join(&tip, &parts.collect_vec())?;
             is_on_branch = self.switch(worktree, &all.commit)?;
             self.add_conflicts(&all)?;
@@ -110,11 +112,15 @@ impl Branch {
         moves: &[Entry],
     ) -> io::Result<Option<(String, String)>> {
         let (base, name) = (&self.repository.base, self.repository.base_name());
-        let was_on_base = moves.iter().any(|entry| {
-            entry.is_checkout() && entry.words.ends_with(&format!(" to {name}"))
-        });
+        let was_on_base = moves
+            .iter()
+            .any(|entry| entry.is_checkout() && entry.words.ends_with(&format!(" to {name}")));
         let upstream = was_on_base.then(|| self.repository.upstream_commit()).flatten();
-        let is_pulled = |entry: &Entry| upstream.as_ref().is_some_and(|tip| self.git.contains(tip, &entry.commit).unwrap_or(false));
+        let is_pulled = |entry: &Entry| {
+            upstream
+                .as_ref()
+                .is_some_and(|tip| self.git.contains(tip, &entry.commit).unwrap_or(false))
+        };
         let is_agents = |entry: &&Entry| {
             let is_from_afar = entry.words.is_empty()
                 || FROM_AFAR.iter().any(|words| entry.words.starts_with(words));
@@ -124,7 +130,8 @@ impl Branch {
                     && entry.at <= own.at + MOVED_BY_AGENT_WITHIN
             };
             // Git writes a move of the branch that is checked out to both logs, in the same words.
-            was_on_base && moves.contains(entry) && !is_pulled(entry) || is_from_afar && moves.iter().any(made)
+            was_on_base && moves.contains(entry) && !is_pulled(entry)
+                || is_from_afar && moves.iter().any(made)
         };
         let count = if moves.is_empty() {
             0
@@ -142,14 +149,31 @@ impl Branch {
     }
 
     /// The agent's last commit, if it made that off the branch and did not throw it away.
-    fn last_commit_elsewhere(&self, moves: &[Entry], tip: &str, is_away: bool) -> io::Result<Option<String>> {
+    fn last_commit_elsewhere(
+        &self,
+        moves: &[Entry],
+        tip: &str,
+        is_away: bool,
+    ) -> io::Result<Option<String>> {
         let Some(place) = moves.iter().position(Entry::makes_commit) else { return Ok(None) };
         // Where it was when it left that branch.
         let leaving = moves[..place].iter().rposition(Entry::is_checkout);
-        let Some(Entry { commit, .. }) = leaving.map_or(moves.first().filter(|_| is_away), |leaving| moves.get(leaving + 1)) else {
+        let from_own = format!("checkout: moving from {} to ", self.name().unwrap_or_default());
+        if leaving.is_some_and(|leaving| moves[leaving].words.starts_with(&from_own)) {
+            return Ok(None);
+        }
+        let Some(Entry { commit, .. }) =
+            leaving.map_or(moves.first().filter(|_| is_away), |leaving| moves.get(leaving + 1))
+        else {
             return Ok(None);
         };
-        let holders = self.git.lines(["for-each-ref", "--format=%(refname)", "--points-at", commit, "refs/heads"])?;
+        let holders = self.git.lines([
+            "for-each-ref",
+            "--format=%(refname)",
+            "--points-at",
+            commit,
+            "refs/heads",
+        ])?;
         let is_all_it_did = self.record.visit.as_ref().is_some_and(|visit| visit.began_on == tip);
         Ok((leaving.is_none() || is_all_it_did || !holders.is_empty()).then(|| commit.clone()))
     }

@@ -163,7 +163,9 @@ impl Branch {
             git.maybe(["update-index", "-q", "--unmerged", "--refresh"]).ok();
             git.ask(["read-tree", "--dry-run", "-m", "-u", &from, to]).is_ok()
         };
-        if worktree.unfinished().is_some() || !(is_free() || self.undo_preparation(worktree)? && is_free()) {
+        if worktree.unfinished().is_some()
+            || !(is_free() || self.undo_preparation(worktree)? && is_free())
+        {
             return Ok(false);
         }
         let changed = worktree.uncommitted()?;

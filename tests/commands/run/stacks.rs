@@ -200,15 +200,28 @@ fn what_prepare_left_is_not_in_the_way() {
     night.shell("echo newer >> lock; git commit -qam Newer");
     night.board.run(&["reject", "1", "Again"]).success();
     night.once(&flags).success();
-    assert_eq!((night.git("show kanban/KAN-2:lock"), night.starts("KAN-2")), ("locked\nnewer\n".into(), 1));
+    assert_eq!(
+        (night.git("show kanban/KAN-2:lock"), night.starts("KAN-2")),
+        ("locked\nnewer\n".into(), 1)
+    );
 }
 
 #[test]
 fn work_that_stays_stale_whatever_its_agent_does_goes_to_a_person() {
-    let night = stack(2, "[ $KEY = KAN-1 ] || [ $TRY = 1 ] || { hand_in; exit; }; commit $KEY.txt; hand_in");
+    let night = stack(
+        2,
+        "[ $KEY = KAN-1 ] || [ $TRY = 1 ] || { hand_in; exit; }; commit $KEY.txt; hand_in",
+    );
     // Git does not list this change, and does not move over it either.
-    night.shell(&format!("cd '{}'; git update-index --assume-unchanged KAN-1.txt; echo mine > KAN-1.txt", night.worktree("2").display()));
+    night.shell(&format!(
+        "cd '{}'; git update-index --assume-unchanged KAN-1.txt; echo mine > KAN-1.txt",
+        night.worktree("2").display()
+    ));
     night.board.run(&["reject", "1", "Again"]).success();
     let log = night.once(&[]).success();
-    assert_eq!((&night.work("KAN-2")["state"], &night.ticket("KAN-2")["waiting"], night.starts("KAN-2")), (&json!("stale"), &json!(true), 4), "{log}");
+    assert_eq!(
+        (&night.work("KAN-2")["state"], &night.ticket("KAN-2")["waiting"], night.starts("KAN-2")),
+        (&json!("stale"), &json!(true), 4),
+        "{log}"
+    );
 }

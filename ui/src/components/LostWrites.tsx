@@ -10,9 +10,6 @@ import { Button, IconButton, RowButton } from './Button'
 import { ConfirmDialog } from './Dialog'
 import { Banner } from './feedback'
 
-/** The line of `problems` that this banner says in its own words. */
-export const isLossNotice = (problem: string): boolean => problem.startsWith('board.json was replaced')
-
 function amountOf({ tickets, comments, changes }: Missing): string {
   const counts = Object.entries({ ticket: tickets, comment: comments, change: changes })
   const parts = counts.filter(([, count]) => count > 0).map(([noun, count]) => counted(count, noun))

@@ -5,13 +5,13 @@ import { useInfo, useRuntime } from '../data/runtime'
 import { useStored } from '../lib/stored'
 import { IconButton } from './Button'
 import { Banner } from './feedback'
-import { isLossNotice } from './LostWrites'
 
 /** What is wrong with the board's file or its settings, for as long as it is. */
 export function Problems() {
   const { info } = useRuntime()
   useEffect(info.watch, [])
-  const problems = useInfo()?.problems
+  // That of lost writes has a banner of its own.
+  const { problems, missing_problem } = useInfo() ?? {}
   const [dismissed, dismiss] = useStored<string[]>('kanban:dismissed-problems', [], 'tab')
   // A problem that was mended is news again if it returns.
   useEffect(() => {
@@ -19,7 +19,8 @@ export function Problems() {
     if (lasting.length < dismissed.length) dismiss(lasting)
   }, [problems, dismissed, dismiss])
 
-  const shown = problems?.filter((problem) => !dismissed.includes(problem) && !isLossNotice(problem)) ?? []
+  const shown =
+    problems?.filter((problem) => !dismissed.includes(problem) && problem !== missing_problem) ?? []
   if (!problems || shown.length === 0) return null
   return (
     <Banner tone="warn" actions={<IconButton icon={X} label="Dismiss" onClick={() => dismiss(problems)} />}>

@@ -870,6 +870,7 @@ export interface Wire {
         subscribers: SubscriberCounts
         problems: string[]
         missing?: Missing | null
+        missing_problem?: string | null
         version: string
         data_path: string
         id_prefix: string
@@ -975,6 +976,7 @@ export interface Wire {
     'kanban::work::agenda': {
       request: {
         worktrees: string[]
+        with_landed?: boolean
       }
       response: {
         watched: WorkOrder[]

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import { IconButton, RowButton } from '../components/Button'
 import { Banner } from '../components/feedback'
-import { LinkedText, useKeyPattern } from '../components/Prose'
+import { LinkedText } from '../components/Prose'
 import { useFailure } from '../data/action'
 import { explainFor, sentence } from '../data/failures'
 import { isOpen, type Row } from '../data/model'
@@ -15,6 +15,8 @@ type Warned = Pick<Row, 'id' | 'key'>
 interface Warning {
   about: Warned & { deleted: boolean }
   text: string
+  /** The key of the ticket that it may be a duplicate of. */
+  other?: string
 }
 
 const warningsOn = (ticketId: string) => storedValue<Warning[]>(`kanban:warnings:${ticketId}`, [], 'tab')
@@ -22,10 +24,16 @@ const warningsOn = (ticketId: string) => storedValue<Warning[]>(`kanban:warnings
 /** Keeps a reply's warnings for the screen of `ticketId`: that of the reply's ticket, or of its parent. */
 export function noteWarnings(
   ticketId: string,
-  reply: Warned & Pick<Row, 'deleted_at'> & { warnings?: string[] },
+  reply: Warned &
+    Pick<Row, 'deleted_at'> & { warnings?: string[]; similar?: { key: string; warning: string }[] },
 ): void {
-  const { id, key, deleted_at, warnings = [] } = reply
-  const fresh = warnings.map((text) => ({ about: { id, key, deleted: !!deleted_at }, text }))
+  const { id, key, deleted_at, warnings = [], similar = [] } = reply
+  const about = { id, key, deleted: !!deleted_at }
+  const fresh = warnings.map((text) => ({
+    about,
+    text,
+    other: similar.find(({ warning }) => warning === text)?.key,
+  }))
   warningsOn(ticketId).update((kept) => [...kept.filter(({ about }) => about.id !== id), ...fresh])
 }
 
@@ -33,7 +41,6 @@ export function noteWarnings(
 export function Warnings({ ticket, query }: TicketProps) {
   const { api } = useRuntime()
   const info = useInfo()
-  const keys = useKeyPattern()
   const store = warningsOn(ticket.id)
   const { error, fail, clear } = useFailure()
   const dismiss = (warning: Warning) => {
@@ -46,13 +53,10 @@ export function Warnings({ ticket, query }: TicketProps) {
       .catch((failure) => fail(explainFor(key, 'canceled', failure)))
 
   return useStore(store).map((warning) => {
-    const { about, text } = warning
+    const { about, text, other } = warning
     const subject = [ticket, ...ticket.children].find(({ id }) => id === about.id)
     if (!subject || !(about.deleted ? subject.deleted_at : isOpen(info, subject))) return null
     // A warning that names no other ticket is advice for agents.
-    const other = [...text.matchAll(keys)].find(
-      ([, key]) => key && key !== about.key && key !== subject.parent_key,
-    )?.[1]
     if (!other && !about.deleted) return null
     const actions = (
       <span className="kb-actions">

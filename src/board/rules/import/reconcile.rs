@@ -95,16 +95,20 @@ impl<'a> Intake<'a> {
         } else {
             baseline.set_time(origin.changed_at.max(baseline.time()));
         }
+        wanted.comments.clone_from(&theirs.comments);
         self.withdraw_trust(ours, &mut wanted, origin);
         if let (Some(_), Loose::Known(source)) = (source, &mut wanted.source) {
             source.baseline = Some(baseline.to_string());
         }
-        Ticket { comments: theirs.comments.clone(), ..wanted }
+        wanted
     }
 
     /// Whoever made the ticket ready has not read what a stranger wrote into it since.
     fn withdraw_trust(&mut self, ours: &Ticket, wanted: &mut Ticket, origin: &Origin<'_>) {
-        let is_reworded = INSTRUCTIONS.iter().any(|one| values(ours, *one) != values(wanted, *one));
+        let (added, reworded) = super::revise::comment_changes(ours, wanted);
+        let is_reworded = !added.is_empty()
+            || !reworded.is_empty()
+            || INSTRUCTIONS.iter().any(|one| values(ours, *one) != values(wanted, *one));
         if origin.is_untrusted && is_reworded && self.reader.is_in(Role::Ready, wanted) {
             wanted.status = self.mapping.backlog().into();
             if self.reader.is_in(Role::Ready, wanted) {

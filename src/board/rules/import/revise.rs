@@ -122,7 +122,7 @@ impl Draft<'_> {
 type Reworded<'a> = (usize, &'a Arc<Comment>);
 
 /// Their comments that are new, and those that only they have edited, each with its place here.
-fn comment_changes<'a>(
+pub(super) fn comment_changes<'a>(
     ours: &Ticket,
     theirs: &'a Ticket,
 ) -> (Vec<&'a Arc<Comment>>, Vec<Reworded<'a>>) {
