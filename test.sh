@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Runs the tests; with --all, the long browser tours too.
+# Runs the tests; with --all, the longest ones too.
 # The browser tests need Chromium; REQUIRE_BROWSER=1 makes its absence a failure.
 set -euo pipefail
 cd "$(dirname "$0")"
 
 case "$*" in
-  '') browser_tests=test:quick ;;
-  --all) browser_tests=test ;;
+  '') profile=quick browser_tests=test:quick ;;
+  --all) profile=default browser_tests=test ;;
   *)
     echo "usage: ./test.sh [--all]" >&2
     exit 2
@@ -14,7 +14,7 @@ case "$*" in
 esac
 
 if cargo nextest --version >/dev/null 2>&1; then
-  cargo nextest run --locked
+  cargo nextest run --locked --profile "$profile"
 else
   cargo test --locked
 fi

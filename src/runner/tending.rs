@@ -17,7 +17,8 @@ use crate::repo::work::{Repository, Tips};
 
 const AT_MOST_EVERY: Duration = Duration::from_secs(1);
 /// Rounds grow longer with the board, so they also grow rarer.
-const REST_PER_BRANCH: Duration = Duration::from_millis(10);
+const REST_PER_BRANCH: Duration = Duration::from_millis(40);
+const AT_LEAST_EVERY: Duration = Duration::from_secs(30);
 
 /// All that the last look at a branch depended on.
 #[derive(PartialEq)]
@@ -114,7 +115,8 @@ impl Tending {
                 if base != self.base {
                     self.repository.note_base(&base)?;
                 }
-                (self.base, self.due) = (base, Instant::now() + rest.max(AT_MOST_EVERY));
+                (self.base, self.due) =
+                    (base, Instant::now() + rest.clamp(AT_MOST_EVERY, AT_LEAST_EVERY));
                 break;
             }
         }

@@ -1,5 +1,7 @@
 //! Fails each file operation of a commit, a mirror and a recovery in turn.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde_json::json;
 
@@ -104,17 +106,16 @@ fn a_fault_in_recovery_loses_nothing() {
         rig.disk.plan(killed_at, Fault::Dies);
         rig.writer.end_mirror(mirror.write(None)).ok();
 
+        let mut seen = HashSet::new();
         for operation in 0.. {
             let disk = rig.disk.after_kill();
             disk.plan(operation, fault);
             Rig::open(&disk, JOURNALED).ok();
             let case = format!("killed at {killed_at}, then {fault:?} at {operation}");
-            for disk in [
-                disk.after_kill(),
-                disk.after_power_cut(0),
-                disk.after_power_cut(0xAAAA_AAAA),
-                disk.after_power_cut(0x5555_5555),
-            ] {
+            let cuts = [0, 0xAAAA_AAAA, 0x5555_5555].map(|luck| disk.after_power_cut(luck));
+            for disk in
+                cuts.into_iter().filter(|cut| seen.insert(cut.image())).chain([disk.after_kill()])
+            {
                 let mut recovered = Rig::open(&disk, JOURNALED).unwrap();
                 ledger.check(&mut recovered, &case);
                 recovered.writer.mirror().unwrap();
