@@ -48,6 +48,6 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 }
 
 async fn is_running(client: &mut Client, ticket: &Id) -> anyhow::Result<bool> {
-    let work = client.call(&Get::without_thread(&ticket.to_string())).await?.full.standing.work;
+    let work = client.call(&Get::without_thread(ticket.to_string())).await?.full.standing.work;
     Ok(work.is_some_and(|work| work.state == Some(WorkState::Running)))
 }
