@@ -14,6 +14,7 @@ import { LaneCount } from './LaneCount'
 import { type Lane, locate, rowAt } from './lanes'
 import { OlderWork } from './older-work'
 
+const SETTLING_MS = 600
 const TYPICAL_CARD_HEIGHT = 104
 const estimateSize = () => TYPICAL_CARD_HEIGHT
 
@@ -37,6 +38,10 @@ export const LaneView = memo(function LaneView({ lane, listing }: LaneViewProps)
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<HTMLUListElement>(null)
   const scrollKey = `${listing}:${lane.id}`
+  const settling = useRef<{ id: string; until: number } | undefined>(undefined)
+  const letGo = () => {
+    settling.current = undefined
+  }
   const virtualizer = useVirtualizer({
     count: lane.total,
     getScrollElement: () => scroller.current,
@@ -67,10 +72,16 @@ export const LaneView = memo(function LaneView({ lane, listing }: LaneViewProps)
     const card = cardIn(list.current, wanted.id)
     if (card) {
       if (wanted.focus) card.querySelector('button')?.focus({ preventScroll: true })
-      reveal(card)
+      settling.current = { id: wanted.id, until: performance.now() + SETTLING_MS }
       wantedCard.set(undefined)
     } else if (index !== undefined) virtualizer.scrollToIndex(index)
     else if (wanted.end) virtualizer.scrollToIndex(wanted.end === 'top' ? 0 : lane.total - 1)
+  })
+
+  // The cards around a revealed one are measured over the next draws, which can push it out of view again.
+  useLayoutEffect(() => {
+    if (settling.current && performance.now() < settling.current.until)
+      reveal(cardIn(list.current, settling.current.id))
   })
 
   const drawn = items.map(({ index }) => rowAt(lane, index))
@@ -92,7 +103,13 @@ export const LaneView = memo(function LaneView({ lane, listing }: LaneViewProps)
           />
         )}
       </div>
-      <div ref={scroller} className="kb-lane-scroller">
+      <div
+        ref={scroller}
+        className="kb-lane-scroller"
+        onWheel={letGo}
+        onPointerDown={letGo}
+        onKeyDownCapture={letGo}
+      >
         <div ref={setNodeRef} style={{ height: virtualizer.getTotalSize() }}>
           <ul ref={list} style={{ transform: `translateY(${items[0]?.start ?? 0}px)` }}>
             {items.map(({ index, size }, at) => {
