@@ -1,7 +1,7 @@
 // Logic of the pages that needs no browser.
 import { expect, test } from '@playwright/test'
 import { isFinished } from '../src/data/model.ts'
-import { movesFor } from '../src/settings/column-moves.ts'
+import { findReusedIds, movesFor } from '../src/settings/column-moves.ts'
 import { toDraft } from '../src/settings/draft.ts'
 import { findProblems } from '../src/settings/problems.ts'
 
@@ -53,4 +53,10 @@ test('tickets follow a new id, and those of a removed column stay open or finish
   expect(moves('new done canceled')).toEqual(['todo>new', 'live>done'])
   expect(moves('new done live canceled', { todo: 'canceled' })).toEqual(['todo>canceled'])
   expect(moves('new done live canceled', { todo: 'gone' })).toEqual(['todo>new'])
+})
+
+test('an id cannot pass from one column to another in one save', () => {
+  const reused = (words) => [...findReusedIds(toDraft({ columns: columnsOf(words) }), info).keys()]
+  expect(reused('todo:new ready:todo done live canceled')).toEqual(['/columns/0/id'])
+  expect(reused('todo new:Ideas done')).toEqual([])
 })

@@ -8,3 +8,15 @@ export function Property({ name, children }: { name: string; children: ReactNode
     </div>
   )
 }
+
+/** Those of `facts` that have a value. */
+export function Properties({ facts }: { facts: Record<string, ReactNode> }) {
+  return Object.entries(facts).map(
+    ([name, value]) =>
+      value && (
+        <Property key={name} name={name}>
+          {value}
+        </Property>
+      ),
+  )
+}

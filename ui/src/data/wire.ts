@@ -127,6 +127,7 @@ export interface Wire {
       response: {
         missing?: Missing | null
         questions: DecisionList
+        unconfigured: string[]
         readiness: Readiness
         total: number
         review: InboxList

@@ -7,6 +7,7 @@ import { useInfo } from '../data/runtime'
 import { splitList } from '../lib/text'
 import { ColumnMoves } from './ColumnMoves'
 import { ColumnsEditor } from './ColumnsEditor'
+import { findReusedIds } from './column-moves'
 import {
   columnFor,
   columnsOf,
@@ -49,7 +50,7 @@ export function SettingsForm({
 }: ConfigFormProps) {
   const info = useInfo()
   const draft = toDraft(value)
-  const errors = new Map([...hostErrors, ...findProblems(draft)])
+  const errors = new Map([...hostErrors, ...findReusedIds(draft, info), ...findProblems(draft)])
   const form = useRef<HTMLDivElement>(null)
   const formId = useId()
   // The text as typed, with its trailing comma, for as long as it still means the draft's list.

@@ -39,6 +39,20 @@ export function movesFor(draft: Draft, info: Info, chosen: Record<string, string
   })
 }
 
+/** By JSON pointer, each id that passes from one column to another, which would get its tickets too. */
+export function findReusedIds(draft: Draft, info: Pick<Info, 'columns'> | undefined): Map<string, string> {
+  const ids = idsOf(draft)
+  const labels = columnsOf(draft).map(({ label }) => textOf(label).trim())
+  const reused = (info?.columns ?? []).flatMap(({ id, label }): [string, string][] => {
+    const at = ids.indexOf(id)
+    const hasPassed = at >= 0 && labels[at] !== label && labels.includes(label)
+    return hasPassed
+      ? [[`/columns/${at}/id`, `The tickets of ${label} have this id. Save its new id first.`]]
+      : []
+  })
+  return new Map(reused)
+}
+
 /** Whether the settings in force are those that a plan was made for. */
 export const isDue = ({ boardFile, columns }: MovePlan, info: Info): boolean =>
   boardFile === info.board_file && columns.join('\n') === info.columns.map(({ id }) => id).join('\n')

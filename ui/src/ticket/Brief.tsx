@@ -4,7 +4,7 @@ import { Dialog } from '../components/Dialog'
 import { Banner, Loading } from '../components/feedback'
 import { displayName } from '../components/marks'
 import { Outcome } from '../components/Outcome'
-import { Property } from '../components/Property'
+import { Properties } from '../components/Property'
 import { LinkedText, Prose } from '../components/Prose'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
@@ -42,14 +42,7 @@ function Standing({ ticket }: Pick<Briefing, 'ticket'>) {
   }
   return (
     <dl className="kb-facts">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <Property key={name} name={name}>
-              {value}
-            </Property>
-          ),
-      )}
+      <Properties facts={facts} />
     </dl>
   )
 }

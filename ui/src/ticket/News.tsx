@@ -3,7 +3,7 @@ import { Time } from '../components/Time'
 import { PERSON } from '../data/api'
 import type { NewsItem, Ticket } from '../data/model'
 
-const DEEDS: Record<NewsItem['type'], string> = {
+const NEWS_WORDS: Record<NewsItem['type'], string> = {
   comment: 'commented',
   comment_edited: 'edited a comment',
   answer: 'answered',
@@ -32,7 +32,7 @@ export function News({ ticket }: { ticket: Ticket }) {
         <div key={`${at} ${type} ${comment_id}`} className="kb-event">
           <Avatar name={actor} />
           <div>
-            <b>{displayName(actor)}</b> {DEEDS[type]} <Time at={at} />
+            <b>{displayName(actor)}</b> {NEWS_WORDS[type]} <Time at={at} />
           </div>
         </div>
       ))}

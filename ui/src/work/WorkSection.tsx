@@ -1,6 +1,6 @@
 import { CircleStop } from 'lucide-react'
 import { RowButton } from '../components/Button'
-import { Property } from '../components/Property'
+import { Properties } from '../components/Property'
 import { Section } from '../components/Section'
 import { Time, ticks } from '../components/Time'
 import { StateChip } from '../components/work-chips'
@@ -33,14 +33,7 @@ function WorkFacts({ work }: { work: Work }) {
   }
   return (
     <dl className="kb-facts kb-work">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <Property key={name} name={name}>
-              {value}
-            </Property>
-          ),
-      )}
+      <Properties facts={facts} />
     </dl>
   )
 }
