@@ -26,6 +26,8 @@ pub struct Inbox {
     pub questions: decision::ListReply,
     #[serde(flatten)]
     pub tickets: InboxTickets,
+    /// The columns that hold tickets and that the settings lack; kanban::column::move empties one.
+    pub unconfigured: Vec<String>,
     /// For a run, which counts a blocker in review as met.
     pub readiness: Readiness,
 }
@@ -37,6 +39,11 @@ pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
         missing: snapshot.state.missing,
         questions: decision::list(snapshot, open)?,
         tickets: reader.inbox(super::most(limit)),
+        unconfigured: reader
+            .statuses(false)
+            .filter(|status| reader.settings.columns.iter().all(|column| column.id != *status))
+            .map(str::to_owned)
+            .collect(),
         readiness: reader.readiness(Some(ANY_AGENT), &Route { stack: true, ..Route::default() })?,
     })
 }

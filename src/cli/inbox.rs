@@ -34,12 +34,17 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if options.json {
         return Ok(output::json(&inbox)?);
     }
-    let (Inbox { missing, questions, tickets, readiness }, mut page) = (inbox, Page::new());
+    let (Inbox { missing, questions, tickets, unconfigured, readiness }, mut page) =
+        (inbox, Page::new());
     if let Some(missing) = missing {
         page.heading("Missing writes");
         page.entry("  ", PLAIN, &missing.notice(), HELD_UP);
     }
     asked(&mut page, &questions);
+    let (count, advice) = (unconfigured.len(), "kanban call column::move from=OLD to=NEW");
+    section(&mut page, "Columns that the settings lack", Some(advice), (count, count), |page| {
+        unconfigured.iter().for_each(|status| page.entry("  ", PLAIN, status, PLAIN));
+    });
     for (list, heading, advice) in [
         (&tickets.review, "In review", VERDICT),
         (&tickets.stalled, "Stalled", "kanban edit TICKET --assignee '' releases it"),

@@ -13,7 +13,7 @@ use tokio::time::{sleep, sleep_until, timeout};
 
 use super::log::Log;
 use super::program::readable_claude_event;
-use super::supervisor::{self, Report, Supervised};
+use super::supervisor::{self, Supervised, Termination};
 use super::workplace::{self, Setup, Workplace};
 use super::{Pass, Run, clock, hand_in, prompt};
 use crate::api::attempt::{Assignment, Ended, Watch};
@@ -230,12 +230,12 @@ impl RunningAttempt {
         let report = process.stop().await?;
         timeout(LAST_OUTPUT_WITHIN, copying).await.ok();
         Ok(match report {
-            Report::Ended(raw) => Halt::Ended {
+            Termination::Ended(raw) => Halt::Ended {
                 how: format!("ended ({})", ExitStatus::from_raw(raw)),
                 is_success: raw == 0,
             },
-            Report::CannotStart(cause) => Halt::CannotStart(cause),
-            Report::Stopped => halt,
+            Termination::CannotStart(cause) => Halt::CannotStart(cause),
+            Termination::Stopped => halt,
         })
     }
 

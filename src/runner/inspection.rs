@@ -8,7 +8,7 @@ use super::workplace::wanted;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::board::rules::work::Findings;
 use crate::board::work::Footing;
-use crate::repo::work::{Branch, Repository};
+use crate::repo::work::{Branch, Part, Repository};
 
 /// `searched` is a commit of the base up to which it has not landed.
 pub fn inspect(
@@ -46,8 +46,29 @@ pub fn inspect(
     match carrying.filter(|_| found.work.landed.is_none() && found.flaw.is_none()) {
         Some(_) if tip.is_none() => Ok(lacking("its branch", found)),
         Some(footings) => carried_over(branch, footings, base, found),
+        None if tip.is_some() && order.inspected && !order.stale && found.work.landed.is_none() => {
+            without_dropped_commits(branch, base, found)
+        }
         None => Ok(found),
     }
+}
+
+/// After a reset or an amend of the base, it would bring back what that took out.
+fn without_dropped_commits(
+    branch: &mut Branch,
+    base: &str,
+    found: Findings,
+) -> io::Result<Findings> {
+    let (repository, footings) = (branch.repository.clone(), found.work.stands_on.clone());
+    let mut allowed = wanted(&repository, base, &footings);
+    allowed.extend(
+        repository.upstream_commit().map(|commit| Part { name: "upstream".into(), commit }),
+    );
+    if !branch.own_change(&branch.expect_tip()?, base)?.holds_withdrawn(&allowed)? {
+        return Ok(found);
+    }
+    // A conflict waits for its next start.
+    carried_over(branch, &footings, base, found).map(|found| Findings { conflict: None, ..found })
 }
 
 /// The attempt that follows asks a person for it.

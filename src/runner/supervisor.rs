@@ -21,7 +21,7 @@ use crate::client::assignment;
 use crate::processes::{self, Family};
 
 #[derive(Serialize, Deserialize)]
-pub enum Report {
+pub enum Termination {
     /// With the command's raw status.
     Ended(i32),
     Stopped,
@@ -78,14 +78,14 @@ impl Supervised {
     }
 
     /// Returns when no process of the command is left.
-    pub async fn stop(mut self) -> io::Result<Report> {
+    pub async fn stop(mut self) -> io::Result<Termination> {
         self.lifeline.shutdown().await.ok();
         self.ended().await;
         let reap = move || {
             let status = self.child.wait()?;
             Ok(serde_json::from_slice(&self.report).unwrap_or_else(|_| {
                 Family { mark: &self.mark, has_own_children: false }.end();
-                Report::Ended(status.into_raw())
+                Termination::Ended(status.into_raw())
             }))
         };
         spawn_blocking(reap).await?
@@ -122,24 +122,24 @@ pub fn supervise(Options { lifeline, locks, command }: Options) -> anyhow::Resul
     let report = match Command::new(&command[0]).args(&command[1..]).process_group(0).spawn() {
         Ok(child) => watch(&child, lifeline.try_clone()?, &mark)?,
         Err(cause) => {
-            Report::CannotStart(format!("cannot start {}: {cause}", command[0].display()))
+            Termination::CannotStart(format!("cannot start {}: {cause}", command[0].display()))
         }
     };
     Ok(serde_json::to_writer(lifeline, &report)?)
 }
 
-fn watch(command: &Child, mut lifeline: UnixStream, mark: &str) -> anyhow::Result<Report> {
+fn watch(command: &Child, mut lifeline: UnixStream, mark: &str) -> anyhow::Result<Termination> {
     let ((sender, reports), pid) = (mpsc::channel(), command.id().cast_signed());
     let stopper = sender.clone();
     thread::spawn(move || {
         lifeline.read_to_end(&mut Vec::new()).ok();
-        stopper.send(Report::Stopped)
+        stopper.send(Termination::Stopped)
     });
     thread::spawn(move || {
         let mut status = 0;
         // SAFETY: a plain system call. It also reaps the orphans.
         while ![pid, -1].contains(&unsafe { libc::waitpid(-1, &mut status, 0) }) {}
-        sender.send(Report::Ended(status))
+        sender.send(Termination::Ended(status))
     });
     let report = reports.recv()?;
     Family { mark, has_own_children: true }.end();

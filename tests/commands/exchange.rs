@@ -171,3 +171,22 @@ fn a_status_column_that_is_named_later_moves_the_tickets() {
     board.run(&["import", "plan.csv"]).success();
     assert_eq!(statuses(), ["done", "todo"]);
 }
+
+#[test]
+fn a_hold_outlasts_our_own_sheet() {
+    let (board, other) = (Board::served(), Board::served());
+    for mut hold in [
+        json!({ "not_before": "2100-01-01" }),
+        json!({ "paused": true }),
+        json!({ "title": "Free" }),
+    ] {
+        let key = board.call("ticket::create", json!({ "title": "Held", "status": "todo" }))["key"]
+            .take();
+        hold["id"] = key;
+        board.call("ticket::update", hold);
+    }
+    other.project.write("plan.csv", board.run(&["export", "--format", "csv"]).success());
+    other.run(&["import", "plan.csv"]).success();
+    let ready = other.call("ticket::list", json!({ "ready": true }));
+    assert_eq!((&ready["total"], &ready["tickets"][0]["title"]), (&json!(1), &json!("Free")));
+}

@@ -330,6 +330,14 @@ fn an_agent_has_its_clients_name_and_a_quoted_null_is_nobody() {
         [&get(&board, 1)["created_by"], &get(&board, 1)["assignee"]],
         [&json!("test"), &Value::Null]
     );
+    host.call(
+        "plan",
+        json!({ "title": "Whole", "children": [{ "title": "Part", "assignee": "null" }] }),
+    );
+    assert_eq!(
+        [&get(&board, 3)["title"], &get(&board, 3)["assignee"]],
+        [&json!("Part"), &Value::Null]
+    );
 }
 
 #[test]

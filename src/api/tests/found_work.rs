@@ -28,6 +28,7 @@ async fn a_twin_of_an_open_ticket_is_made_with_a_warning() {
     let twin = board.call("ticket::create", json!({ "title": "Fix login timeouts" })).await;
     let warning = format!("KAN-2 is open and has nearly the same title: {title:?}");
     assert_eq!((&twin["key"], &twin["warnings"]), (&json!("KAN-3"), &json!([warning])));
+    assert_eq!(twin["similar"], json!([{ "key": "KAN-2", "warning": warning }]));
     assert_eq!(
         board.call("ticket::create", json!({ "title": "Other" })).await["warnings"],
         Value::Null

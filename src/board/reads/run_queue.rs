@@ -43,6 +43,7 @@ pub enum Stand {
 impl<'a> Reader<'a> {
     pub fn stand(self, attempt: &Id) -> Stand {
         match self.board.open_attempt(attempt).map(|(slot, attempt)| (&self.board[slot], attempt)) {
+            Some((ticket, _)) if ticket.is_paused() => Stand::Withdrawn,
             Some((ticket, _)) if self.is_handed_in(ticket) => Stand::HandedIn,
             Some((ticket, attempt)) if self.holds(ticket, attempt) && !self.is_on_hold(ticket) => {
                 Stand::Working

@@ -17,9 +17,9 @@ const FROM_AFAR: [&str; 3] = ["push", "branch: ", "fetch "];
 /// The person may have moved the base in the same way, long after a killed agent's last commit.
 const MOVED_BY_AGENT_WITHIN: u64 = 600;
 
-/// Of a reflog.
+/// An entry of a reflog.
 #[derive(PartialEq)]
-struct Entry {
+struct RefMove {
     commit: String,
     at: u64,
     words: String,
@@ -109,22 +109,22 @@ impl Branch {
     fn commits_on_base(
         &self,
         worktree: &Worktree,
-        moves: &[Entry],
+        moves: &[RefMove],
     ) -> io::Result<Option<(String, String)>> {
         let (base, name) = (&self.repository.base, self.repository.base_name());
         let was_on_base = moves
             .iter()
             .any(|entry| entry.is_checkout() && entry.words.ends_with(&format!(" to {name}")));
         let upstream = was_on_base.then(|| self.repository.upstream_commit()).flatten();
-        let is_pulled = |entry: &Entry| {
+        let is_pulled = |entry: &RefMove| {
             upstream
                 .as_ref()
                 .is_some_and(|tip| self.git.contains(tip, &entry.commit).unwrap_or(false))
         };
-        let is_agents = |entry: &&Entry| {
+        let is_agents = |entry: &&RefMove| {
             let is_from_afar = entry.words.is_empty()
                 || FROM_AFAR.iter().any(|words| entry.words.starts_with(words));
-            let made = |own: &Entry| {
+            let made = |own: &RefMove| {
                 own.commit == entry.commit
                     && own.makes_commit()
                     && entry.at <= own.at + MOVED_BY_AGENT_WITHIN
@@ -151,18 +151,18 @@ impl Branch {
     /// The agent's last commit, if it made that off the branch and did not throw it away.
     fn last_commit_elsewhere(
         &self,
-        moves: &[Entry],
+        moves: &[RefMove],
         tip: &str,
         is_away: bool,
     ) -> io::Result<Option<String>> {
-        let Some(place) = moves.iter().position(Entry::makes_commit) else { return Ok(None) };
+        let Some(place) = moves.iter().position(RefMove::makes_commit) else { return Ok(None) };
         // Where it was when it left that branch.
-        let leaving = moves[..place].iter().rposition(Entry::is_checkout);
+        let leaving = moves[..place].iter().rposition(RefMove::is_checkout);
         let from_own = format!("checkout: moving from {} to ", self.name().unwrap_or_default());
         if leaving.is_some_and(|leaving| moves[leaving].words.starts_with(&from_own)) {
             return Ok(None);
         }
-        let Some(Entry { commit, .. }) =
+        let Some(RefMove { commit, .. }) =
             leaving.map_or(moves.first().filter(|_| is_away), |leaving| moves.get(leaving + 1))
         else {
             return Ok(None);
@@ -179,7 +179,7 @@ impl Branch {
     }
 
     /// Since the agent's start, latest first.
-    fn reflog(&self, worktree: &Worktree, name: &str) -> io::Result<Vec<Entry>> {
+    fn reflog(&self, worktree: &Worktree, name: &str) -> io::Result<Vec<RefMove>> {
         let Some(Visit { began_at, .. }) = self.record.visit else { return Ok(Vec::new()) };
         let lines = worktree.git.lines([
             "log",
@@ -193,13 +193,17 @@ impl Branch {
         let read = |line: &String| {
             let (commit, rest) = line.split_once(' ')?;
             let (at, words) = rest.split_once("@{")?.1.split_once('}')?;
-            Some(Entry { commit: commit.into(), at: at.parse().ok()?, words: words.trim().into() })
+            Some(RefMove {
+                commit: commit.into(),
+                at: at.parse().ok()?,
+                words: words.trim().into(),
+            })
         };
         Ok(lines.iter().map_while(read).take_while(|entry| entry.at >= began_at).collect())
     }
 }
 
-impl Entry {
+impl RefMove {
     fn is_checkout(&self) -> bool {
         self.words.starts_with("checkout: ")
     }

@@ -149,3 +149,16 @@ fn call_reads_files(board: Board) {
     );
     assert_eq!(dashed.json()["description"], "-");
 }
+
+#[test]
+fn the_inbox_names_a_removed_column_that_still_has_tickets() {
+    let board = Board::served();
+    board.add("Footer", json!({ "status": "in_review" }));
+    board.project.write("kanban.yaml", "columns: [todo, in_progress, done]\n");
+    assert!(
+        board
+            .run(&["inbox"])
+            .success()
+            .contains("Columns that the settings lack (1)\n  in_review\n")
+    );
+}

@@ -225,3 +225,18 @@ fn work_that_stays_stale_whatever_its_agent_does_goes_to_a_person() {
         "{log}"
     );
 }
+
+#[test]
+fn work_in_review_does_not_bring_back_what_an_amend_took_out_of_the_base() {
+    let night = Night::new(new_board(), AGENT);
+    night.shell(
+        "echo x > secret.txt; echo x > kept.txt; git add secret.txt kept.txt; git commit -qm Both",
+    );
+    night.add(json!({}));
+    night.add(json!({ "blocked_by": ["KAN-1"] }));
+    night.once(&[]).success();
+    night.shell("git rm -q secret.txt; git commit -q --amend -m One");
+    night.once(&[]).success();
+    assert_eq!(night.files("KAN-2"), ["KAN-1.txt", "KAN-2.txt", "kept.txt"]);
+    assert_eq!((night.review_queue().len(), night.starts("KAN-1")), (2, 1));
+}
