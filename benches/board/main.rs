@@ -14,6 +14,7 @@ mod load;
 mod mcp;
 mod reads;
 mod rig;
+mod run;
 mod timing;
 mod writes;
 
@@ -37,6 +38,9 @@ struct Options {
     /// Each figure is the median of so many runs
     #[arg(long, default_value_t = 3)]
     runs: usize,
+    /// Measure `kanban run` and nothing else
+    #[arg(long)]
+    only_run: bool,
     #[arg(long, hide = true)]
     bench: bool,
 }
@@ -46,8 +50,13 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let (Options { sizes, runs, .. }, mut figures) = (Options::parse(), Figures::default());
+    let (Options { sizes, runs, only_run, .. }, mut figures) =
+        (Options::parse(), Figures::default());
     for run in 1..=runs {
+        if only_run {
+            run::measure(&mut figures);
+            continue;
+        }
         for size in &sizes {
             eprintln!("run {run} of {runs}: {size} tickets");
             figures.tickets = *size as usize;
@@ -55,6 +64,7 @@ fn main() {
             measure_serve(&mut figures);
         }
         import::measure(&mut figures);
+        run::measure(&mut figures);
     }
     let engine = if Engine::start().is_real() { "A real engine" } else { "The engine stand-in" };
     println!(

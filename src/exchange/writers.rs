@@ -46,10 +46,10 @@ const COLUMNS: [(&str, Cell); 19] = [
         time(arrivals(ticket, closed).next())
     }),
     ("Due", |_, ticket| time(ticket.due.get().copied())),
-    ("Not before", |_, ticket| time(ticket.not_before.get().copied())),
-    ("Paused", |_, ticket| if ticket.is_paused() { "yes".into() } else { String::new() }),
     ("Deleted", |_, ticket| time(ticket.deleted_at)),
     ("Result", |_, ticket| ticket.result.get().map(ToString::to_string).unwrap_or_default()),
+    ("Not before", |_, ticket| time(ticket.not_before.get().copied())),
+    ("Paused", |_, ticket| if ticket.is_paused() { "yes".into() } else { String::new() }),
 ];
 /// From this column on, a document lists them under the title.
 const FIRST_FACT: usize = 4;
