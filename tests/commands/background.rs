@@ -47,7 +47,8 @@ fn the_owner_holds_no_other_descriptor_of_its_starter() {
     let work = project();
     let mut shell = Command::new("sh");
     shell.args(["-c", r#""$0" progress 7>&1 >/dev/null"#, env!("CARGO_BIN_EXE_kanban")]);
-    assert!(shell.env_clear().current_dir(work.path("")).output().unwrap().status.success());
+    shell.env_clear().env("HOME", work.0.home());
+    assert!(shell.current_dir(work.path("")).output().unwrap().status.success());
     assert!(work.status("")["owner"]["pid"].is_number());
 }
 

@@ -129,12 +129,7 @@ fn too_few_open_files_are_said_and_fewer_agents_work() {
         .args(["-c", r#"ulimit -n 96; exec "$@""#, "sh"])
         .arg(run.get_program())
         .args(run.get_args());
-    for (name, value) in run.get_envs() {
-        match value {
-            Some(value) => limited.env(name, value),
-            None => limited.env_remove(name),
-        };
-    }
+    limited.env_clear().envs(run.get_envs().filter_map(|(name, value)| Some((name, value?))));
     limited.current_dir(night.path(""));
     let outcome = crate::commands::harness::run(limited, "");
     assert!(outcome.stderr.contains("the limit of 96 open files allows 4 agents"), "{outcome}");
