@@ -104,7 +104,7 @@ pub fn get(snapshot: &Snapshot, request: Get) -> Result<BoardView> {
                 ticket_count: reader.board.lane(status).len(),
                 wip_limit: reader.settings.wip_limit(status),
                 older: since.map(|_| matches - lane.total()),
-                unconfigured: reader.settings.columns.iter().all(|column| column.id != status),
+                unconfigured: !reader.settings.has_column(status),
             }
         });
     let columns = columns.collect_vec();

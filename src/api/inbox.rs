@@ -41,7 +41,7 @@ pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
         tickets: reader.inbox(super::most(limit)),
         unconfigured: reader
             .statuses(false)
-            .filter(|status| reader.settings.columns.iter().all(|column| column.id != *status))
+            .filter(|status| !reader.settings.has_column(status))
             .map(str::to_owned)
             .collect(),
         readiness: reader.readiness(Some(ANY_AGENT), &Route { stack: true, ..Route::default() })?,

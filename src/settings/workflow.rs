@@ -3,6 +3,11 @@
 use super::{Role, Settings};
 
 impl Settings {
+    /// By its exact id. Tickets can lie in a column that the settings no longer have.
+    pub fn has_column(&self, status: &str) -> bool {
+        self.columns.iter().any(|column| column.id == status)
+    }
+
     pub fn wip_limit(&self, status: &str) -> Option<usize> {
         self.columns[self.place(status)?].wip_limit
     }

@@ -27,7 +27,7 @@ impl Draft<'_> {
     /// Returns how many tickets were in the column.
     pub fn move_column(&mut self, request: &ColumnMove) -> Result<usize> {
         let (from, to) = (request.from.trim(), self.settings.status(&request.to)?);
-        if self.settings.columns.iter().any(|column| column.id == from) {
+        if self.settings.has_column(from) {
             let problem = format!(
                 "invalid from: {} is still a column; change the settings first",
                 text::excerpt(from)
