@@ -7,17 +7,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::history::Built;
 use super::own_change::OwnChange;
 use super::record::Record;
 use super::repository::{PREFIX, Repository, is_commit_id, is_plain, plain_name};
-use super::worktree::Worktree;
 use crate::files;
 use crate::repo::command::Git;
 
 const MOST_UNDER: usize = 100;
-/// Two pointers of Git LFS with markers between them.
-const LARGEST_POINTER: u64 = 4096;
 
 /// Whoever has this is the only one to touch the branch and its worktree.
 pub struct Branch {
@@ -196,49 +192,6 @@ impl Branch {
             .git
             .lines(listing.chain(self.record.under.iter().map(String::as_str)).chain(["--"]))?;
         OwnChange::of(&self.git, tip, &foreign)
-    }
-
-    pub fn conflicts(&self) -> Vec<String> {
-        self.record.conflicts.keys().cloned().collect()
-    }
-
-    pub fn add_conflicts(&mut self, built: &Built) -> io::Result<()> {
-        self.record
-            .conflicts
-            .extend(built.conflicts.iter().map(|file| (file.clone(), built.commit.clone())));
-        if built.conflicts.is_empty() { Ok(()) } else { self.save() }
-    }
-
-    /// Those with markers on disk. Git LFS hides them from a commit.
-    pub fn marked_conflicts(&self, worktree: &Worktree) -> Vec<String> {
-        let is_marked = |file: &String| {
-            let file = worktree.git.folder.join(file);
-            let content = file
-                .metadata()
-                .is_ok_and(|found| found.is_file() && found.len() < LARGEST_POINTER)
-                .then(|| fs::read_to_string(file));
-            content
-                .and_then(Result::ok)
-                .is_some_and(|text| text.contains("<<<<<<< ") && text.contains("oid sha256:"))
-        };
-        self.conflicts().into_iter().filter(is_marked).collect()
-    }
-
-    /// Those that are still as git left them.
-    pub fn untouched_conflicts(&self, tip: &str) -> io::Result<Vec<String>> {
-        let mut untouched = Vec::new();
-        for (commit, files) in
-            self.record.conflicts.iter().map(|(file, commit)| (commit, file)).into_group_map()
-        {
-            let changed =
-                self.git.entries(["diff-tree", "-r", "-z", "--name-only", commit, tip])?;
-            untouched.extend(files.into_iter().filter(|file| !changed.contains(file)).cloned());
-        }
-        Ok(untouched.into_iter().sorted().collect())
-    }
-
-    pub fn clear_conflicts(&mut self) -> io::Result<()> {
-        if std::mem::take(&mut self.record.conflicts).is_empty() { Ok(()) } else { self.save() }
     }
 
     pub(super) fn save(&self) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The branches and worktrees of a run. Everything here runs git, and blocks.
 
 mod branch;
+mod conflicts;
 mod furnishing;
 mod gathering;
 mod history;
