@@ -120,19 +120,20 @@ impl Dispatcher {
             self.conclude(ended?);
         }
         let has_room = !self.free_slots.is_empty();
-        let has_tended = self
-            .tend(|tending| {
-                Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)
-            })
-            .await?;
+        self.tend(|tending| {
+            Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)
+        })
+        .await?;
         let mut outlook = self.fill_slots().await?;
-        // Carrying a stack over can bring more work.
-        if matches!(outlook, Outlook::Idle)
-            && !has_tended
-            && (self.run.orders.once || !self.has_explained)
-        {
+        // An attempt may have ended since that look, and carrying a stack over can bring more work.
+        if matches!(outlook, Outlook::Idle) && (self.run.orders.once || !self.has_explained) {
             self.tend(|_| Ok(true)).await?;
             outlook = self.fill_slots().await?;
+        }
+        if matches!(outlook, Outlook::Idle)
+            && self.tending.as_ref().is_some_and(|tending| tending.was_locked_out)
+        {
+            outlook = Outlook::Busy { next_retry: None };
         }
         if matches!(outlook, Outlook::Idle) && !self.has_explained {
             self.run.explain_idleness().await?.iter().for_each(|line| self.screen.say(line));
@@ -144,14 +145,14 @@ impl Dispatcher {
     async fn tend(
         &mut self,
         is_due: impl FnOnce(&Tending) -> anyhow::Result<bool>,
-    ) -> anyhow::Result<bool> {
-        let Some(tending) = &mut self.tending else { return Ok(false) };
+    ) -> anyhow::Result<()> {
+        let Some(tending) = &mut self.tending else { return Ok(()) };
         if !is_due(tending)? {
-            return Ok(false);
+            return Ok(());
         }
         let outcome = tending.tend().await;
         tending.complaints.drain(..).for_each(|complaint| self.screen.say(&complaint));
-        outcome.map(|()| true)
+        outcome
     }
 
     async fn fill_slots(&mut self) -> anyhow::Result<Outlook> {

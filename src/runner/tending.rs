@@ -40,6 +40,8 @@ pub struct Tending {
     kept: HashSet<(Id, bool)>,
     /// For the person, each once.
     pub complaints: Vec<String>,
+    /// The last round left a branch out, since another process had it.
+    pub was_locked_out: bool,
 }
 
 impl Tending {
@@ -56,6 +58,7 @@ impl Tending {
             worktrees,
             kept,
             complaints,
+            was_locked_out: false,
         }
     }
 
@@ -105,12 +108,13 @@ impl Tending {
                 looks.filter(|look| self.looks.get(&look.order.id) != Some(look)).partition(
                     |look| look.order.is_of_earlier_release && look.order.footings.is_none(),
                 );
-            let mut has_looked = false;
+            let (is_any_due, mut has_looked) = (!first.is_empty() || !later.is_empty(), false);
             for look in if first.is_empty() { later } else { first } {
                 has_looked |=
                     !self.run.stopping.is_cancelled() && self.look_at(look, &bases).await?;
             }
             if !has_looked {
+                self.was_locked_out = is_any_due;
                 self.sweep(closed).await?;
                 if base != self.base {
                     self.repository.note_base(&base)?;
