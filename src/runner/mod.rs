@@ -10,6 +10,8 @@ mod log;
 mod places;
 mod program;
 mod prompt;
+#[allow(dead_code)]
+pub mod pulse;
 mod resources;
 mod settings;
 pub mod supervisor;
