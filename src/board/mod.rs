@@ -5,6 +5,7 @@
 //! by dropping its copy. [`Reader`] reads a board and [`Draft`] changes one.
 
 pub mod attachment;
+pub mod cost;
 mod cycles;
 pub mod differences;
 pub mod event;

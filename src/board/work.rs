@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::cost::{Cost, Usage};
 use super::ticket::{Ticket, Unknown};
 use super::{Id, Loose, Stamp};
 
@@ -40,6 +41,8 @@ pub struct Attempt {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended_on: Option<String>,
     #[serde(flatten)]
+    pub usage: Usage,
+    #[serde(flatten)]
     #[schemars(skip)]
     pub unknown: Unknown,
 }
@@ -60,6 +63,9 @@ pub enum Ending {
     Failed,
     Lost,
     WorkMissing,
+    Limited,
+    LoggedOut,
+    OverBudget,
 }
 
 /// What git says of a ticket's work.
@@ -118,6 +124,8 @@ pub struct Work {
     /// Those that the ticket no longer lists.
     #[serde(skip_serializing_if = "is_zero")]
     pub earlier_attempts: usize,
+    #[serde(skip_serializing_if = "Cost::is_nothing")]
+    pub earlier_cost: Cost,
     /// How many tickets agents have made ready in its wake.
     #[serde(skip_serializing_if = "is_zero")]
     pub made_ready: usize,
@@ -184,8 +192,11 @@ impl Ticket {
         }
         let mut attempts = self.attempts().to_vec();
         attempts.push(attempt);
-        self.work_mut().earlier_attempts +=
-            attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS)).count();
+        let work = self.work_mut();
+        for unlisted in attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS)) {
+            work.earlier_attempts += 1;
+            work.earlier_cost = work.earlier_cost + unlisted.cost();
+        }
         self.attempts = Loose::Known(attempts);
     }
 

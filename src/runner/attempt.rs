@@ -89,8 +89,14 @@ impl RunningAttempt {
         let findings = self.findings().await;
         let is_untouched = self.stand().await == Some(Stand::Working);
         let Assignment { order, attempt, .. } = &self.assignment;
-        let request =
-            EndAttempt { id: order.id.clone(), attempt: attempt.id.clone(), exit, words, findings };
+        let request = EndAttempt {
+            id: order.id.clone(),
+            attempt: attempt.id.clone(),
+            exit,
+            words,
+            findings,
+            usage: Default::default(),
+        };
         let ended = self.run.insist(&request).await.map(|written| written.reply);
         if let Some(branch) = &mut self.branch
             && ended.as_ref().is_ok_and(|ended| ended.attempt.ending == Some(Ending::HandedIn))

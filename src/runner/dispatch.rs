@@ -260,7 +260,13 @@ impl Dispatcher {
                             if output.is_empty() { &words } else { &output }
                         );
                     }
-                    Some(Ending::Stopped | Ending::WorkMissing | Ending::Lost) => {}
+                    Some(
+                        Ending::Stopped
+                        | Ending::WorkMissing
+                        | Ending::Lost
+                        | Ending::Limited
+                        | Ending::LoggedOut,
+                    ) => {}
                     _ => self.breaker = Breaker::default(),
                 }
                 words

@@ -3,6 +3,7 @@
 //! The result depends on no clock, no chance and not on which version is called ours, so two
 //! clones that merge each other's work arrive at the same file.
 
+mod attempts;
 mod conditions;
 mod links;
 pub mod loss;

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::{change, conditions, record, redactions, thread, values};
+use super::{attempts, change, conditions, record, redactions, thread, values};
 use crate::board::ticket::Ticket;
-use crate::board::{Field, Loose, Name, Stamp};
+use crate::board::{Field, Name, Stamp};
 
 pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<String>) -> Ticket {
     // From here on nothing can tell which side was ours.
@@ -56,9 +56,7 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
     // Its file is gone, also where no base tells that both sides had it.
     let removed = ticket.removed_attachments().map(|gone| gone.id).collect_vec();
     ticket.retain_attachments(|held| !removed.contains(&held.id));
-    if let Loose::Known(attempts) = &mut ticket.attempts {
-        attempts.sort_by_key(|attempt| attempt.started_at);
-    }
+    attempts::settle(&mut ticket, base, sides);
     conditions::separate_ids(&mut ticket, settled);
     settled.extend(overruled.iter().map(|change| {
         match (&change.from["actor"], &change.to["actor"]) {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::board::cost::Cost;
 use crate::board::ticket::Ticket;
 use crate::board::work::{Attempt, Ending, Footing, Work, WorkFacts};
 use crate::board::{Board, Id, Reader, Slot, Slots, Stamp};
@@ -29,6 +30,8 @@ pub struct WorkView {
     pub state: Option<WorkState>,
     #[serde(flatten)]
     pub facts: WorkFacts,
+    #[serde(flatten)]
+    pub cost: Cost,
     /// After a failed attempt: when the next may start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Stamp>,
@@ -60,7 +63,8 @@ impl<'a> Reader<'a> {
                 .inspect(|slot| footing.key.clone_from(&self.board[*slot].key));
         }
         let retry_at = work.retry_at.filter(|at| *at > self.now);
-        Some(WorkView { state: self.work_state(ticket, work), facts, retry_at }.into())
+        let cost = ticket.cost().known().unwrap_or_default();
+        Some(WorkView { state: self.work_state(ticket, work), facts, cost, retry_at }.into())
     }
 
     fn work_state(self, ticket: &Ticket, work: &Work) -> Option<WorkState> {

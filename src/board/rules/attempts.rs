@@ -10,12 +10,18 @@ use super::edit::Edit;
 use super::update::Update;
 use super::work::Findings;
 use super::{Draft, Signer, limits};
+use crate::board::cost::{self, Usage};
 use crate::board::reads::route::Route;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Ticket, Unknown};
 use crate::board::work::{Attempt, AttemptRole, Ending, RetryRule, slot_name};
 use crate::board::{EventKind, Field, Id, Slot, Stamp};
 use crate::error::{Code, Error, Reason, Result};
 use crate::settings::{LONGEST_LEASE_SECONDS, Role};
+use crate::text;
+
+const LONGEST_MODEL: usize = 100;
+/// Far beyond any attempt, and small enough for every sum to stay a number.
+const MOST_USD: f64 = 1e9;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StartAttempt {
@@ -36,13 +42,17 @@ pub struct StartAttempt {
 }
 
 /// Why no agent runs any more, as its run saw it.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Exit {
     Ended,
     RunStopped,
     WorkMissing,
     Lost,
+    // These three spend no attempt. The run holds the host, or a budget runs out, so none loops.
+    Limited,
+    LoggedOut,
+    OverBudget,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -57,6 +67,8 @@ pub struct EndAttempt {
     pub words: String,
     /// What is on its branch.
     pub findings: Option<Findings>,
+    #[serde(flatten)]
+    pub usage: Usage,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,6 +129,7 @@ impl Draft<'_> {
             summary: None,
             began_on: None,
             ended_on: None,
+            usage: Usage::default(),
             unknown: Unknown::default(),
         };
         let work = edit.ticket.work_mut();
@@ -147,6 +160,7 @@ impl Draft<'_> {
             ending: Some(ending),
             summary: Some(summary.clone()),
             ended_on,
+            usage: plausible(&request.usage),
             ..attempt.clone()
         };
         edit.ticket.change_attempt(&attempt.id, |held| *held = ended.clone());
@@ -169,6 +183,12 @@ impl Draft<'_> {
                 self.post(&mut edit, summary, None);
             }
             Ending::Blocked | Ending::Stopped => {}
+            // With no comment, since a long limit would fill the thread.
+            Ending::Limited | Ending::LoggedOut | Ending::OverBudget => {
+                if edit.ticket.assignee.is_none() || edit.ticket.is_assigned_to_run() {
+                    self.give_back(&mut edit)?;
+                }
+            }
             Ending::Failed | Ending::Lost | Ending::WorkMissing => {
                 return self.fail(edit, ending, &summary).map(|()| slot);
             }
@@ -255,6 +275,9 @@ impl Draft<'_> {
                 (Ending::Blocked, "It waits for another ticket.")
             }
             Exit::Lost => (Ending::Lost, words),
+            Exit::Limited => (Ending::Limited, words),
+            Exit::LoggedOut => (Ending::LoggedOut, words),
+            Exit::OverBudget => (Ending::OverBudget, words),
             Exit::Ended if is_answered => (Ending::Asked, "It has its answer."),
             Exit::Ended if is_withdrawn => (Ending::Stopped, "Stopped, and free to start again."),
             Exit::Ended if !reader.holds(ticket, attempt) => {
@@ -279,5 +302,15 @@ impl Draft<'_> {
             .chain((1..).map(slot_name))
             .find(|name| !taken.contains(&name))
             .unwrap_or_default()
+    }
+}
+
+/// A host's odd figure is dropped, since refusing it would keep the attempt open.
+fn plausible(usage: &Usage) -> Usage {
+    Usage {
+        model: text::given(&usage.model)
+            .map(|model| text::clip(&text::one_line(model), LONGEST_MODEL).into()),
+        tokens: usage.tokens,
+        cost_usd: usage.cost_usd.filter(|usd| (0.0..MOST_USD).contains(usd)).map(cost::rounded),
     }
 }
