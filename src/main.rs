@@ -21,6 +21,9 @@ mod project;
 mod repo;
 #[cfg(unix)]
 mod runner;
+#[cfg(unix)]
+#[allow(dead_code, unused_imports)]
+mod sandbox;
 mod serve;
 mod settings;
 mod setup;

@@ -120,6 +120,9 @@ enum Command {
     #[cfg(unix)]
     #[command(hide = true)]
     Supervise(crate::runner::supervisor::Options),
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Confine(crate::sandbox::landlock::Options),
     /// Show the project, its board's owner and any problems; starts nothing
     Status(status::Options),
     /// Run the board in the foreground, without an engine
@@ -204,6 +207,8 @@ pub fn run() -> ExitCode {
         Some(Command::Worktree(options)) => for_a_person(worktree::run(options, target)),
         #[cfg(unix)]
         Some(Command::Supervise(options)) => crate::runner::supervisor::supervise(options),
+        #[cfg(target_os = "linux")]
+        Some(Command::Confine(options)) => crate::sandbox::landlock::enter(options),
         Some(Command::Status(options)) => as_client(status::run(options, target)),
         Some(Command::Token) => token::run(target),
         Some(Command::Stop) => as_client(stop::run(target)),
