@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 
+use super::input::gate_flags::GateFlags;
 use super::input::narrowing::Narrowing;
 use super::print::aligned_text::{self, Cell};
 use super::print::output;
@@ -32,14 +33,8 @@ pub struct Options {
     /// What work is built on [default: run.base, or the current branch]
     #[arg(long, value_name = "BRANCH", conflicts_with = "no_worktree")]
     base: Option<String>,
-    /// A shell command for each new worktree, and for when its lock files change, such as 'npm ci'
-    #[arg(long, value_name = "COMMAND", conflicts_with = "no_worktree")]
-    prepare: Option<String>,
-    /// An ignored file that each worktree needs, such as .env
-    #[arg(long, value_name = "PATH", conflicts_with = "no_worktree")]
-    copy: Vec<String>,
     /// Run one agent at a time, in the project's own folder
-    #[arg(long)]
+    #[arg(long, conflicts_with = "GateFlags")]
     no_worktree: bool,
     /// Stop an agent after this long [default: 1h]
     #[arg(long, value_name = "TIME", value_parser = duration::flag)]
@@ -59,6 +54,8 @@ pub struct Options {
     /// Show what would start now, and start nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    gate: GateFlags,
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
@@ -78,8 +75,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         agents,
         route: options.narrowing.route(!options.no_stack),
         base: options.base.or(stored.base),
-        prepare: options.prepare.or(stored.prepare),
-        copy: if options.copy.is_empty() { stored.copy } else { options.copy },
+        overrides: options.gate.overrides(true),
         no_worktree: options.no_worktree,
         timeout: options.timeout.or(stored.timeout).unwrap_or(Duration::from_secs(3600)),
         attempts: options.attempts.or(stored.attempts).unwrap_or(3),

@@ -1,27 +1,25 @@
 //! One attempt at one ticket: its worktree, its agent, and what the board is told of its end.
 
+use std::future;
 use std::io::{Seek, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{future, io};
 
 use anyhow::Context;
-use tokio::task::spawn_blocking;
 use tokio::time::{sleep, sleep_until, timeout};
 
 use super::log::Log;
 use super::program::readable_claude_event;
 use super::supervisor::{self, Supervised, Termination};
-use super::workplace::{self, Setup, Workplace};
-use super::{Pass, Run, clock, hand_in, prompt};
+use super::workplace::Workplace;
+use super::{Pass, Run, prompt};
 use crate::api::attempt::{Assignment, Ended, Watch};
 use crate::api::config::GetInfo;
 use crate::api::ticket::Brief;
 use crate::board::reads::run_queue::Stand;
 use crate::board::rules::attempts::{EndAttempt, Exit};
-use crate::board::rules::work::{Findings, ReportWork};
 use crate::board::work::Ending;
 use crate::client::assignment;
 use crate::client::host::Host;
@@ -31,14 +29,12 @@ use crate::tokens;
 
 /// A process that cannot be ended may keep the log's pipe open for ever.
 const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(1);
-const LOOK_FOR_LOCK_EVERY: Duration = Duration::from_millis(50);
 
 /// Why no agent runs any more.
-enum Halt {
+pub(super) enum Halt {
     /// In words that follow "The agent".
     Ended {
         how: String,
-        is_success: bool,
     },
     RunStopped,
     WorkMissing(String),
@@ -68,7 +64,7 @@ impl RunningAttempt {
     pub async fn carry_out(&mut self) -> Conclusion {
         let (mut exit, mut fatal) = (Exit::Ended, None);
         let words = match self.work().await {
-            Ok(Halt::Ended { how, .. }) => format!("The agent {how}, so nothing was handed in."),
+            Ok(Halt::Ended { how }) => format!("The agent {how}, so nothing was handed in."),
             Ok(Halt::WorkMissing(question)) => {
                 exit = Exit::WorkMissing;
                 question
@@ -108,22 +104,8 @@ impl RunningAttempt {
 
     async fn work(&mut self) -> anyhow::Result<Halt> {
         let run = self.run.clone();
-        if let Some(repository) = &run.repository {
-            while self.branch.is_none() {
-                self.branch = repository.try_branch(&self.assignment.order.id.to_string())?;
-                anyhow::ensure!(
-                    self.start.elapsed() < run.orders.timeout || self.branch.is_some(),
-                    "another process has its branch"
-                );
-                if self.branch.is_none()
-                    && run.stopping.run_until_cancelled(sleep(LOOK_FOR_LOCK_EVERY)).await.is_none()
-                {
-                    return Ok(Halt::RunStopped);
-                }
-            }
-            if let Some(halt) = self.set_up().await? {
-                return Ok(halt);
-            }
+        if let Some(halt) = self.set_up().await? {
+            return Ok(halt);
         }
         let mut input = tempfile::tempfile()?;
         input.write_all(
@@ -139,43 +121,6 @@ impl RunningAttempt {
         self.supervise(&command, input.into(), readable).await
     }
 
-    /// Returns why the agent is not to start, if it is not.
-    async fn set_up(&mut self) -> anyhow::Result<Option<Halt>> {
-        let (order, mark) = (self.assignment.order.clone(), self.mark());
-        let (id, attempt) = (order.id.clone(), Some(self.assignment.attempt.id.clone()));
-        let place =
-            match self.with_branch(move |branch| workplace::set_up(branch, &order, &mark)).await? {
-                Setup::Ready(place) => self.workplace.insert(place),
-                Setup::WorkMissing(question) => return Ok(Some(Halt::WorkMissing(question))),
-            };
-        let worktree = place.worktree.clone();
-        self.run.insist(&ReportWork { id, attempt, findings: place.findings.clone() }).await?;
-
-        let Some(script) = self.run.orders.prepare.clone() else { return Ok(None) };
-        let (mut command, tree) = (Command::new("/bin/sh"), worktree.clone());
-        command.args(["-c", &script]);
-        let is_due = {
-            let script = script.clone();
-            move |branch: &mut Branch| {
-                (!branch.is_prepared(&tree, &script)?)
-                    .then(|| branch.uncommitted_work(&tree))
-                    .transpose()
-            }
-        };
-        let Some(before) = self.with_branch(is_due).await? else { return Ok(None) };
-        Ok(match self.supervise(&command, Stdio::null(), str::to_owned).await? {
-            Halt::Ended { is_success: true, .. } => self
-                .with_branch(move |branch| branch.note_prepared(&worktree, &script, &before))
-                .await
-                .map(|()| None)?,
-            Halt::Ended { how, .. } => Some(Halt::Ended {
-                how: format!("did not start, since prepare {how}"),
-                is_success: false,
-            }),
-            halt => Some(halt),
-        })
-    }
-
     async fn briefed(&self) -> Result<prompt::Briefed> {
         let Assignment { order, previous, .. } = &self.assignment;
         let brief = self.run.insist(&Brief { id: order.id.to_string() }).await?;
@@ -188,6 +133,11 @@ impl RunningAttempt {
             review_column: columns.review_status.unwrap_or(columns.done_status),
             last_failure: failed.and_then(|last| last.summary.clone()),
             last_log: failed.map(|_| self.last_log.clone()),
+            returned: order.returned.clone(),
+            check_output: order
+                .has_failed_check
+                .then(|| self.run.places.failed_check(&order.id))
+                .flatten(),
             conflicts: self
                 .workplace
                 .as_ref()
@@ -226,23 +176,29 @@ impl RunningAttempt {
         let mut process =
             Supervised::start(&run.program.kanban, command, &locks, self.mark(), equip)
                 .context("cannot start its supervisor")?;
-        let stopped = |how: &str| Halt::Ended { how: how.into(), is_success: false };
         let halt = tokio::select! {
-            () = process.ended() => stopped("was stopped"),
-            () = self.withdrawal() => stopped("was stopped"),
-            () = run.stopping.cancelled() => Halt::RunStopped,
-            () = sleep(run.orders.timeout.saturating_sub(self.start.elapsed())) => stopped("ran out of time"),
+            () = process.ended() => Halt::Ended { how: "was stopped".into() },
+            halt = self.halting() => halt,
         };
         let report = process.stop().await?;
         timeout(LAST_OUTPUT_WITHIN, copying).await.ok();
         Ok(match report {
-            Termination::Ended(raw) => Halt::Ended {
-                how: format!("ended ({})", ExitStatus::from_raw(raw)),
-                is_success: raw == 0,
-            },
+            Termination::Ended(raw) => {
+                Halt::Ended { how: format!("ended ({})", ExitStatus::from_raw(raw)) }
+            }
             Termination::CannotStart(cause) => Halt::CannotStart(cause),
             Termination::Stopped => halt,
         })
+    }
+
+    /// Returns once whatever runs for this attempt has to be stopped.
+    pub(super) async fn halting(&self) -> Halt {
+        let (run, stopped) = (&self.run, |how: &str| Halt::Ended { how: how.into() });
+        tokio::select! {
+            () = self.withdrawal() => stopped("was stopped"),
+            () = run.stopping.cancelled() => Halt::RunStopped,
+            () = sleep(run.orders.timeout.saturating_sub(self.start.elapsed())) => stopped("ran out of time"),
+        }
     }
 
     /// Returns once the ticket is no longer the agent's, or it has lingered after its hand-in.
@@ -281,32 +237,7 @@ impl RunningAttempt {
             .stand
     }
 
-    async fn findings(&mut self) -> Option<Findings> {
-        let (stands_on, took) =
-            (self.workplace.as_ref()?.findings.work.stands_on.clone(), clock(self.start.elapsed()));
-        Some(match self.with_branch(|branch| hand_in::inspect(branch, stands_on)).await {
-            Ok(found) => Findings {
-                account: found.account.map(|account| format!("The agent took {took}. {account}")),
-                ..found
-            },
-            Err(cause) => Findings {
-                flaw: Some(format!("Its branch cannot be read: {cause}.")),
-                ..Findings::default()
-            },
-        })
-    }
-
-    async fn with_branch<T: Send + 'static>(
-        &mut self,
-        job: impl FnOnce(&mut Branch) -> io::Result<T> + Send + 'static,
-    ) -> io::Result<T> {
-        let mut branch = self.branch.take().ok_or_else(|| io::Error::other("it has no branch"))?;
-        let (outcome, branch) = spawn_blocking(move || (job(&mut branch), branch)).await?;
-        self.branch = Some(branch);
-        outcome
-    }
-
-    fn mark(&self) -> String {
+    pub(super) fn mark(&self) -> String {
         supervisor::mark(&self.assignment.attempt.claim_id.to_string())
     }
 }

@@ -4,6 +4,7 @@ mod account;
 mod attempt;
 mod breaker;
 mod dispatch;
+pub mod gate;
 mod hand_in;
 mod inspection;
 mod log;
@@ -13,7 +14,9 @@ mod prompt;
 #[allow(dead_code)]
 pub mod pulse;
 mod resources;
+mod setting_up;
 mod settings;
+mod shell;
 pub mod supervisor;
 mod tending;
 mod workplace;
@@ -47,11 +50,13 @@ use crate::settings::Role;
 use crate::text::given;
 use crate::tokens::{Notice, Tokens};
 use dispatch::Dispatcher;
+use gate::{GateSettings, Overrides};
 pub use log::{Log, older_part};
 pub use places::Places;
 pub use program::Program;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
+use shell::Shell;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
 /// For the agent of a run that was just killed.
@@ -62,8 +67,7 @@ pub struct Orders {
     pub agents: u8,
     pub route: Route,
     pub base: Option<String>,
-    pub prepare: Option<String>,
-    pub copy: Vec<String>,
+    pub overrides: Overrides,
     pub no_worktree: bool,
     pub timeout: Duration,
     pub attempts: u32,
@@ -83,6 +87,9 @@ pub trait Screen {
 pub struct Run {
     pub program: Program,
     orders: Orders,
+    /// As they were at the start.
+    settings: GateSettings,
+    shell: Shell,
     project: Project,
     places: Places,
     /// Absent with `--no-worktree`.
@@ -124,8 +131,13 @@ impl Run {
         );
         let project = target.project()?;
         let (places, board) = (Places::of(&project.root), Pool::new(target));
+        let mut own = GateSettings::of(&project, &orders.overrides)?;
+        if orders.no_worktree {
+            (own.prepare, own.check) = (None, None);
+        }
+        let shell = Shell::new(&project, &own)?;
         let repository = (!orders.no_worktree)
-            .then(|| open_repository(&project, given(&orders.base), orders.copy.clone()));
+            .then(|| open_repository(&project, given(&orders.base), own.copy.clone()));
         let repository = repository.transpose()?;
         let settings = board.call(&GetInfo {}).await?.settings;
         settings.require(Role::Ready).and(settings.require(Role::Active))?;
@@ -137,6 +149,8 @@ impl Run {
         Ok(Self {
             program,
             orders,
+            settings: own,
+            shell,
             project,
             places,
             repository,
@@ -151,6 +165,7 @@ impl Run {
         if self.orders.no_worktree {
             self.main_tree = Some(lock_folder(&self.project.checkout).await?);
         }
+        self.project.note_run_flags(&self.orders.overrides.flags)?;
         self.about_base().iter().for_each(|line| screen.say(line));
         let run = Arc::new(self);
         let (termination, background) = (app::termination()?, run.clone());

@@ -26,6 +26,24 @@ impl Places {
         if !own.exists() && earlier.exists() { earlier } else { own }
     }
 
+    /// The whole output of a ticket's checks.
+    pub fn check_log(&self, id: &Id) -> PathBuf {
+        self.named(id, "check.log")
+    }
+
+    /// The part of the last failed check's output that its agent is given.
+    pub fn failed_check(&self, id: &Id) -> Option<String> {
+        fs::read_to_string(self.failed_check_file(id)).ok()
+    }
+
+    pub fn failed_check_file(&self, id: &Id) -> PathBuf {
+        self.named(id, "failed.log")
+    }
+
+    fn named(&self, id: &Id, ending: &str) -> PathBuf {
+        self.0.join("logs").join(format!("{}.{ending}", plain_name(&id.to_string())))
+    }
+
     /// `git clean` may have removed it.
     pub fn create(&self) -> io::Result<()> {
         owner::create_ignored(&self.0)?;

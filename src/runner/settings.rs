@@ -10,6 +10,7 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
+use super::gate::GateSettings;
 use crate::client::host::Host;
 use crate::settings::{self, FILE_NAME, RUN};
 use crate::text::{self, duration};
@@ -22,8 +23,6 @@ pub struct RunSettings {
     pub agent: Option<String>,
     pub agents: Option<u8>,
     pub base: Option<String>,
-    pub prepare: Option<String>,
-    pub copy: Vec<String>,
     pub attempts: Option<u32>,
     pub timeout: Option<Duration>,
     pub pause: Option<Duration>,
@@ -41,9 +40,9 @@ pub struct Profile {
 }
 
 /// A mapping, from which each known name is taken out.
-struct Section {
+pub(super) struct Section {
     path: String,
-    entries: Map<String, Value>,
+    pub entries: Map<String, Value>,
 }
 
 impl RunSettings {
@@ -63,8 +62,6 @@ impl RunSettings {
                 text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count))
             })?,
             base: run.text("base")?,
-            prepare: run.text("prepare")?,
-            copy: run.list("copy", |text| Some(vec![text.into()]))?,
             attempts: run.one("attempts", "a number from 1", |text| {
                 text.parse().ok().filter(|count| *count > 0)
             })?,
@@ -73,6 +70,7 @@ impl RunSettings {
             linger: time(&mut run, "linger")?,
             ..Self::default()
         };
+        GateSettings::take(&mut run, root)?;
         let profiles = Section::new(
             format!("{RUN}.profiles"),
             run.entries.remove("profiles").unwrap_or_default(),
@@ -115,7 +113,7 @@ impl RunSettings {
 }
 
 impl Section {
-    fn new(path: String, stored: Value) -> anyhow::Result<Self> {
+    pub fn new(path: String, stored: Value) -> anyhow::Result<Self> {
         match stored {
             Value::Object(entries) => Ok(Self { path, entries }),
             Value::Null => Ok(Self { path, entries: Map::new() }),
@@ -125,7 +123,7 @@ impl Section {
         }
     }
 
-    fn one<T>(
+    pub fn one<T>(
         &mut self,
         name: &str,
         expected: &str,
@@ -142,11 +140,11 @@ impl Section {
         })
     }
 
-    fn text(&mut self, name: &str) -> anyhow::Result<Option<String>> {
+    pub fn text(&mut self, name: &str) -> anyhow::Result<Option<String>> {
         self.one(name, "a text", |text| Some(text.into()))
     }
 
-    fn list(
+    pub fn list(
         &mut self,
         name: &str,
         split: fn(&str) -> Option<Vec<String>>,
@@ -205,12 +203,8 @@ mod tests {
         let settings =
             read("agents: '3'\nbase: 2026\ncopy: .env\ntimeout: 90\nprepare:\natempts: 2").unwrap();
         assert_eq!(
-            (settings.agents, settings.base.as_deref(), settings.prepare),
-            (Some(3), Some("2026"), None)
-        );
-        assert_eq!(
-            (settings.copy, settings.timeout),
-            (vec![".env".into()], Some(Duration::from_secs(90)))
+            (settings.agents, settings.base.as_deref(), settings.timeout),
+            (Some(3), Some("2026"), Some(Duration::from_secs(90)))
         );
         assert_eq!(
             settings.warnings,
@@ -220,6 +214,7 @@ mod tests {
             ("agents: 65", "run.agents"),
             ("claude", "run in"),
             ("prepare: [a]", "run.prepare"),
+            ("land: push", "run.land"),
             ("profiles: {x: {}}", "run.profiles.x"),
         ] {
             assert!(

@@ -10,9 +10,8 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc;
-use std::{env, thread};
+use std::thread;
 
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::task::spawn_blocking;
@@ -57,9 +56,10 @@ impl Supervised {
             .chain(locks.iter().map(|lock| lock.as_raw_fd()))
             .collect();
         let mut supervisor = Command::new(kanban);
-        supervisor.arg("supervise").args(passed.iter().map(RawFd::to_string));
+        supervisor.args(["supervise", &mark]).args(passed.iter().map(RawFd::to_string));
         supervisor.arg("--").arg(command.get_program()).args(command.get_args());
         equip(&mut supervisor);
+        supervisor.envs(mark.split_once('='));
         processes::in_own_session(&mut supervisor);
         // SAFETY: fcntl may be called between fork and exec.
         unsafe {
@@ -94,6 +94,7 @@ impl Supervised {
 
 #[derive(clap::Args)]
 pub struct Options {
+    mark: String,
     lifeline: RawFd,
     locks: Vec<RawFd>,
     #[arg(last = true, required = true)]
@@ -101,8 +102,7 @@ pub struct Options {
 }
 
 /// The supervisor's side: `kanban supervise`.
-pub fn supervise(Options { lifeline, locks, command }: Options) -> anyhow::Result<()> {
-    let mark = mark(&env::var(assignment::CLAIM).context("only `kanban run` starts this")?);
+pub fn supervise(Options { mark, lifeline, locks, command }: Options) -> anyhow::Result<()> {
     locks
         .iter()
         .chain([&lifeline])

@@ -175,6 +175,11 @@ impl Settings {
     }
 }
 
+/// Of a setting under `run`. YAML reads a bare `off` as false.
+pub fn is_off(word: &str) -> bool {
+    ["off", "false"].iter().any(|off| word.trim().eq_ignore_ascii_case(off))
+}
+
 fn find_column<'a>(columns: &'a [Column], name: &str) -> Option<&'a str> {
     let name = name.trim();
     let loosely = |part: fn(&Column) -> &str| {

@@ -17,6 +17,7 @@ use crate::text;
 pub use notices::Notice;
 
 pub const VARIABLE: &str = "KANBAN_TOKEN";
+const STORED: &str = "tokens";
 const OF_OWNER: &str = "kanban_owner_";
 const OF_ATTEMPT: &str = "kanban_attempt_";
 
@@ -72,6 +73,11 @@ impl Tokens {
         folder.map_or_else(Self::of_this_account, |folder| Self { folder })
     }
 
+    /// What no confined command may read.
+    pub fn secret_folders(&self) -> [PathBuf; 2] {
+        [STORED, notices::FOLDER].map(|name| self.folder.join(name))
+    }
+
     /// The owner's token for the project in `root`, made on first use.
     pub fn for_project(&self, root: &Path) -> Result<String> {
         self.secret(&digest(root.as_os_str().as_encoded_bytes())[..32])
@@ -83,7 +89,7 @@ impl Tokens {
     }
 
     fn secret(&self, name: &str) -> Result<String> {
-        let folder = self.folder.join("tokens");
+        let folder = self.folder.join(STORED);
         let file = folder.join(name);
         let read = || {
             files::create_private_folder(&self.folder)?;

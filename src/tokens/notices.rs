@@ -8,7 +8,7 @@ use tempfile::{Builder, TempDir};
 
 use crate::files;
 
-const FOLDER: &str = "live";
+pub(super) const FOLDER: &str = "live";
 /// Apart from the content, since Windows lets nobody read a file that is locked.
 const LOCK: &str = "lock";
 const CONTENT: &str = "content";

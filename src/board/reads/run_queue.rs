@@ -28,6 +28,9 @@ pub struct WorkOrder {
     pub inspected: bool,
     /// A person has been told that work is missing, and has answered.
     pub may_do_without: bool,
+    pub has_failed_check: bool,
+    /// Why it came back from the base, or from the way there.
+    pub returned: Option<String>,
 }
 
 /// What an attempt's ticket means for its agent.
@@ -73,6 +76,8 @@ impl<'a> Reader<'a> {
             footings: self.footings(ticket).filter(|_| self.unmet(ticket, true).next().is_none()),
             stale: self.stands_on_outdated(ticket),
             inspected: work.inspected,
+            has_failed_check: false,
+            returned: None,
             may_do_without: ended()
                 .next()
                 .is_some_and(|last| last.ending == Some(Ending::WorkMissing)),

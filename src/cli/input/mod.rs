@@ -4,5 +4,7 @@ pub mod editor;
 pub mod fields;
 pub mod file_arguments;
 pub mod filters;
+#[cfg(unix)]
+pub mod gate_flags;
 pub mod narrowing;
 pub mod writing;

@@ -34,6 +34,10 @@ pub struct Worktree {
 }
 
 impl Worktree {
+    pub fn top(&self) -> &Path {
+        &self.git.folder
+    }
+
     /// Not the whole git folder: its hooks and settings are a way out of a sandbox.
     pub fn needed_to_commit(&self) -> Vec<PathBuf> {
         let shared = ["objects", "lfs", "refs/heads/kanban", "logs/refs/heads/kanban", "reftable"];

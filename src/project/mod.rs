@@ -1,5 +1,7 @@
 //! Which folder is the project. Every command asks here.
 
+mod run_flags;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::{env, io};

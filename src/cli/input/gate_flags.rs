@@ -1,0 +1,52 @@
+//! The flags that say how work is prepared, checked and landed.
+
+use std::path::PathBuf;
+
+use clap::value_parser;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::runner::MOST_AGENTS;
+use crate::runner::gate::{LandAs, Overrides};
+use crate::text::duration;
+
+/// Each has the name of the setting under `run` that it overrides.
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "Checking and landing")]
+pub struct GateFlags {
+    /// A shell command for each new worktree, and for when its lock files change, such as 'npm ci'
+    #[arg(long, value_name = "COMMAND")]
+    prepare: Option<String>,
+    /// An ignored file that each worktree needs, such as .env
+    #[arg(long, value_name = "PATH")]
+    copy: Option<Vec<String>>,
+    /// A shell command that work has to pass, such as 'npm test'
+    #[arg(long, value_name = "COMMAND")]
+    check: Option<String>,
+    /// Stop a check after this long [default: 30m]
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| duration::flag(text).map(|_| text.to_owned()))]
+    check_timeout: Option<String>,
+    /// How many checks run side by side [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=i64::from(MOST_AGENTS)))]
+    checks_at_once: Option<u8>,
+    /// Whether prepare and check are confined [default: auto]
+    #[arg(long, value_parser = ["auto", "off"])]
+    sandbox: Option<String>,
+    /// A further folder that prepare and check may write
+    #[arg(long, value_name = "PATH", value_parser = |path: &str| std::path::absolute(path))]
+    writable: Option<Vec<PathBuf>>,
+    /// Whether accepted work goes into the base [default: local]
+    #[arg(long, value_parser = ["local", "off"])]
+    land: Option<String>,
+    /// One commit for a ticket, or a merge of its commits [default: squash]
+    #[arg(long, value_name = "HOW")]
+    land_as: Option<LandAs>,
+}
+
+impl GateFlags {
+    pub fn overrides(&self, is_of_run: bool) -> Overrides {
+        let mut flags = json!(self).as_object().cloned().unwrap_or_default();
+        flags.retain(|_, value| !value.is_null());
+        Overrides { flags, is_of_run }
+    }
+}
