@@ -8,10 +8,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use tokio::sync::watch;
 use tokio::time::{sleep, sleep_until, timeout};
 
 use super::log::Log;
-use super::program::readable_claude_event;
+use super::program::{Program, readable_claude_event};
+use super::pulse::Pulse;
 use super::supervisor::{self, Supervised, Termination};
 use super::workplace::Workplace;
 use super::{Pass, Run, prompt};
@@ -37,6 +39,7 @@ pub(super) enum Halt {
         how: String,
     },
     RunStopped,
+    Interrupted(Exit, String),
     WorkMissing(String),
     CannotStart(String),
 }
@@ -58,6 +61,14 @@ pub struct RunningAttempt {
     pub start: Instant,
     pub branch: Option<Branch>,
     pub workplace: Option<Box<Workplace>>,
+    #[allow(dead_code)]
+    pub pulse: watch::Sender<Pulse>,
+    /// Once this is set, the attempt interrupts its agent, and ends with that exit and those words.
+    pub interruption: watch::Receiver<Option<(Exit, String)>>,
+    pub program: Arc<Program>,
+    /// What is left of the budgets, for a host that can keep to that by itself.
+    #[allow(dead_code)]
+    pub most_usd: Option<f64>,
 }
 
 impl RunningAttempt {
@@ -68,6 +79,10 @@ impl RunningAttempt {
             Ok(Halt::WorkMissing(question)) => {
                 exit = Exit::WorkMissing;
                 question
+            }
+            Ok(Halt::Interrupted(cause, words)) => {
+                exit = cause;
+                words
             }
             Ok(halt) => {
                 exit = Exit::RunStopped;
@@ -103,7 +118,6 @@ impl RunningAttempt {
     }
 
     async fn work(&mut self) -> anyhow::Result<Halt> {
-        let run = self.run.clone();
         if let Some(halt) = self.set_up().await? {
             return Ok(halt);
         }
@@ -112,8 +126,8 @@ impl RunningAttempt {
             prompt::write(&self.briefed().await?, self.workplace.as_deref()).as_bytes(),
         )?;
         input.rewind()?;
-        let command = run.program.command(self.workplace.as_ref().map(|place| &place.worktree));
-        let readable: fn(&str) -> String = if run.program.preset == Some(Host::Claude) {
+        let command = self.program.command(self.workplace.as_ref().map(|place| &place.worktree));
+        let readable: fn(&str) -> String = if self.program.preset == Some(Host::Claude) {
             readable_claude_event
         } else {
             str::to_owned
@@ -162,7 +176,7 @@ impl RunningAttempt {
             self.workplace.as_ref().map_or(&run.project.checkout, |place| &place.worktree.folder);
         let equip = |command: &mut Command| {
             command.current_dir(folder).stdin(input).stdout(output).stderr(errors);
-            command.env("PATH", run.program.search_path()).env("PWD", folder);
+            command.env("PATH", self.program.search_path()).env("PWD", folder);
             command.env(assignment::TICKET, &order.key).env(assignment::ACTOR, &attempt.actor);
             command
                 .env(assignment::CLAIM, attempt.claim_id.to_string())
@@ -174,7 +188,7 @@ impl RunningAttempt {
             self.branch.as_ref().map(|branch| branch.lock.as_ref()).or(run.main_tree.as_ref());
         let locks: Vec<_> = place.into_iter().chain([&self.pass.notice.lock]).collect();
         let mut process =
-            Supervised::start(&run.program.kanban, command, &locks, self.mark(), equip)
+            Supervised::start(&self.program.kanban, command, &locks, self.mark(), equip)
                 .context("cannot start its supervisor")?;
         let halt = tokio::select! {
             () = process.ended() => Halt::Ended { how: "was stopped".into() },
@@ -194,7 +208,10 @@ impl RunningAttempt {
     /// Returns once whatever runs for this attempt has to be stopped.
     pub(super) async fn halting(&self) -> Halt {
         let (run, stopped) = (&self.run, |how: &str| Halt::Ended { how: how.into() });
+        let mut interruption = self.interruption.clone();
+        let interrupted = async { interruption.wait_for(Option::is_some).await.ok()?.clone() };
         tokio::select! {
+            Some((exit, words)) = interrupted => Halt::Interrupted(exit, words),
             () = self.withdrawal() => stopped("was stopped"),
             () = run.stopping.cancelled() => Halt::RunStopped,
             () = sleep(run.orders.timeout.saturating_sub(self.start.elapsed())) => stopped("ran out of time"),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
@@ -219,6 +220,7 @@ impl Dispatcher {
         self.screen.say(&format!("{} {}: Started. {}", order.key, attempt.actor, order.title));
         self.screen.show(slot, &assignment, log.clone());
         let mut attempt = RunningAttempt {
+            program: run.program.clone(),
             run,
             assignment,
             pass,
@@ -227,6 +229,9 @@ impl Dispatcher {
             start: Instant::now(),
             branch: None,
             workplace: None,
+            pulse: watch::Sender::default(),
+            interruption: watch::channel(None).1,
+            most_usd: None,
         };
         self.attempts.spawn(async move {
             let conclusion = attempt.carry_out().await;

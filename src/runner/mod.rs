@@ -85,7 +85,7 @@ pub trait Screen {
 
 /// What all the tasks of a run share.
 pub struct Run {
-    pub program: Program,
+    pub program: Arc<Program>,
     orders: Orders,
     /// As they were at the start.
     settings: GateSettings,
@@ -147,7 +147,7 @@ impl Run {
         }
         let (changes, stopping) = (watch::Sender::new(()), CancellationToken::new());
         Ok(Self {
-            program,
+            program: program.into(),
             orders,
             settings: own,
             shell,
