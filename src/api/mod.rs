@@ -18,6 +18,7 @@ pub mod inbox;
 mod mention;
 pub mod recovery;
 pub mod redaction;
+pub mod runner;
 pub mod size;
 mod table;
 pub mod ticket;
@@ -65,6 +66,9 @@ pub struct Service {
     pub stopping: CancellationToken,
     front_end: Arc<dyn FrontEnd>,
     tokens: Tokens,
+    roster: runner::Roster,
+    /// Held while a run is being started.
+    starting: tokio::sync::Mutex<()>,
     calls: TaskTracker,
     /// Held during a reload, so that an older value cannot overtake a newer one.
     reloading: tokio::sync::Mutex<()>,
@@ -75,6 +79,8 @@ pub struct Service {
 impl Service {
     pub fn new(store: Store, hub: Arc<Hub>, front_end: Arc<dyn FrontEnd>, tokens: Tokens) -> Self {
         Self {
+            roster: runner::Roster::open(tokens.clone(), &store.peek().state.paths.root),
+            starting: tokio::sync::Mutex::default(),
             store,
             hub,
             front_end,

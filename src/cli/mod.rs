@@ -8,6 +8,8 @@ mod board;
 mod call;
 mod comment;
 mod completions;
+#[cfg(unix)]
+mod detached_run;
 mod edit;
 mod export;
 mod hook;

@@ -26,6 +26,7 @@ mod reference;
 mod replanning;
 mod results;
 mod routing;
+mod runs;
 mod search;
 mod stuck;
 mod undo;

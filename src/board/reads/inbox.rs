@@ -34,10 +34,10 @@ pub struct InboxList {
 
 impl Reader<'_> {
     /// A ticket stands in the first of the lists that it fits.
-    pub fn inbox(self, limit: usize) -> InboxTickets {
+    pub fn inbox(self, limit: usize, profiles: &[String]) -> InboxTickets {
         let marks = self.marks();
         let (stuck, mut listed) = self.stuck_with(
-            &(self.unattended() | self.canceled_foundations() | self.last_parts()),
+            &(self.unattended(profiles) | self.canceled_foundations() | self.last_parts()),
             limit,
         );
         let stuck_total = slots::count(&listed);

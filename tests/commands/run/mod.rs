@@ -6,6 +6,7 @@ mod chaos;
 mod epic;
 mod failures;
 mod hand_ins;
+mod leaving;
 mod repositories;
 mod stacks;
 mod stopping;

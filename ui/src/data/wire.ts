@@ -31,6 +31,9 @@ export type NewsKind =
 export type DecisionStatus = 'open' | 'answered' | 'withdrawn'
 export type HeldBackReason =
   'assigned' | 'blocked' | 'on_hold' | 'waiting' | 'open_children' | 'lapsed' | 'sample' | 'wip_limit'
+export type RunState = 'working' | 'idle' | 'holding' | 'paused' | 'draining' | 'stopping' | 'ended'
+export type RunMode = 'work' | 'pause' | 'drain' | 'stop'
+export type EndCause = 'finished' | 'stopped' | 'budget' | 'failed' | 'lost'
 export type Format = 'jsonl' | 'csv' | 'markdown'
 export type Sort =
   'updated' | '-updated' | 'created' | '-created' | 'priority' | '-priority' | 'key' | '-key' | 'relevance'
@@ -44,7 +47,17 @@ export type NewChoice =
       label: string
     }
 export type AttemptRole = 'work'
-export type Ending = 'handed_in' | 'asked' | 'blocked' | 'stopped' | 'failed' | 'lost' | 'work_missing'
+export type Ending =
+  | 'handed_in'
+  | 'asked'
+  | 'blocked'
+  | 'stopped'
+  | 'failed'
+  | 'lost'
+  | 'work_missing'
+  | 'limited'
+  | 'logged_out'
+  | 'over_budget'
 export type CallResult =
   | TicketSummary
   | {
@@ -66,7 +79,8 @@ export type MentionOpen =
       url: string
     }
 export type Stand = ('working' | 'withdrawn') | 'handed_in'
-export type Exit = 'ended' | 'run_stopped' | 'work_missing' | 'lost'
+export type Exit =
+  'ended' | 'run_stopped' | 'work_missing' | 'lost' | 'limited' | 'logged_out' | 'over_budget'
 
 export interface Wire {
   functions: {
@@ -129,6 +143,7 @@ export interface Wire {
         questions: DecisionList
         unconfigured: string[]
         readiness: Readiness
+        runs: Runs
         total: number
         review: InboxList
         stuck: Stuck[]
@@ -143,6 +158,7 @@ export interface Wire {
     'kanban::board::readiness': {
       request: {
         actor?: string | null
+        profiles?: string[]
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
@@ -176,6 +192,8 @@ export interface Wire {
         cycle_time: Percentiles
         lead_time: Percentiles
         actors: ActorFigures[]
+        cost: Cost
+        profiles: ProfileFigures[]
         aging: AgingTicket[]
         finished: FinishedTicket[]
         throughput: DayCount[]
@@ -358,6 +376,7 @@ export interface Wire {
         lapses?: number | null
         checked?: Tally | null
         progress?: Tally | null
+        children_cost?: Cost | null
         work?: WorkView | null
         warnings?: string[]
       }
@@ -794,6 +813,59 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::runner::list': {
+      request: {}
+      response: {
+        startable?: string | null
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+        warnings?: string[]
+      }
+    }
+    'kanban::runner::pause': {
+      request: {
+        runner?: string | null
+      }
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
+    'kanban::runner::resume': {
+      request: {
+        runner?: string | null
+      }
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
+    'kanban::runner::stop': {
+      request: {
+        drain?: boolean
+        runner?: string | null
+      }
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
+    'kanban::runner::start': {
+      request: {}
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
     'kanban::batch': {
       request: {
         calls: BatchCall[]
@@ -912,20 +984,24 @@ export interface Wire {
       request: {
         attempt: string
         runner: string
-        agent: string
+        held?: string[]
         only?: string[] | null
         retries: RetryRule
         lease_seconds: number
+        ticket_budget?: Allowance
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
         stack?: boolean
+        agent: string
+        profiles?: ProfileRoute[]
       }
       response: {
         news?: NewsItem[]
         assignment?: Assignment | null
-        next_retry?: string | null
         running: number
+        next_retry?: string | null
+        awaited: string[]
         warnings?: string[]
       }
     }
@@ -945,6 +1021,9 @@ export interface Wire {
         exit: Exit
         words: string
         findings?: Findings | null
+        model?: string | null
+        tokens?: number | null
+        cost_usd?: number | null
       }
       response: {
         news?: NewsItem[]
@@ -962,15 +1041,48 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::runner::report': {
+      request: {
+        id: string
+        pid: number
+        started_at: string
+        agent: string
+        profiles: string[]
+        agents: number
+        slots: SlotReport[]
+        holds: HostHold[]
+        windows: PlanWindow[]
+        budget: Budget
+        cost: Cost
+        steering: Steering
+        end?: RunEnd | null
+      }
+      response: {}
+    }
+    'kanban::runner::watch': {
+      request: {
+        runner: string
+        known: Steering
+        wait_ms: number
+      }
+      response: {
+        mode: RunMode
+        resumes: number
+        warnings?: string[]
+      }
+    }
     'kanban::work::upcoming': {
       request: {
+        ticket_budget?: Allowance
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
         stack?: boolean
+        agent: string
+        profiles?: ProfileRoute[]
       }
       response: {
-        orders: WorkOrder[]
+        orders: RoutedOrder[]
         warnings?: string[]
       }
     }
@@ -1106,6 +1218,7 @@ export interface TicketSummary {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1128,6 +1241,11 @@ export interface Tally {
   done: number
   total: number
 }
+export interface Cost {
+  tokens?: number | null
+  cost_usd?: number | null
+  unpriced?: number
+}
 export interface WorkView {
   state?: WorkState | null
   retry_at?: string | null
@@ -1139,6 +1257,9 @@ export interface WorkView {
   added?: number | null
   removed?: number | null
   landed?: string | null
+  tokens?: number | null
+  cost_usd?: number | null
+  unpriced?: number
 }
 export interface Footing {
   id: string
@@ -1166,6 +1287,7 @@ export interface TicketBrief {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
 }
 export interface Facets {
@@ -1198,6 +1320,7 @@ export interface ProgressRow {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
   paused?: boolean
   not_before?: string | null
@@ -1273,6 +1396,74 @@ export interface FullColumn {
   wip_limit: number
   ticket_count: number
 }
+export interface Runs {
+  runners: Runner[]
+  last_run?: Runner | null
+  left_ready: Keys
+}
+export interface Runner {
+  state: RunState
+  seen_at: string
+  handed_in: Keys
+  landed: Keys
+  failed: Keys
+  id: string
+  pid: number
+  started_at: string
+  agent: string
+  profiles: string[]
+  agents: number
+  slots: SlotReport[]
+  holds: HostHold[]
+  windows: PlanWindow[]
+  budget: Budget
+  cost: Cost
+  steering: Steering
+  end?: RunEnd | null
+}
+export interface Keys {
+  total: number
+  keys: string[]
+}
+export interface SlotReport {
+  attempt: string
+  actor: string
+  agent: string
+  ticket_id: string
+  key: string
+  title: string
+  started_at: string
+  last_step: string
+  model?: string | null
+  tokens?: number | null
+  cost_usd?: number | null
+}
+export interface HostHold {
+  host: string
+  words: string
+  until?: string | null
+}
+export interface PlanWindow {
+  host: string
+  used_percent: number
+  resets_at?: string | null
+}
+export interface Budget {
+  usd?: number | null
+  tokens?: number | null
+  ticket_usd?: number | null
+  ticket_tokens?: number | null
+  window_percent?: number | null
+}
+export interface Steering {
+  mode: RunMode
+  resumes: number
+}
+export interface RunEnd {
+  at: string
+  cause: EndCause
+  words: string
+}
 export interface InboxList {
   tickets: TicketSummary[]
   count: number
@@ -1289,6 +1480,15 @@ export interface ActorFigures {
   finished: number
   sent_back: number
   waiting_seconds: number
+}
+export interface ProfileFigures {
+  profile: string
+  attempts: number
+  cost: Cost
+  reviewed: number
+  accepted_first: number
+  landed: number
+  cost_per_landed: Cost
 }
 export interface AgingTicket {
   status: string
@@ -1388,6 +1588,7 @@ export interface FullTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
 }
 export interface LinkedTicket {
@@ -1492,6 +1693,7 @@ export interface BriefedTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1536,6 +1738,9 @@ export interface Attempt {
   summary?: string | null
   began_on?: string | null
   ended_on?: string | null
+  model?: string | null
+  tokens?: number | null
+  cost_usd?: number | null
 }
 export interface BatchCall {
   function: string
@@ -1615,10 +1820,19 @@ export interface RetryRule {
   attempts: number
   first_pause_ms: number
 }
+export interface Allowance {
+  usd?: number | null
+  tokens?: number | null
+}
+export interface ProfileRoute {
+  name: string
+  labels?: string[]
+}
 export interface Assignment {
   order: WorkOrder
   attempt: Attempt
   previous?: Attempt | null
+  charged: Cost
 }
 export interface WorkOrder {
   id: string
@@ -1631,6 +1845,8 @@ export interface WorkOrder {
   stale: boolean
   inspected: boolean
   may_do_without: boolean
+  has_failed_check: boolean
+  returned?: string | null
 }
 export interface WorkFacts {
   branch?: string | null
@@ -1649,6 +1865,21 @@ export interface Findings {
   flaw?: string | null
   conflict?: string | null
   account?: string | null
+}
+export interface RoutedOrder {
+  agent: string
+  id: string
+  key: string
+  title: string
+  work: WorkFacts
+  last_commit?: string | null
+  is_of_earlier_release: boolean
+  footings?: Footing[] | null
+  stale: boolean
+  inspected: boolean
+  may_do_without: boolean
+  has_failed_check: boolean
+  returned?: string | null
 }
 export interface Closed {
   id: string

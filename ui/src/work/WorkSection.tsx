@@ -11,6 +11,7 @@ import { momentText } from '../lib/dates'
 import { useStore } from '../lib/store'
 import type { TicketView } from '../ticket/ticket-query'
 import { Attempts } from './Attempts'
+import { costText } from './cost'
 import { Commit, Footings } from './Footings'
 import { sizeText } from './words'
 
@@ -24,6 +25,7 @@ function WorkFacts({ work }: { work: Work }) {
     Head: head && <Commit id={head} />,
     'Stands on': !!stands_on?.length && <Footings of={work} />,
     Change: sizeText(work),
+    Cost: costText(work),
     Landed: landed && <Commit id={landed} />,
     'Next try': retry_at && Date.parse(retry_at) > Date.now() && (
       <>
