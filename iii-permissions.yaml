@@ -18,18 +18,16 @@ rules:
   - '!kanban::mention::get'
   - '!kanban::mention::search'
   - '!kanban::on-config-change'
-  - '!kanban::runner::pause'
-  - '!kanban::runner::report'
-  - '!kanban::runner::resume'
-  - '!kanban::runner::start'
-  - '!kanban::runner::stop'
-  - '!kanban::runner::watch'
   - '!kanban::ticket::delete'
+  - '!kanban::ticket::land'
   - '!kanban::ticket::redact'
   - '!kanban::ticket::restore'
+  - '!kanban::ticket::revert'
   - '!kanban::ui-content'
   - '!kanban::work::agenda'
+  - '!kanban::work::queue'
   - '!kanban::work::report'
+  - '!kanban::work::step'
   - '!kanban::work::upcoming'
   - kanban::activity::feed
   - kanban::activity::list
@@ -51,7 +49,6 @@ rules:
   - kanban::decision::ask
   - kanban::decision::list
   - kanban::decision::withdraw
-  - kanban::runner::list
   - kanban::ticket::accept
   - kanban::ticket::brief
   - kanban::ticket::claim
@@ -62,3 +59,4 @@ rules:
   - kanban::ticket::reject
   - kanban::ticket::unclaim
   - kanban::ticket::update
+  - kanban::work::order

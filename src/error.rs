@@ -70,6 +70,8 @@ pub enum Reason {
     Canceled,
     /// `board.json` has lost answered writes, so a run holds.
     MissingWrites,
+    /// The work is no longer what the caller saw.
+    HeadMoved,
     /// One that a later release gives.
     #[serde(other)]
     Other,

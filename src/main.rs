@@ -22,7 +22,6 @@ mod repo;
 #[cfg(unix)]
 mod runner;
 #[cfg(unix)]
-#[allow(dead_code, unused_imports)]
 mod sandbox;
 mod serve;
 mod settings;

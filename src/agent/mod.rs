@@ -1,7 +1,7 @@
 //! What a coding agent uses: the MCP tools, the hook, and asking and waiting.
 
 pub mod hook;
-mod local_notes;
+pub mod local_notes;
 pub mod mcp;
 pub mod question;
 pub mod wait;

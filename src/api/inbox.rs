@@ -1,18 +1,16 @@
 //! `kanban::board::inbox` and `kanban::board::readiness`
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Service, decision};
+use super::decision;
 use crate::board::merge::loss::Missing;
 use crate::board::reads::ANY_AGENT;
 use crate::board::reads::held_back::Readiness;
 use crate::board::reads::inbox::InboxTickets;
 use crate::board::reads::route::Route;
-use crate::board::reads::runs::Runs;
 use crate::error::Result;
+use crate::project::Project;
 use crate::store::Snapshot;
 use crate::text::given;
 
@@ -33,32 +31,23 @@ pub struct Inbox {
     pub unconfigured: Vec<String>,
     /// For a run, which counts a blocker in review as met.
     pub readiness: Readiness,
-    /// A hold that needs a person counts in total.
-    pub runs: Runs,
 }
 
-pub async fn inbox(service: Arc<Service>, request: GetInbox) -> Result<Inbox> {
-    let own = service.clone();
-    service.scan(move |snapshot| gather(snapshot, own.roster.runs(snapshot), request)).await
-}
-
-fn gather(snapshot: &Snapshot, runs: Runs, request: GetInbox) -> Result<Inbox> {
+pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
     let (reader, limit) = (snapshot.reader(), request.limit.or(Some(50)));
     let open = decision::List { open: Some(true), limit, ..Default::default() };
-    let (profiles, route) = (runs.profiles(), Route { stack: true, ..Route::default() });
-    let mut tickets = reader.inbox(super::most(limit), &profiles);
-    tickets.total += runs.awaiting_person().count();
     Ok(Inbox {
         missing: snapshot.state.missing,
         questions: decision::list(snapshot, open)?,
-        tickets,
+        tickets: reader.inbox(super::most(limit), || {
+            Project::at(&snapshot.state.paths.root).is_ok_and(|project| project.is_attended())
+        }),
         unconfigured: reader
             .statuses(false)
             .filter(|status| !reader.settings.has_column(status))
             .map(str::to_owned)
             .collect(),
-        readiness: reader.readiness(Some(ANY_AGENT), &profiles, &route)?,
-        runs,
+        readiness: reader.readiness(Some(ANY_AGENT), &Route { stack: true, ..Route::default() })?,
     })
 }
 
@@ -66,17 +55,10 @@ fn gather(snapshot: &Snapshot, runs: Runs, request: GetInbox) -> Result<Inbox> {
 pub struct GetReadiness {
     /// Who would claim: tickets assigned to this actor are ready too. Default: any agent.
     pub actor: Option<String>,
-    /// For a run: its profiles, whose tickets are ready too.
-    #[serde(default)]
-    pub profiles: Vec<String>,
     #[serde(flatten)]
     pub route: Route,
 }
 
 pub fn readiness(snapshot: &Snapshot, request: GetReadiness) -> Result<Readiness> {
-    snapshot.reader().readiness(
-        given(&request.actor).or(Some(ANY_AGENT)),
-        &request.profiles,
-        &request.route,
-    )
+    snapshot.reader().readiness(given(&request.actor).or(Some(ANY_AGENT)), &request.route)
 }

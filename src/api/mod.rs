@@ -15,10 +15,10 @@ pub mod decision;
 pub mod exchange;
 mod function;
 pub mod inbox;
+mod landing;
 mod mention;
 pub mod recovery;
 pub mod redaction;
-pub mod runner;
 pub mod size;
 mod table;
 pub mod ticket;
@@ -34,12 +34,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use serde_json::Value;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use function::{Audience, Call, Function, Write, Written};
 pub use table::{find, functions, schemas};
 
+use crate::board::rules::landing::FindWay;
 use crate::board::rules::{Caller, ToldNews};
 use crate::error::{Error, Result};
 use crate::events::Hub;
@@ -64,11 +66,11 @@ pub struct Service {
     pub hub: Arc<Hub>,
     /// Cancelled when the board begins to shut down.
     pub stopping: CancellationToken,
+    /// A call has put work into the landing queue.
+    pub queued: Notify,
+    landing_way: FindWay,
     front_end: Arc<dyn FrontEnd>,
     tokens: Tokens,
-    roster: runner::Roster,
-    /// Held while a run is being started.
-    starting: tokio::sync::Mutex<()>,
     calls: TaskTracker,
     /// Held during a reload, so that an older value cannot overtake a newer one.
     reloading: tokio::sync::Mutex<()>,
@@ -78,14 +80,15 @@ pub struct Service {
 
 impl Service {
     pub fn new(store: Store, hub: Arc<Hub>, front_end: Arc<dyn FrontEnd>, tokens: Tokens) -> Self {
+        let root = store.peek().state.paths.root.clone();
         Self {
-            roster: runner::Roster::open(tokens.clone(), &store.peek().state.paths.root),
-            starting: tokio::sync::Mutex::default(),
+            landing_way: Arc::new(move |work| landing::way(&root, work)),
             store,
             hub,
             front_end,
             tokens,
             stopping: CancellationToken::new(),
+            queued: Notify::new(),
             calls: TaskTracker::new(),
             reloading: tokio::sync::Mutex::default(),
             settings_problems: Mutex::default(),
@@ -113,11 +116,17 @@ impl Service {
     async fn write(&self, caller: Caller, rule: function::Rule) -> Result<Value> {
         let told = || self.told.lock().unwrap_or_else(PoisonError::into_inner);
         let told_so_far = told().clone();
+        let way = self.landing_way.clone();
         let written = self.store.write(move |draft| {
+            draft.landing_way = way.clone();
             (draft.caller, draft.told) = (caller.clone(), told_so_far.clone());
-            rule(draft)
+            Ok((rule(draft)?, draft.has_queued))
         });
-        Ok(written.await.inspect_err(|refusal| told().note(refusal))?())
+        let (reply, has_queued) = written.await.inspect_err(|refusal| told().note(refusal))?;
+        if has_queued {
+            self.queued.notify_one();
+        }
+        Ok(reply())
     }
 
     /// Runs a read that may pass over the whole board, on a thread that holds no other call up.

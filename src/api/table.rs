@@ -8,12 +8,13 @@ use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, attempt, batch, board, column, comment, config,
-    decision, exchange, inbox, mention, recovery, redaction, runner, ticket, triggers, ui, undo,
-    work,
+    decision, exchange, inbox, mention, recovery, redaction, ticket, triggers, ui, undo, work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
+use crate::board::reads::landing::Queue;
 use crate::board::reads::metrics::{Metrics, Survey};
+use crate::board::reads::run_queue::WorkOrder;
 use crate::board::reads::view::TicketPayload;
 use crate::board::rules::attachments::{Detach, NewAttachment};
 use crate::board::rules::attempts::{EndAttempt, StartAttempt, StopAttempt};
@@ -23,14 +24,15 @@ use crate::board::rules::comments::NewComment;
 use crate::board::rules::corrections::{Correction, Redaction};
 use crate::board::rules::create::NewTicket;
 use crate::board::rules::decisions::{NewAnswer, Question, Withdrawal};
+use crate::board::rules::gate::ReportStep;
 use crate::board::rules::import::Report;
+use crate::board::rules::landing::{Land, Revert};
 use crate::board::rules::moves::Move;
 use crate::board::rules::retries::Forgive;
 use crate::board::rules::undo::Undo;
 use crate::board::rules::update::Update;
 use crate::board::rules::verdicts::{Accept, Reject};
 use crate::board::rules::work::ReportWork;
-use crate::board::run_report::Steering;
 use crate::error::{Code, Error, Result};
 use crate::events::filter::Trigger;
 use crate::text;
@@ -107,9 +109,9 @@ table! {
              kanban::activity::feed to follow what happens next.",
         );
     Agents "kanban::board::inbox": inbox::GetInbox => inbox::Inbox =
-        asynchronous(inbox::inbox).described(
-            "All that waits for a person: open questions, work in review, what is stuck or \
-             stalled, proposals and overdue tickets, and how the runs stand. A ticket is in one of the lists at most.",
+        scan(inbox::inbox).described(
+            "All that waits for a person: open questions, work in review or on its way into the \
+             base, what is stuck or stalled, proposals and overdue tickets. A ticket is in one of the lists at most.",
         );
     Agents "kanban::board::readiness": inbox::GetReadiness => Readiness =
         scan(inbox::readiness).described(
@@ -197,13 +199,24 @@ table! {
         );
     Agents "kanban::ticket::accept": Accept => TicketPayload =
         write(ticket::accept).described(
-            "Make work in review done, or a proposal ready. Any other ticket is refused. The \
+            "Make work in review done, or a proposal ready. Any other ticket is refused. Work on \
+             a run's branch stays in review, as landing, and is done once it is in the base. The \
              setting accept_by says who may accept work.",
         );
     Agents "kanban::ticket::reject": Reject => TicketPayload =
         write(ticket::reject).described(
             "Send work in review back to its assignee, or with none to the ready column, with the \
              reason. A proposal is canceled, or deleted on a board with no canceled column.",
+        );
+    People "kanban::ticket::land": Land => TicketPayload =
+        write(ticket::land).described(
+            "Queue the work of a ticket that is done and not in the base, or try a held landing \
+             again at once. This is for people.",
+        );
+    People "kanban::ticket::revert": Revert => TicketPayload =
+        write(ticket::revert).described(
+            "Take a ticket's landed work out of the base, through the landing queue and its \
+             check, and then reopen the ticket. This is for people.",
         );
     People "kanban::ticket::delete": ticket::Delete => TicketPayload =
         write(ticket::delete).described(
@@ -279,27 +292,9 @@ table! {
             "Stop the agent that a run has on a ticket. The ticket is paused, so that no other \
              starts until a person resumes it. Its worktree keeps what was done.",
         );
-    Agents "kanban::runner::list": runner::List => runner::Listed =
-        asynchronous(runner::list).described(
-            "The runs that are at work, each with its slots, holds, budget and cost, and what it \
-             has handed in. With none, the last one and why it ended.",
-        );
-    People "kanban::runner::pause": runner::Pause => runner::Steered =
-        asynchronous(runner::pause).described("Have a run start no further agent. Those at work go on.");
-    People "kanban::runner::resume": runner::Resume => runner::Steered =
-        asynchronous(runner::resume).described(
-            "End a run's pause or drain, and have it try again the hosts that it holds for a limit \
-             or a login.",
-        );
-    People "kanban::runner::stop": runner::Stop => runner::Steered =
-        asynchronous(runner::stop).described(
-            "End a run. Its agents are stopped and their tickets are ready again, or with drain \
-             they finish first.",
-        );
-    People "kanban::runner::start": runner::Start => runner::Steered =
-        asynchronous(runner::start).for_owner().described(
-            "Start the run that kanban.yaml describes, as `kanban run --detach` does. Only the \
-             owner may, and not through an engine.",
+    Agents "kanban::work::order": work::GetOrder => WorkOrder =
+        read(work::order).described(
+            "A ticket's branch, head and base, and the other tickets' commits that it has to be built on.",
         );
     Agents "kanban::batch": batch::Batch => batch::BatchReply =
         staged(batch::plan, batch::run).described(
@@ -353,18 +348,16 @@ table! {
         alone(attempt::end).idempotent().described("Ends an attempt: pins its hand-in, or applies the retry rule.");
     Internal "kanban::attempt::forgive": Forgive => attempt::Done =
         alone(attempt::forgive).idempotent().described("Takes back the failures that a run's broken command caused.");
-    Internal "kanban::runner::report": runner::Report => attempt::Done =
-        asynchronous(runner::report).described("Takes a run's sign of life, with all that it knows of itself.")
-        .with_metadata(json!({ "trace_hidden": true }));
-    Internal "kanban::runner::watch": runner::Watch => Steering =
-        asynchronous(runner::watch).described("Waits until a run is to pause, resume or stop.")
-        .with_metadata(json!({ "trace_hidden": true }));
     Internal "kanban::work::upcoming": work::GetUpcoming => work::Upcoming =
         scan(work::upcoming).described("The tickets on which a run would start agents, in order.");
     Internal "kanban::work::agenda": work::GetAgenda => work::Agenda =
         scan(work::agenda).described("The branches that a run has to watch, and the worktrees that can go.");
     Internal "kanban::work::report": ReportWork => attempt::Done =
         alone(work::report).idempotent().described("Takes what a run has found on a ticket's branch.");
+    Internal "kanban::work::queue": work::GetQueue => Queue =
+        scan(work::queue).described("The hand-ins that are to be checked, and the accepted work in the order of landing.");
+    Internal "kanban::work::step": ReportStep => work::Stepped =
+        alone(work::step).idempotent().described("Takes what a check or a landing has come to.");
     Internal "kanban::on-config-change": config::ConfigurationEvent => config::Reloaded =
         asynchronous(config::reload).described("Reads the stored settings again and applies them.");
     Internal "kanban::configuration-id": config::GetId => config::ConfigurationId =

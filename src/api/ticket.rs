@@ -12,6 +12,7 @@ use crate::board::reads::team_filters::TeamFilters;
 use crate::board::reads::view::{FullTicket, LinkedTicket, TicketDetail, TicketPayload, TicketRow};
 use crate::board::rules::claims::{NewClaim, Unclaim};
 use crate::board::rules::create::NewTicket;
+use crate::board::rules::landing::{Land, Revert};
 use crate::board::rules::moves::{Move, SignedTicket};
 use crate::board::rules::update::Update;
 use crate::board::rules::verdicts::{Accept, Reject};
@@ -54,6 +55,18 @@ pub fn accept(
     detail: TicketDetail,
 ) -> Result<TicketPayload> {
     draft.accept(verdict).map(|slot| written(draft, slot, detail))
+}
+
+pub fn land(draft: &mut Draft<'_>, request: &Land, detail: TicketDetail) -> Result<TicketPayload> {
+    draft.land(request).map(|slot| written(draft, slot, detail))
+}
+
+pub fn revert(
+    draft: &mut Draft<'_>,
+    request: &Revert,
+    detail: TicketDetail,
+) -> Result<TicketPayload> {
+    draft.revert(request).map(|slot| written(draft, slot, detail))
 }
 
 pub fn reject(

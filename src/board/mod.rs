@@ -5,7 +5,6 @@
 //! by dropping its copy. [`Reader`] reads a board and [`Draft`] changes one.
 
 pub mod attachment;
-pub mod budget;
 pub mod cost;
 mod cycles;
 pub mod differences;
@@ -14,6 +13,7 @@ pub mod file_edits;
 mod from_text;
 mod id;
 mod index;
+pub mod landing;
 mod lane;
 pub mod list;
 mod lookup;
@@ -23,7 +23,6 @@ mod milestones;
 mod names;
 pub mod reads;
 pub mod rules;
-pub mod run_report;
 mod search;
 pub mod secret;
 mod slots;

@@ -63,6 +63,8 @@ pub enum Field {
     Head,
     Stale,
     Landed,
+    Check,
+    Accepted,
 }
 
 /// A name from a file or a caller. One that this release does not know is kept as found.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cost::{Cost, Usage};
+use super::landing::Landing;
 use super::ticket::{Ticket, Unknown};
 use super::{Id, Loose, Stamp};
 
@@ -16,9 +17,9 @@ pub const BRANCH_PREFIX: &str = "kanban/";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Attempt {
     pub id: Id,
-    /// The run that started it: its machine, a slash, and a name of its own.
+    /// The run that started it: its machine, a slash, and its process.
     pub runner: String,
-    /// The profile, or else the program.
+    /// The program.
     pub agent: String,
     pub role: AttemptRole,
     /// The name under which it works.
@@ -88,6 +89,12 @@ pub struct WorkFacts {
     pub added: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removed: Option<usize>,
+    /// A digest of its own change, the same for each head that makes that change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<String>,
+    /// The first files in which it conflicts with the base, as of the last look; empty if it merges cleanly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conflicts: Option<Vec<String>>,
     /// The commit with which the base has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub landed: Option<String>,
@@ -106,6 +113,8 @@ pub struct Footing {
 pub struct Work {
     #[serde(flatten)]
     pub facts: WorkFacts,
+    #[serde(flatten)]
+    pub landing: Landing,
     /// What it stands on has changed. Kept, since it passes along a whole stack.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
@@ -126,12 +135,6 @@ pub struct Work {
     pub earlier_attempts: usize,
     #[serde(skip_serializing_if = "Cost::is_nothing")]
     pub earlier_cost: Cost,
-    /// Its cost when a person was last asked for more. Its budget counts from there.
-    #[serde(skip_serializing_if = "Cost::is_nothing")]
-    pub cost_when_asked: Cost,
-    /// The profile that it was assigned to when a slot took it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub profile: Option<String>,
     /// How many tickets agents have made ready in its wake.
     #[serde(skip_serializing_if = "is_zero")]
     pub made_ready: usize,
@@ -146,7 +149,7 @@ pub struct RetryRule {
     pub first_pause_ms: u64,
 }
 
-fn is_zero(count: &usize) -> bool {
+pub(super) fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
@@ -156,6 +159,12 @@ pub fn machine_of(runner: &str) -> &str {
 
 pub fn slot_name(number: usize) -> String {
     format!("{SLOT_PREFIX}{number}")
+}
+
+impl WorkFacts {
+    pub fn has_change(&self) -> bool {
+        self.head.is_some() && self.files != Some(0)
+    }
 }
 
 impl Ticket {
@@ -170,13 +179,6 @@ impl Ticket {
 
     pub fn open_attempt(&self) -> Option<&Attempt> {
         self.attempts().iter().rfind(|attempt| attempt.ending.is_none())
-    }
-
-    /// Its last attempt ended at a limit or a login, and no other agent has taken it since.
-    pub fn awaits_host(&self) -> bool {
-        let ending = self.attempts().last().and_then(|last| last.ending);
-        matches!(ending, Some(Ending::Limited | Ending::LoggedOut))
-            && self.assignee.as_deref() == self.kept_profile()
     }
 
     /// A run of 0.3.0 stored no attempts, and left only its slot's name and a ref.

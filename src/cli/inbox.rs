@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::print::aligned_text::{FAINT, HELD_UP, KEY};
+use super::print::aligned_text::{FAINT, HELD_UP, KEY, STRONG};
 use super::print::page::{PLAIN, Page};
-use super::print::{output, rows, runs, times};
+use super::print::{output, rows, times};
+use super::shown;
 use crate::api::decision;
 use crate::api::inbox::{GetInbox, Inbox};
 use crate::board::reads::view::TicketSummary;
@@ -29,15 +30,16 @@ pub struct Options {
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
-    let inbox =
-        Client::connect(target).await?.call(&GetInbox { limit: Some(options.limit) }).await?;
+    let mut client = Client::connect(target).await?;
+    let inbox = client.call(&GetInbox { limit: Some(options.limit) }).await?;
+    for row in inbox.tickets.review.tickets.iter().chain(&inbox.tickets.unlanded.tickets) {
+        shown::note(&client, &row.id, &row.brief.standing);
+    }
     if options.json {
         return Ok(output::json(&inbox)?);
     }
-    let (Inbox { missing, questions, tickets, unconfigured, readiness, runs }, mut page) =
+    let (Inbox { missing, questions, tickets, unconfigured, readiness }, mut page) =
         (inbox, Page::new());
-    let mut opening = Page::new();
-    let is_run_in_need = runs::opening(&mut opening, &runs);
     if let Some(missing) = missing {
         page.heading("Missing writes");
         page.entry("  ", PLAIN, &missing.notice(), HELD_UP);
@@ -49,6 +51,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     });
     for (list, heading, advice) in [
         (&tickets.review, "In review", VERDICT),
+        (&tickets.unlanded, "Done, and not in the base", "kanban land TICKET"),
         (&tickets.stalled, "Stalled", "kanban edit TICKET --assignee '' releases it"),
         (&tickets.proposed, "Proposed", VERDICT),
         (&tickets.overdue, "Overdue", "kanban edit TICKET --due WHEN"),
@@ -60,8 +63,15 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     section(&mut page, "Stuck", None, (tickets.stuck.len(), tickets.stuck_total), |page| {
         tickets.stuck.iter().for_each(|root| page.entry("  ", PLAIN, &root.to_string(), PLAIN));
     });
-    if page.is_empty() && !is_run_in_need {
+    if page.is_empty() && tickets.total == 0 {
         page.prose(0, "Nothing needs you.");
+    }
+    let advice =
+        tickets.unattended.then_some("nothing is at work on these: kanban land, or kanban run");
+    for (list, heading) in [(&tickets.checking, "Being checked"), (&tickets.landing, "Landing")] {
+        section(&mut page, heading, advice, (list.count, list.total), |page| {
+            list.tickets.iter().for_each(|row| summary(page, row));
+        });
     }
     let (stale, advice) =
         (&tickets.stale, "kanban run carries each over, once what it stands on is handed in again");
@@ -75,7 +85,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
             .iter()
             .for_each(|group| page.entry("  ", PLAIN, &group.to_string(), PLAIN));
     }
-    Ok(opening.followed_by(page).print()?)
+    Ok(page.print()?)
 }
 
 fn section(
@@ -123,9 +133,19 @@ pub fn question(page: &mut Page, indent: usize, decision: &Decision) {
 }
 
 fn summary(page: &mut Page, TicketSummary { brief, keys, outcome, .. }: &TicketSummary) {
-    page.entry(&format!("  {}  ", brief.key), KEY, &brief.title, PLAIN);
+    let (lead, work) = (format!("  {}  ", brief.key), brief.standing.work.as_ref());
+    let fitness = work.into_iter().flat_map(|work| work.fitness()).collect_vec();
+    if fitness.is_empty() {
+        page.entry(&lead, KEY, &brief.title, PLAIN);
+    } else {
+        page.entry(&lead, KEY, &fitness.join("  "), PLAIN);
+        page.entry("    ", PLAIN, &brief.title, STRONG);
+    }
+    if let Some(words) = work.and_then(|work| work.waits_for.as_ref()) {
+        page.entry("    ", PLAIN, words, HELD_UP);
+    }
     let facts = (brief.assignee.clone().into_iter())
-        .chain(rows::notes(&brief.standing))
+        .chain(rows::notes(&brief.standing).into_iter().filter(|note| !fitness.contains(note)))
         .chain(brief.timing.due.map(|due| format!("due {}", times::deadline(due))))
         .chain(keys.discovered_from_key.iter().map(|origin| format!("found in {origin}")))
         .chain(outcome.refs.iter().cloned())

@@ -6,17 +6,20 @@ mod ask;
 mod attach;
 mod board;
 mod call;
+#[cfg(unix)]
+mod check;
 mod comment;
 mod completions;
-#[cfg(unix)]
-mod detached_run;
 mod edit;
 mod export;
+mod following;
 mod hook;
 mod import;
 mod inbox;
 mod init;
 mod input;
+#[cfg(unix)]
+mod land;
 mod list;
 mod log;
 #[cfg(unix)]
@@ -34,6 +37,7 @@ mod report;
 mod run;
 mod setup;
 mod show;
+mod shown;
 mod status;
 mod stop;
 mod token;
@@ -100,10 +104,19 @@ enum Command {
     Inbox(inbox::Options),
     /// Answer a ticket's open question
     Answer(answer::Options),
-    /// Make reviewed work done, or a proposal ready
+    /// Land reviewed work and make it done, or make a proposal ready
     Accept(verdicts::AcceptOptions),
     /// Send reviewed work back, or turn a proposal down
     Reject(verdicts::RejectOptions),
+    /// Work off the landing queue, or land a ticket that is done and not in the base
+    #[cfg(unix)]
+    Land(land::Options),
+    /// Take a ticket's landed work out of the base, and reopen the ticket
+    #[cfg(unix)]
+    Revert(land::RevertOptions),
+    /// Run the project's check on a ticket's work, merged with the base
+    #[cfg(unix)]
+    Check(check::Options),
     /// Show what happened lately, by ticket
     Log(log::Options),
     /// Print what was done lately, as Markdown
@@ -198,6 +211,12 @@ pub fn run() -> ExitCode {
         Some(Command::Answer(options)) => for_a_person(answer::run(options, target)),
         Some(Command::Accept(options)) => for_a_person(verdicts::accept(options, target)),
         Some(Command::Reject(options)) => for_a_person(verdicts::reject(options, target)),
+        #[cfg(unix)]
+        Some(Command::Land(options)) => for_a_person(land::run(options, target)),
+        #[cfg(unix)]
+        Some(Command::Revert(options)) => for_a_person(land::revert(options, target)),
+        #[cfg(unix)]
+        Some(Command::Check(options)) => for_a_person(check::run(options, target)),
         Some(Command::Log(options)) => for_a_person(log::run(options, target)),
         Some(Command::Report(options)) => for_a_person(report::run(options, target)),
         Some(Command::Completions(options)) => completions::run(&options),
@@ -263,6 +282,7 @@ fn for_a_person(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Re
                     " (use a key or uuid from `kanban list`)"
                 }
                 (_, Some(Reason::NoVerdictDue)) => "; `kanban move` moves any ticket",
+                (_, Some(Reason::HeadMoved)) => "; look at it again with `kanban show`",
                 _ => return failure,
             };
             *error = error.clone().without_advice().advising(advice);

@@ -10,7 +10,7 @@ use crate::api::attempt;
 use crate::api::ticket::GetReply;
 use crate::api::ticket::{Get, List};
 use crate::board::reads::sort::Sort;
-use crate::board::reads::view::{FullTicket, LinkedTicket, Standing};
+use crate::board::reads::view::{FullTicket, LinkedTicket};
 use crate::board::ticket::Ticket;
 use crate::client::Client;
 use crate::client::Target;
@@ -31,6 +31,7 @@ pub struct Options {
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let mut client = Client::connect(target).await?;
     let reply = client.call(&Get { id: options.ticket, ..Get::default() }).await?;
+    super::shown::note(&client, &reply.full.ticket.id, &reply.full.standing);
     if options.json {
         return Ok(output::json(&reply)?);
     }
@@ -67,11 +68,8 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         related(page, &child.key, &child.title, &child.status);
     });
     section(&mut page, "Attempts", &attempts, |page, attempt| {
-        let cost = attempt.cost().known().map(|cost| cost.to_string());
-        let usage = attempt.usage.model.iter().chain(&cost).join(", ");
-        let usage = if usage.is_empty() { usage } else { format!(" ({usage})") };
         let words = format!(
-            "{} as {}{usage}: {}",
+            "{} as {}: {}",
             attempt.agent,
             attempt.actor,
             attempt.summary.as_deref().unwrap_or("Running.")
@@ -111,8 +109,10 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
         ("Base", work.base.clone()),
         ("Stands on", Some(footings.format(", ").to_string())),
         ("Head", work.head.as_ref().map(short)),
+        ("Check", standing.work.as_ref().map(|work| work.fitness().skip(1).join(", "))),
+        ("Accepted by", standing.work.as_ref().and_then(|work| work.accepted_by.clone())),
+        ("Held up", standing.work.as_ref().and_then(|work| work.waits_for.clone())),
         ("Landed", work.landed.as_ref().map(short)),
-        ("Cost", cost(standing)),
         ("Note", Some(rows::notes(standing).join("; "))),
     ];
     page.gap();
@@ -122,12 +122,6 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
             page.entry(&format!("{name:<12}"), FAINT, &value, style);
         }
     }
-}
-
-fn cost(Standing { work, children_cost, .. }: &Standing) -> Option<String> {
-    let own = work.as_ref().and_then(|work| work.cost.known()).map(|cost| cost.to_string());
-    let children = children_cost.as_ref().map(|cost| format!("{cost} for its children"));
-    own.into_iter().chain(children).reduce(|own, children| format!("{own}; and {children}"))
 }
 
 fn section<T>(page: &mut Page, name: &str, items: &[T], show: impl Fn(&mut Page, &T)) {

@@ -6,11 +6,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::print::aligned_text::Cell;
-use super::print::{aligned_text, output, runs};
+use super::print::{aligned_text, output};
 use crate::api::config::Info;
-use crate::api::runner;
 use crate::board::merge::loss::Missing;
-use crate::board::reads::runs::Runs;
 use crate::client::Client;
 use crate::client::Target;
 use crate::error::{Error, Result};
@@ -34,8 +32,6 @@ struct Status {
     owner: Option<Owner>,
     problems: Vec<String>,
     missing: Option<Missing>,
-    #[serde(flatten)]
-    runs: Runs,
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
@@ -62,9 +58,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 async fn ask(owner: &Owner) -> Result<Status> {
     let mut client = Client::at(owner.address.clone(), Some(owner)).await?;
     let Info { project_root: project, board_file, problems, missing, .. } = client.info().await?;
-    // A broken file or an older owner has no answer to this, and the rest is still worth showing.
-    let runs = client.call(&runner::List {}).await.map(|listed| listed.runs).unwrap_or_default();
-    Ok(Status { project, board_file, owner: None, problems, missing, runs })
+    Ok(Status { project, board_file, owner: None, problems, missing })
 }
 
 fn examine(root: &Path) -> Status {
@@ -76,9 +70,8 @@ fn examine(root: &Path) -> Status {
     let board_file = Paths::new(root, &settings).board.display().to_string();
     let found = store::examine(root, settings, app::system_clock());
     let missing = found.as_ref().ok().and_then(|found| found.state.missing);
-    let runs = found.as_ref().map(runner::without_owner).unwrap_or_default();
     problems.extend(found.map_or_else(|error| vec![error.message], |found| found.problems()));
-    Status { project: root.display().to_string(), board_file, owner: None, problems, missing, runs }
+    Status { project: root.display().to_string(), board_file, owner: None, problems, missing }
 }
 
 /// The worker's settings are with its engine, but where it kept the board is known.
@@ -104,9 +97,7 @@ fn print(status: &Status, root: &Path) -> io::Result<()> {
         None if was_worker(root) => "none; the kanban worker ran it last".into(),
         None => "none".into(),
     };
-    let of_runs = runs::facts(&status.runs, app::system_clock()());
     let facts = [("Project", &status.project), ("Board", &status.board_file), ("Owner", &owner)];
     let facts = facts.into_iter().chain(status.problems.iter().map(|problem| ("Problem", problem)));
-    let facts = facts.chain(of_runs.iter().map(|(name, fact)| (*name, fact)));
     aligned_text::print(facts.map(|(name, fact)| vec![Cell::new(name), Cell::new(fact)]).collect())
 }

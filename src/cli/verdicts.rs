@@ -1,11 +1,13 @@
 //! `kanban accept` and `kanban reject`, of work in review and of proposals.
 
+use super::following::Following;
 use super::input::fields;
 use super::input::fields::optional_text;
 use super::input::filters::listed;
 use super::input::writing::Writing;
-use crate::board::rules::verdicts::{Accept, Reject, Verdict};
-use crate::client::Target;
+use super::shown::Heads;
+use crate::board::rules::verdicts::{Accept, Reject};
+use crate::client::{Client, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -18,6 +20,8 @@ pub struct AcceptOptions {
     /// A comment to post on each
     #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
     comment: Option<String>,
+    #[command(flatten)]
+    following: Following,
     #[command(flatten)]
     writing: Writing,
 }
@@ -40,18 +44,24 @@ pub struct RejectOptions {
 }
 
 pub async fn accept(options: AcceptOptions, target: &Target) -> anyhow::Result<()> {
-    let comment = optional_text(&options.comment)?;
-    let accept =
-        |id| Accept { verdict: Verdict { id, ..Verdict::default() }, comment: comment.clone() };
-    options.writing.write_each(&options.tickets, accept, target).await
+    let (comment, mut client) = (optional_text(&options.comment)?, Client::connect(target).await?);
+    let heads = Heads::of(&options.tickets, &mut client).await;
+    let accept = |id| Accept { verdict: heads.verdict(id), comment: comment.clone() };
+    let written = options.writing.send_each(&options.tickets, accept, &mut client).await?;
+    heads.forget(&client);
+    options.following.conclude(written, &options.writing, client, target).await
 }
 
 pub async fn reject(options: RejectOptions, target: &Target) -> anyhow::Result<()> {
-    let reason = fields::text(&options.reason)?;
+    let (reason, mut client) = (fields::text(&options.reason)?, Client::connect(target).await?);
+    let tickets = [options.ticket];
+    let heads = Heads::of(&tickets, &mut client).await;
     let reject = |id| Reject {
-        verdict: Verdict { id, ..Verdict::default() },
+        verdict: heads.verdict(id),
         comment: reason.clone(),
         uncheck: listed(&options.uncheck),
     };
-    options.writing.write_each(&[options.ticket], reject, target).await
+    let written = options.writing.send_each(&tickets, reject, &mut client).await?;
+    heads.forget(&client);
+    options.writing.print_batch(&written)
 }

@@ -16,9 +16,11 @@ pub struct Options {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let project = target.project()?;
-    let full = Client::connect(target).await?.ticket(&options.ticket).await?;
+    let mut client = Client::connect(target).await?;
+    let full = client.ticket(&options.ticket).await?;
     let repository = runner::open_repository(
         &project,
+        &client.info().await?.settings,
         RunSettings::of(&project.root)?.base.as_deref(),
         Vec::new(),
     )?;

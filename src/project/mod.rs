@@ -1,5 +1,6 @@
 //! Which folder is the project. Every command asks here.
 
+mod attendance;
 mod run_flags;
 
 use std::fs;
@@ -9,7 +10,7 @@ use std::{env, io};
 use crate::error::{Error, Result};
 use crate::owner::{self, WORK_FOLDER};
 use crate::repo::Checkout;
-use crate::settings;
+use crate::{settings, text};
 
 /// In the project's work folder: what `kanban setup` has installed.
 pub const SETUP_RECORD: &str = "setup.json";
@@ -70,6 +71,13 @@ impl Project {
             fs::copy(own, shared)?;
         }
         Ok(())
+    }
+
+    /// A file of this project's in the git folder, which no clone and no branch brings along.
+    pub fn private_file(&self, kind: &str) -> Option<PathBuf> {
+        let checkout = Checkout::around(&self.checkout).ok()??;
+        let inside = self.checkout.strip_prefix(&checkout.top).ok()?.to_string_lossy();
+        Some(checkout.private_folder().join(kind).join(text::digest(&inside)))
     }
 
     /// The folders from `start` upwards: those inside its repository, and those beyond.

@@ -1,15 +1,15 @@
 //! The flags of the last run, under which its work is checked and landed after it has ended.
 
-use std::path::PathBuf;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Project;
-use crate::repo::Checkout;
+use crate::files;
 use crate::settings::{self, RUN};
-use crate::{files, text};
+
+const KIND: &str = "flags";
 
 #[derive(Serialize, Deserialize)]
 struct Flag {
@@ -21,7 +21,8 @@ struct Flag {
 
 impl Project {
     pub fn note_run_flags(&self, flags: &Map<String, Value>) -> io::Result<()> {
-        let (stored, Some(file)) = (settings::stored_in(&self.root)?, self.run_flags_file()) else {
+        let (stored, Some(file)) = (settings::stored_in(&self.root)?, self.private_file(KIND))
+        else {
             return Ok(());
         };
         let flags = flags.clone().into_iter();
@@ -33,21 +34,10 @@ impl Project {
 
     /// Those that still hold against `run`, the section of `kanban.yaml`.
     pub fn run_flags(&self, run: &Value) -> Map<String, Value> {
-        let noted = self.run_flags_file().and_then(|file| fs::read(file).ok());
+        let noted = self.private_file(KIND).and_then(|file| fs::read(file).ok());
         let flags: Vec<Flag> =
             noted.and_then(|noted| serde_json::from_slice(&noted).ok()).unwrap_or_default();
         let holding = flags.into_iter().filter(|flag| run[&flag.name] == flag.overrode);
         holding.map(|flag| (flag.name, flag.value)).collect()
-    }
-
-    /// A file of this project's in the git folder, which no clone and no branch brings along.
-    pub fn private_file(&self, kind: &str) -> Option<PathBuf> {
-        let checkout = Checkout::around(&self.checkout).ok()??;
-        let inside = self.checkout.strip_prefix(&checkout.top).ok()?.to_string_lossy();
-        Some(checkout.private_folder().join(kind).join(text::digest(&inside)))
-    }
-
-    fn run_flags_file(&self) -> Option<PathBuf> {
-        self.private_file("flags")
     }
 }

@@ -8,5 +8,6 @@ pub mod work;
 
 pub use checkout::Checkout;
 pub use queries::{
-    conflicted_versions, current_branch, is_ignored, local_setting, set_local_setting,
+    branch_contains, conflicted_versions, current_branch, current_commit, is_ignored, lacks_branch,
+    local_setting, set_local_setting,
 };

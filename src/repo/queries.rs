@@ -15,6 +15,28 @@ pub fn current_branch(folder: &Path) -> Option<String> {
     Git::at(folder).ask(["branch", "--show-current"]).ok().filter(|name| !name.is_empty())
 }
 
+pub fn current_commit(folder: &Path) -> Option<String> {
+    Git::at(folder).ask(["rev-parse", "--verify", "HEAD"]).ok()
+}
+
+/// False if git cannot tell.
+pub fn branch_contains(folder: &Path, branch: &str, commit: &str) -> bool {
+    let question = [
+        "merge-base",
+        "--is-ancestor",
+        "--end-of-options",
+        commit,
+        &format!("refs/heads/{branch}"),
+    ];
+    Git::at(folder).ask(question).is_ok()
+}
+
+/// False if git cannot tell.
+pub fn lacks_branch(folder: &Path, branch: &str) -> bool {
+    let question = ["show-ref", "--verify", "--quiet", &format!("refs/heads/{branch}")];
+    Git::at(folder).maybe(question).is_ok_and(|found| found.is_none())
+}
+
 pub fn set_local_setting(folder: &Path, name: &str, value: &str) -> io::Result<()> {
     Git::at(folder).ask(["config", "--local", name, value]).map(drop)
 }

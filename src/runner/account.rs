@@ -17,7 +17,8 @@ pub fn facts(branch: &Branch, stands_on: Vec<Footing>) -> WorkFacts {
 
 pub fn sized(work: WorkFacts, change: &OwnChange) -> io::Result<WorkFacts> {
     let Size { files, added, removed } = change.size()?;
-    Ok(WorkFacts { files: Some(files), added: Some(added), removed: Some(removed), ..work })
+    let change = (files > 0).then(|| change.digest()).transpose()?;
+    Ok(WorkFacts { change, files: Some(files), added: Some(added), removed: Some(removed), ..work })
 }
 
 /// As Markdown.

@@ -7,11 +7,33 @@ use super::hand_in;
 use super::workplace::wanted;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::board::rules::work::Findings;
-use crate::board::work::Footing;
+use crate::board::work::{Footing, WorkFacts};
 use crate::repo::work::{Branch, Part, Repository};
+
+const MOST_CONFLICTS: usize = 10;
 
 /// `searched` is a commit of the base up to which it has not landed.
 pub fn inspect(
+    branch: &mut Branch,
+    order: &WorkOrder,
+    base: &str,
+    searched: Option<&str>,
+) -> io::Result<Findings> {
+    let (mut found, repository) =
+        (bring_up_to_date(branch, order, base, searched)?, &branch.repository);
+    let WorkFacts { files, landed, .. } = &found.work;
+    let tip = found.tip.as_ref().filter(|_| landed.is_none() && *files != Some(0));
+    let candidate = tip.map(|tip| {
+        repository.candidate(base, &repository.patch_beyond(tip, base, &order.landed_under)?)
+    });
+    if let Some(candidate) = candidate {
+        found.work.conflicts =
+            Some(candidate?.conflicts.into_iter().take(MOST_CONFLICTS).collect());
+    }
+    Ok(found)
+}
+
+fn bring_up_to_date(
     branch: &mut Branch,
     order: &WorkOrder,
     base: &str,
@@ -96,7 +118,7 @@ fn measure(
         return Ok(());
     }
     let change = branch.own_change(commit, base)?;
-    if head != Some(commit) {
+    if head != Some(commit) || found.work.files.is_none() {
         found.work = sized(found.work.clone(), &change)?;
     } else if let Some(landed) = &found.work.landed
         && (!repository.has(landed)? || repository.contains(base, landed)?)
@@ -104,7 +126,7 @@ fn measure(
         return Ok(());
     }
     if let Some(head) = head.filter(|head| *head != commit)
-        && branch.own_change(head, base)?.digest()? != change.digest()?
+        && Some(branch.own_change(head, base)?.digest()?) != found.work.change
     {
         found.account = Some(format!(
             "Its branch has changed since the hand-in. {}",

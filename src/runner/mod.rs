@@ -3,13 +3,9 @@
 mod account;
 mod attempt;
 mod breaker;
-pub mod budget_setting;
-mod crew;
 mod dispatch;
 pub mod gate;
 mod hand_in;
-mod heartbeat;
-mod holds;
 mod inspection;
 mod log;
 mod places;
@@ -21,56 +17,47 @@ mod resources;
 mod setting_up;
 mod settings;
 mod shell;
-mod shift;
 pub mod supervisor;
 mod tending;
 mod workplace;
 
-use std::convert::Infallible;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{io, process};
 
-use tokio::sync::{Mutex, watch};
+use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use crate::api::attempt::Assignment;
 use crate::api::config::GetInfo;
 use crate::api::inbox::GetReadiness;
-use crate::api::runner::Report;
 use crate::api::ticket;
-use crate::api::work::{GetUpcoming, RoutedOrder};
-use crate::app;
+use crate::api::work::GetUpcoming;
 use crate::board::Id;
-use crate::board::budget::Budget;
 use crate::board::reads::held_back::Readiness;
-use crate::board::reads::profiles::Routing;
 use crate::board::reads::route::Route;
-use crate::board::reads::run_queue::Scope;
-use crate::board::run_report::{EndCause, HostHold, RunEnd, RunReport};
-use crate::client::{Callable, Client, Follower, Pool, Target};
+use crate::board::reads::run_queue::WorkOrder;
+use crate::client::{Callable, Pool, Target};
 use crate::error::{Code, Result};
-use crate::owner::Owner;
+use crate::owner::{Owner, WORK_FOLDER};
 use crate::project::Project;
 use crate::repo::work::{Layout, Repository};
-use crate::settings::Role;
-use crate::text::duration::clock;
-use crate::text::{self, given};
-use crate::tokens::{self, Notice, Tokens};
-pub use crew::Crew;
+use crate::settings::{Paths, Role, Settings};
+use crate::text::given;
+use crate::tokens::{Notice, Tokens};
 use dispatch::Dispatcher;
-use gate::{GateSettings, Overrides};
-pub use log::older_part;
+use gate::{Gate, GateSettings, Overrides};
+pub use log::{Log, older_part};
 pub use places::Places;
+pub use program::Program;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
 use shell::Shell;
-use shift::Shift;
+pub use tending::tend_once;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
-const LONGEST_ENDING: usize = 500;
 /// For the agent of a run that was just killed.
 const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
 
@@ -78,8 +65,6 @@ const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
 pub struct Orders {
     pub agents: u8,
     pub route: Route,
-    pub routing: Routing,
-    pub budget: Budget,
     pub base: Option<String>,
     pub overrides: Overrides,
     pub no_worktree: bool,
@@ -91,22 +76,20 @@ pub struct Orders {
 }
 
 /// Where a run shows what it does.
-pub trait Screen: Send + Sync {
-    /// The run has come through its start, and the board knows of it.
-    fn begin(&self) -> io::Result<()>;
+pub trait Screen {
     fn say(&self, words: &str);
-    fn say_held(&self, hold: &HostHold);
-    fn show(&self, report: &RunReport);
+    fn show(&self, slot: usize, assignment: &Assignment, log: Log);
+    fn clear(&self, slot: usize);
 }
 
 /// What all the tasks of a run share.
 pub struct Run {
-    /// Its machine, a slash, and a name that no other run has.
-    id: String,
+    pub program: Arc<Program>,
     orders: Orders,
     /// As they were at the start.
     settings: GateSettings,
     shell: Shell,
+    gate: Arc<Gate>,
     project: Project,
     places: Places,
     /// Absent with `--no-worktree`.
@@ -116,20 +99,19 @@ pub struct Run {
     board: Pool,
     changes: watch::Sender<()>,
     stopping: CancellationToken,
-    shift: watch::Sender<Shift>,
-    /// Held from the look at whether an agent may start until it has.
-    starting: Mutex<()>,
 }
 
 /// An attempt's id and token. The board takes the attempt for lost once the notice is gone.
 struct Pass {
     attempt: Id,
+    machine: String,
     token: String,
     notice: Notice,
 }
 
 pub fn open_repository(
     project: &Project,
+    board: &Settings,
     base: Option<&str>,
     copy: Vec<String>,
 ) -> anyhow::Result<Arc<Repository>> {
@@ -137,13 +119,26 @@ pub fn open_repository(
         state: Tokens::of_this_account().folder,
         earlier: Places::of(&project.root).earlier_worktrees(),
         copy,
+        board_files: board_files(project, board),
     };
     Repository::open(&project.checkout, base, layout).map(Arc::new)
 }
 
+/// What their paths start with, in the working tree at hand.
+fn board_files(project: &Project, settings: &Settings) -> Vec<String> {
+    let Paths { data, board, .. } = Paths::new(&project.checkout, settings);
+    let real = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
+    let data = real(data);
+    let folders =
+        [data.join("attachments"), data.join(WORK_FOLDER), project.checkout.join(WORK_FOLDER)];
+    let files = [data.join("board.json"), real(board), data.join("board.edited-")];
+    let folders = folders.into_iter().map(|folder| format!("{}/", folder.display()));
+    folders.chain(files.map(|file| file.display().to_string())).collect()
+}
+
 impl Run {
     /// Fails if the orders cannot be carried out here. It claims nothing.
-    pub async fn open(orders: Orders, target: &Target) -> anyhow::Result<Self> {
+    pub async fn open(orders: Orders, program: Program, target: &Target) -> anyhow::Result<Self> {
         anyhow::ensure!(
             !orders.no_worktree || orders.agents == 1,
             "--no-worktree runs one agent, since several would change the same files"
@@ -155,35 +150,24 @@ impl Run {
             (own.prepare, own.check) = (None, None);
         }
         let shell = Shell::new(&project, &own)?;
-        let repository = (!orders.no_worktree)
-            .then(|| open_repository(&project, given(&orders.base), own.copy.clone()));
-        let repository = repository.transpose()?;
         let settings = board.call(&GetInfo {}).await?.settings;
+        let repository = (!orders.no_worktree)
+            .then(|| open_repository(&project, &settings, given(&orders.base), own.copy.clone()));
+        let repository = repository.transpose()?;
         settings.require(Role::Ready).and(settings.require(Role::Active))?;
         // To the list, a mistyped parent is one without children.
         if let Some(parent) = given(&orders.route.parent_id) {
             board.call(&ticket::Get::without_thread(parent)).await?;
         }
-        let (changes, stopping) = (watch::Sender::new(()), CancellationToken::new());
-        let machine = Tokens::of(Owner::last(&project.root).as_ref()).machine()?;
-        let id = format!("{machine}/{}", &tokens::new_secret()[..8]);
-        let outline = RunReport {
-            id: id.clone(),
-            pid: process::id(),
-            started_at: app::system_clock()(),
-            agent: orders.routing.agent.clone(),
-            profiles: orders.routing.names(),
-            agents: orders.agents.into(),
-            budget: orders.budget,
-            ..RunReport::default()
-        };
+        let base = repository.as_ref().map(|repository| repository.base_name().to_owned());
+        let gate = Gate::new(target, orders.overrides.clone(), base)?;
+        let (changes, stopping) = (gate.changes.clone(), gate.stopping.clone());
         Ok(Self {
-            id,
-            shift: watch::Sender::new(Shift::new(outline)),
-            starting: Mutex::default(),
+            program: program.into(),
             orders,
             settings: own,
             shell,
+            gate,
             project,
             places,
             repository,
@@ -194,53 +178,24 @@ impl Run {
         })
     }
 
-    pub async fn work(mut self, crew: Crew, screen: Arc<dyn Screen>) -> anyhow::Result<()> {
+    pub async fn work(mut self, screen: Box<dyn Screen>) -> anyhow::Result<()> {
         if self.orders.no_worktree {
             self.main_tree = Some(lock_folder(&self.project.checkout).await?);
         }
         self.project.note_run_flags(&self.orders.overrides.flags)?;
         self.about_base().iter().for_each(|line| screen.say(line));
-        let run = Arc::new(self);
-        let (termination, background) = (app::termination()?, run.clone());
-        tokio::spawn(async move {
-            tokio::select! {
-                () = termination => background.stopping.cancel(),
-                never = background.announce_changes() => match never {},
-            }
-        });
-        let _at_work = run.tokens().announce_run(&run.id)?;
-        run.board.call(&Report { run: run.report() }).await?;
-        let heartbeat = tokio::spawn(run.clone().beat(screen.clone()));
-        let outcome = match screen.begin() {
-            Ok(()) => Dispatcher::new(run.clone(), crew, screen).run_to_end().await,
-            Err(cause) => Err(cause.into()),
-        };
-        heartbeat.abort();
-        run.report_end(&outcome).await;
-        outcome.map(drop)
-    }
-
-    fn report(&self) -> RunReport {
-        self.shift.borrow().report()
-    }
-
-    async fn report_end(&self, outcome: &anyhow::Result<(EndCause, String)>) {
-        let (cause, words) = match outcome {
-            Ok(ending) => ending.clone(),
-            Err(failure) => (EndCause::Failed, format!("It ended with an error: {failure:#}")),
-        };
-        let (at, words) = (app::system_clock()(), text::clip(&words, LONGEST_ENDING).into());
-        let report = RunReport { end: Some(RunEnd { at, cause, words }), ..self.report() };
-        self.board.call(&Report { run: report }).await.ok();
-    }
-
-    fn scope(&self) -> Scope {
-        let Orders { route, routing, budget, .. } = &self.orders;
-        Scope { route: route.clone(), routing: routing.clone(), ticket_budget: budget.of_ticket() }
-    }
-
-    fn tokens(&self) -> Tokens {
-        Tokens::of(Owner::last(&self.project.root).as_ref())
+        if self.repository.is_some() && self.settings.check.is_none() {
+            screen.say("No check is set, so nothing tests the work before you see it, or before it lands. Set `run.check` in kanban.yaml.");
+        }
+        self.gate.listen()?;
+        let attending = self.repository.is_some().then(|| tokio::spawn(self.gate.clone().attend()));
+        let stopping = self.stopping.clone();
+        let outcome = Dispatcher::new(Arc::new(self), screen).run_to_end().await;
+        stopping.cancel();
+        if let Some(attending) = attending {
+            attending.await?;
+        }
+        outcome
     }
 
     pub fn about_base(&self) -> Option<String> {
@@ -256,10 +211,10 @@ impl Run {
     }
 
     /// The tickets that could start now, in order, each with its branch.
-    pub async fn upcoming(&self) -> anyhow::Result<Vec<(RoutedOrder, Option<String>)>> {
-        let orders = self.board.call(&GetUpcoming(self.scope())).await?.orders;
-        let with_branch = |routed: RoutedOrder| {
-            let order = &routed.order;
+    pub async fn upcoming(&self) -> anyhow::Result<Vec<(WorkOrder, Option<String>)>> {
+        let orders =
+            self.board.call(&GetUpcoming { route: self.orders.route.clone() }).await?.orders;
+        let with_branch = |order: WorkOrder| {
             let name = |repository: &Arc<Repository>| {
                 order
                     .work
@@ -268,7 +223,7 @@ impl Run {
                     .map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok)
             };
             let branch = self.repository.as_ref().map(name).transpose()?;
-            Ok((routed, branch))
+            Ok((order, branch))
         };
         orders.into_iter().map(with_branch).collect()
     }
@@ -278,10 +233,8 @@ impl Run {
         let route = self.orders.route.clone();
         let is_narrowed =
             route.labels.is_some() || route.exclude_labels.is_some() || route.parent_id.is_some();
-        let Readiness { status, held_back, .. } = self
-            .board
-            .call(&GetReadiness { actor: None, profiles: self.orders.routing.names(), route })
-            .await?;
+        let Readiness { status, held_back, .. } =
+            self.board.call(&GetReadiness { actor: None, route }).await?;
         let ready = status.unwrap_or_default();
         if held_back.is_empty() {
             let which = if is_narrowed { " that the flags allow" } else { "" };
@@ -305,28 +258,11 @@ impl Run {
         }
     }
 
-    /// Signals each change of the board, and at least each end of a long poll.
-    async fn announce_changes(&self) -> Infallible {
-        loop {
-            self.follow().await.ok();
-            sleep(OUTAGE_LOOK_EVERY).await;
-        }
-    }
-
-    async fn follow(&self) -> Result<Infallible> {
-        let mut client = Client::connect(&self.board.target).await?;
-        let mut follower = Follower::new(None, None);
-        follower.catch_up(&mut client).await?;
-        loop {
-            self.changes.send_replace(());
-            follower.await_change(&mut client, None).await?;
-        }
-    }
-
     fn new_pass(&self) -> anyhow::Result<Pass> {
-        let attempt = Id::random();
-        let (token, notice) = self.tokens().issue(&attempt.to_string())?;
-        Ok(Pass { attempt, token, notice })
+        let (tokens, attempt) =
+            (Tokens::of(Owner::last(&self.project.root).as_ref()), Id::random());
+        let (token, notice) = tokens.issue(&attempt.to_string())?;
+        Ok(Pass { attempt, machine: tokens.machine()?, token, notice })
     }
 
     fn written_folders(&self) -> impl Iterator<Item = &Path> {
@@ -348,4 +284,12 @@ async fn lock_folder(folder: &Path) -> anyhow::Result<File> {
         sleep(Duration::from_millis(100)).await;
     }
     Ok(lock)
+}
+
+pub fn clock(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ 0..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
+    }
 }

@@ -42,7 +42,8 @@ impl RunningAttempt {
                 Setup::WorkMissing(question) => return Ok(Some(Halt::WorkMissing(question))),
             };
         let worktree = place.worktree.clone();
-        run.insist(&ReportWork { id, attempt, findings: place.findings.clone() }).await?;
+        run.insist(&ReportWork { id, attempt, known: None, findings: place.findings.clone() })
+            .await?;
         match run.settings.prepare.clone() {
             Some(script) => self.prepare(script, worktree).await,
             None => Ok(None),
@@ -91,6 +92,7 @@ impl RunningAttempt {
         Some(match self.with_branch(|branch| hand_in::inspect(branch, stands_on)).await {
             Ok(found) => Findings {
                 account: found.account.map(|account| format!("The agent took {took}. {account}")),
+                has_check: self.run.gate.has_check(),
                 ..found
             },
             Err(cause) => Findings {

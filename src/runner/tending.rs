@@ -2,18 +2,21 @@
 //! that can go.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use tokio::task::spawn_blocking;
 
-use super::{Run, inspection};
+use super::gate::Gate;
+use super::inspection;
 use crate::api::work::{Agenda, Closed, GetAgenda};
 use crate::board::Id;
 use crate::board::reads::run_queue::WorkOrder;
-use crate::board::rules::work::ReportWork;
-use crate::repo::work::{Repository, Tips};
+use crate::board::rules::work::{Findings, ReportWork};
+use crate::error::Error;
+use crate::repo::work::{Branch, Repository, Tips};
 
 const AT_MOST_EVERY: Duration = Duration::from_secs(1);
 /// Rounds grow longer with the board, so they also grow rarer.
@@ -26,10 +29,11 @@ struct Look {
     order: WorkOrder,
     tip: Option<String>,
     base: String,
+    has_check: bool,
 }
 
 pub struct Tending {
-    run: Arc<Run>,
+    gate: Arc<Gate>,
     repository: Arc<Repository>,
     pub due: Instant,
     base: String,
@@ -42,15 +46,17 @@ pub struct Tending {
     pub complaints: Vec<String>,
     /// The last round left a branch out, since another process had it.
     pub was_locked_out: bool,
+    /// Only a run chooses the base of a branch that has none.
+    is_of_run: bool,
 }
 
 impl Tending {
-    pub fn new(run: Arc<Run>, repository: Arc<Repository>) -> Self {
+    pub fn new(gate: Arc<Gate>, repository: Arc<Repository>) -> Self {
         let worktrees =
             repository.tickets_with_worktrees().iter().map(|id| id.as_str().into()).collect();
         let (looks, kept, complaints) = Default::default();
         Self {
-            run,
+            gate,
             repository,
             due: Instant::now(),
             base: String::new(),
@@ -59,6 +65,7 @@ impl Tending {
             kept,
             complaints,
             was_locked_out: false,
+            is_of_run: true,
         }
     }
 
@@ -75,13 +82,14 @@ impl Tending {
     /// Goes on until the board has all that git can tell.
     pub async fn tend(&mut self) -> anyhow::Result<()> {
         self.due = Instant::now() + AT_MOST_EVERY;
-        while !self.run.stopping.is_cancelled() {
+        while !self.gate.stopping.is_cancelled() {
             let Tips { base, branches } = self.repository.tips()?;
             // Work that had landed may have gone with a reset of the base.
             let with_landed = base != self.base && !self.repository.has_only_advanced(&base)?;
             let request =
                 GetAgenda { worktrees: self.worktrees.iter().cloned().collect(), with_landed };
-            let Agenda { watched, closed } = self.run.board.call(&request).await?;
+            let Agenda { mut watched, closed } = self.gate.board.call(&request).await?;
+            watched.retain(|order| self.is_of_run || order.work.base.is_some());
             let ids: HashSet<&Id> = watched.iter().map(|order| &order.id).collect();
             self.looks.retain(|id, _| ids.contains(id));
             // Work for another base lands there, and is carried over to that.
@@ -91,6 +99,7 @@ impl Tending {
                 .filter_map(|name| Some((name.clone(), self.repository.branch_tip(&name)?)))
                 .collect();
             let rest = REST_PER_BRANCH * u32::try_from(watched.len().max(branches.len()))?;
+            let has_check = self.gate.has_check();
             let tip = |order: &WorkOrder| branches.get(order.work.branch.as_ref()?).cloned();
             let looks = watched.into_iter().map(|order| Look {
                 tip: tip(&order),
@@ -102,6 +111,7 @@ impl Tending {
                     .unwrap_or(&base)
                     .clone(),
                 order,
+                has_check,
             });
             // What 0.3.0 stacked is told apart from its blockers' work once their heads are known.
             let (later, first): (Vec<_>, Vec<_>) =
@@ -110,8 +120,7 @@ impl Tending {
                 );
             let (is_any_due, mut has_looked) = (!first.is_empty() || !later.is_empty(), false);
             for look in if first.is_empty() { later } else { first } {
-                has_looked |=
-                    !self.run.stopping.is_cancelled() && self.look_at(look, &bases).await?;
+                has_looked |= !self.gate.stopping.is_cancelled() && self.look_at(look).await?;
             }
             if !has_looked {
                 self.was_locked_out = is_any_due;
@@ -128,13 +137,9 @@ impl Tending {
     }
 
     /// Returns false while another run has the branch.
-    async fn look_at(
-        &mut self,
-        look: Look,
-        other_bases: &HashMap<String, String>,
-    ) -> anyhow::Result<bool> {
-        let (order, base) = (look.order.clone(), look.base.clone());
-        let Some(mut branch) = self.repository.try_branch(&order.id.to_string())? else {
+    async fn look_at(&mut self, look: Look) -> anyhow::Result<bool> {
+        let order = &look.order;
+        let Some(branch) = self.repository.try_branch(&order.id.to_string())? else {
             return Ok(false);
         };
         let is_same_work = |last: &&Look| {
@@ -143,29 +148,8 @@ impl Tending {
                 && last.order.work.head == order.work.head
         };
         let searched = self.looks.get(&order.id).filter(is_same_work).map(|last| last.base.clone());
-        let inspect =
-            move || (inspection::inspect(&mut branch, &order, &base, searched.as_deref()), branch);
-        let ((found, _locked), order) = (spawn_blocking(inspect).await?, &look.order);
-        match found {
-            Ok(mut findings) => {
-                if order.work.base.as_ref().is_some_and(|name| other_bases.contains_key(name)) {
-                    findings.work.base.clone_from(&order.work.base);
-                }
-                let has_moved = findings.tip.is_some() && findings.tip != order.work.head;
-                if has_moved
-                    || !order.inspected
-                    || findings.conflict.is_some()
-                    || findings.work != order.work
-                {
-                    self.run
-                        .board
-                        .call(&ReportWork { id: order.id.clone(), attempt: None, findings })
-                        .await?;
-                }
-            }
-            Err(cause) => self
-                .complaints
-                .push(format!("{}: cannot look after its branch: {cause}", order.key)),
+        if let Err(cause) = look_at(&self.gate, branch, order, &look.base, searched).await? {
+            self.complaints.push(format!("{}: cannot look after its branch: {cause}", order.key));
         }
         self.worktrees.insert(order.id.clone());
         self.looks.insert(order.id.clone(), look);
@@ -184,4 +168,49 @@ impl Tending {
         }
         Ok(())
     }
+}
+
+/// Tells the board what is new on one branch. The inner error is git's.
+pub async fn look_at(
+    gate: &Gate,
+    mut branch: Branch,
+    order: &WorkOrder,
+    base: &str,
+    searched: Option<String>,
+) -> Result<io::Result<()>, Error> {
+    let (own, onto) = (order.clone(), base.to_owned());
+    let inspect =
+        move || (inspection::inspect(&mut branch, &own, &onto, searched.as_deref()), branch);
+    let (findings, branch) = spawn_blocking(inspect).await.map_err(Error::internal)?;
+    let mut findings = match findings {
+        Ok(findings) => Findings { has_check: gate.has_check(), ..findings },
+        Err(cause) => return Ok(Err(cause)),
+    };
+    let is_other_base = |name: &String| {
+        findings.work.base.as_ref() != Some(name) && branch.repository.branch_tip(name).is_some()
+    };
+    if order.work.base.as_ref().is_some_and(is_other_base) {
+        findings.work.base.clone_from(&order.work.base);
+    }
+    let has_moved = findings.tip.is_some() && findings.tip != order.work.head;
+    let is_news =
+        has_moved || !order.inspected || findings.conflict.is_some() || findings.work != order.work;
+    if is_news || findings.has_check && order.is_unchecked {
+        let known = Some(order.work.clone());
+        gate.board
+            .call(&ReportWork { id: order.id.clone(), attempt: None, known, findings })
+            .await?;
+    }
+    Ok(Ok(()))
+}
+
+/// For when no run may be looking after the branches.
+pub async fn tend_once(gate: &Arc<Gate>) -> anyhow::Result<()> {
+    let Agenda { watched, .. } =
+        gate.board.call(&GetAgenda { worktrees: Vec::new(), with_landed: false }).await?;
+    let Some(base) = watched.iter().find_map(|order| order.work.base.as_ref()) else {
+        return Ok(());
+    };
+    let repository = gate.repository(Some(base), &gate.settings()?).await?;
+    Tending { is_of_run: false, ..Tending::new(gate.clone(), repository) }.tend().await
 }

@@ -93,7 +93,7 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     }
     let tip = branch.expect_tip()?;
     lacking.retain(|part| !repository.contains(&tip, &part.commit).unwrap_or(false));
-    branch.copy_ignored(&worktree)?;
+    repository.copy_ignored(&worktree)?;
     branch.begin_visit(mark)?;
     let findings =
         Findings { work: facts(branch, footings), tip: Some(tip), ..Findings::default() };

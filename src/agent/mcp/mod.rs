@@ -1,6 +1,7 @@
 //! `kanban mcp`: the board as tools for one agent, over stdin and stdout.
 
 mod attachments;
+mod check;
 mod claims;
 mod plan;
 mod reads;

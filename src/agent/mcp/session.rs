@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::check::RunningCheck;
 use super::claims::Claims;
 use super::reply::Reply;
 use super::tools::{Arguments, Tool};
@@ -24,6 +25,8 @@ pub struct Session {
     pub longest_wait: Duration,
     /// Held during a write, since each one reads what the last has left.
     pub last_write: tokio::sync::Mutex<Option<LastWrite>>,
+    /// The check that a call has left running.
+    pub check: tokio::sync::Mutex<Option<RunningCheck>>,
     memory: Mutex<Memory>,
 }
 
@@ -42,6 +45,7 @@ impl Session {
             pool: Pool::new(target),
             longest_wait,
             last_write: Default::default(),
+            check: Default::default(),
             memory: Mutex::default(),
         }
     }
@@ -53,6 +57,7 @@ impl Session {
             Tool::Show => self.show(arguments).await,
             Tool::Ask => self.ask(arguments).await,
             Tool::Wait => self.wait(arguments).await,
+            Tool::Check => self.check(arguments).await,
             Tool::Claim => self.claim(arguments).await,
             _ => self.write(tool, arguments).await,
         }?;

@@ -6,6 +6,7 @@ use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 use crate::api;
 use crate::api::arguments::{Kind, Signature};
 use crate::api::board::Progress;
+use crate::api::work::GetOrder;
 use crate::api::{Call, Write, ticket};
 use crate::board::rules::attachments::NewAttachment;
 use crate::board::rules::claims::{NewClaim, Unclaim};
@@ -33,6 +34,7 @@ pub enum Tool {
     Attach,
     Ask,
     Wait,
+    Check,
 }
 
 const ROUTE: &str = "labels exclude_labels parent_id stack";
@@ -55,6 +57,7 @@ impl Tool {
             Self::Comment => NewComment::FUNCTION,
             Self::Attach => Write::<NewAttachment>::FUNCTION,
             Self::Ask => Question::FUNCTION,
+            Self::Check => GetOrder::FUNCTION,
         }
     }
 
@@ -90,6 +93,9 @@ impl Tool {
             Self::Wait => {
                 "Wait until a ticket is ready, or one of yours is sent back or commented on. It takes the filters of claim, and claims nothing."
             }
+            Self::Check => {
+                "Run the project's check on your files as they are, merged with the base. Work has to pass it."
+            }
         }
     }
 
@@ -113,6 +119,7 @@ impl Tool {
             Self::Attach => &["ticket_id comment"],
             Self::Ask => &["ticket_id question recommended"],
             Self::Wait => &[ROUTE],
+            Self::Check => &[],
         };
         names.iter().flat_map(|names| names.split(' ')).collect()
     }
@@ -145,6 +152,10 @@ impl Tool {
                 (json!({ "choices": choices, "timeout": timeout }), &[])
             }
             Self::Wait => (json!({ "timeout": timeout }), &[]),
+            Self::Check => (
+                json!({ "id": typed("string", "Default: your ticket, or your working tree.") }),
+                &[],
+            ),
             _ => (json!({}), &[]),
         }
     }

@@ -20,6 +20,14 @@ pub struct InboxTickets {
     pub stalled: InboxList,
     pub proposed: InboxList,
     pub overdue: InboxList,
+    /// Done, and not in the base; kanban::ticket::land takes one.
+    pub unlanded: InboxList,
+    /// Accepted, in the order of landing. Only those that are held up are in total.
+    pub landing: InboxList,
+    /// Handed in, and not yet checked. Only those that are held up are in total.
+    pub checking: InboxList,
+    /// No run and no `kanban land` is at work on those two lists.
+    pub unattended: bool,
     /// Handed in on work that has changed since. A run carries it over, so it is not in total.
     pub stale: InboxList,
 }
@@ -34,13 +42,24 @@ pub struct InboxList {
 
 impl Reader<'_> {
     /// A ticket stands in the first of the lists that it fits.
-    pub fn inbox(self, limit: usize, profiles: &[String]) -> InboxTickets {
+    pub fn inbox(self, limit: usize, is_attended: impl FnOnce() -> bool) -> InboxTickets {
         let marks = self.marks();
         let (stuck, mut listed) = self.stuck_with(
-            &(self.unattended(profiles) | self.canceled_foundations() | self.last_parts()),
+            &(self.unattended() | self.canceled_foundations() | self.last_parts()),
             limit,
         );
         let stuck_total = slots::count(&listed);
+        let queued = self.landing_order();
+        let first = queued.iter().take(limit).map(|slot| self.view(*slot).summary());
+        let landing =
+            InboxList { count: first.len(), total: queued.len(), tickets: first.collect() };
+        let in_gate = &marks[Mark::Accepted] | &marks[Mark::Checking];
+        let is_due = |slot: &Slot| self.wait_in_queue(&self.board[*slot]).is_none();
+        let unattended = in_gate.iter().any(|slot| is_due(&slot)) && !is_attended();
+        let is_held = |slot: &Slot| self.board[*slot].landing().is_some_and(|it| it.hold.is_some());
+        let held: Slots =
+            in_gate.iter().filter(|slot| is_held(slot) || unattended && is_due(slot)).collect();
+        listed |= &marks[Mark::Accepted];
         let mut list = |members: &Slots| {
             let own = members - &listed;
             listed |= members;
@@ -51,14 +70,29 @@ impl Reader<'_> {
         let asked = self.board.live() & &marks[Mark::Waiting];
         // A hand-in counts once its agent has gone.
         let in_review = (self.lane(Role::Review) & &marks[Mark::Open]) - self.board.running();
+        let checking = list(&marks[Mark::Checking]);
+        let unlanded = list(&marks[Mark::Unlanded]);
         let review = list(&(in_review - &marks[Mark::Stale]));
         let stalled = list(&marks[Mark::Stalled]);
         let proposed = list(&marks[Mark::Proposed]);
         let overdue = list(&(self.overdue() - &asked));
         let stale = &marks[Mark::Stale] & &marks[Mark::Watched];
         let (only_stale, stale) = (&stale - self.overdue(), list(&stale));
-        let total = slots::count(&((listed - only_stale) | asked));
-        InboxTickets { total, review, stuck, stuck_total, stalled, proposed, overdue, stale }
+        let total = slots::count(&((listed - only_stale - in_gate) | asked | held));
+        InboxTickets {
+            total,
+            review,
+            stuck,
+            stuck_total,
+            stalled,
+            proposed,
+            overdue,
+            unlanded,
+            landing,
+            checking,
+            unattended,
+            stale,
+        }
     }
 
     /// The children that a parent in work still waits for, if no agent will take any of them.

@@ -38,6 +38,10 @@ pub(in crate::board) enum Mark {
     Stale,
     /// Handed in on a branch that a run still has to watch.
     Watched,
+    Checking,
+    /// Accepted and not landed, or with a move of the base whose outcome is not known.
+    Accepted,
+    Unlanded,
 }
 
 impl Mark {
@@ -118,6 +122,11 @@ impl Reader<'_> {
             Mark::LeftToRun => self.is_left_to_run(slot),
             Mark::Stale => self.is_stale(ticket),
             Mark::Watched => self.is_watched(ticket),
+            Mark::Checking => self.is_checking(ticket),
+            Mark::Accepted => {
+                ticket.landing().is_some_and(|it| it.accepted.is_some() || it.moving.is_some())
+            }
+            Mark::Unlanded => self.is_unlanded(ticket),
         }
     }
 }

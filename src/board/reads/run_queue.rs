@@ -4,26 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
-use super::profiles::Routing;
 use super::route::Route;
-use crate::board::budget::Allowance;
+use crate::board::landing::CheckOutcome;
 use crate::board::ticket::Ticket;
 use crate::board::work::{Attempt, Ending, Footing, WorkFacts};
 use crate::board::{Id, Reader, Slot};
 use crate::error::Result;
 use crate::settings::Role;
-
-/// Which tickets a run takes, and with which agents.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Scope {
-    #[serde(flatten)]
-    pub route: Route,
-    #[serde(flatten)]
-    pub routing: Routing,
-    /// What a ticket may cost before a person is asked.
-    #[serde(default)]
-    pub ticket_budget: Allowance,
-}
 
 /// All that a run needs to find a ticket's branch and bring it up to date.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +29,10 @@ pub struct WorkOrder {
     pub inspected: bool,
     /// A person has been told that work is missing, and has answered.
     pub may_do_without: bool,
+    /// The heads under it that have landed.
+    pub landed_under: Vec<String>,
+    /// It is in review, and nothing has checked it or is about to.
+    pub is_unchecked: bool,
     pub has_failed_check: bool,
     /// Why it came back from the base, or from the way there.
     pub returned: Option<String>,
@@ -79,6 +70,8 @@ impl<'a> Reader<'a> {
         // What a person let go is not asked for again.
         let is_question = |attempt: &&Attempt| attempt.ending == Some(Ending::WorkMissing);
         let recent = ended().skip_while(is_question).take_while(|attempt| !is_question(attempt));
+        let landed_at = work.landing.landed_at;
+        let recent = recent.take_while(|attempt| Some(attempt.started_at) > landed_at);
         let mut fruitful = recent.filter(|attempt| attempt.ended_on != attempt.began_on);
         let changed = work.facts.head.clone().filter(|_| work.facts.files != Some(0));
         WorkOrder {
@@ -90,8 +83,13 @@ impl<'a> Reader<'a> {
             footings: self.footings(ticket).filter(|_| self.unmet(ticket, true).next().is_none()),
             stale: self.stands_on_outdated(ticket),
             inspected: work.inspected,
-            has_failed_check: false,
-            returned: None,
+            landed_under: self.landed_under(ticket),
+            is_unchecked: self.is_unchecked(ticket),
+            has_failed_check: work
+                .landing
+                .check
+                .is_some_and(|check| check.outcome == CheckOutcome::Failed),
+            returned: work.landing.returned.and_then(|id| Some(ticket.comment(&id)?.body.clone())),
             may_do_without: ended()
                 .next()
                 .is_some_and(|last| last.ending == Some(Ending::WorkMissing)),
@@ -99,31 +97,27 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The tickets on which an agent can start now, or after their pause, each with that agent.
-    /// What runs have begun comes first.
-    pub fn startable<'s>(
-        self,
-        Scope { route, routing, .. }: &'s Scope,
-    ) -> Result<impl Iterator<Item = (Slot, &'s str)> + use<'a, 's>> {
+    /// The tickets on which an agent can start now, or after their pause. What runs have begun
+    /// comes first.
+    pub fn startable(self, route: &Route) -> Result<impl Iterator<Item = Slot> + use<'a>> {
         let marks = self.marks();
         let mut begun = &marks[Mark::LeftToRun] - &marks[Mark::blocked(route.stack)];
         if self.reached_limit(self.settings.require(Role::Active)?, None).is_some() {
             begun &= self.lane(Role::Active);
         }
-        let ready = self.ready_with(Some(super::ANY_AGENT), &routing.names(), route.stack);
-        let mut fresh = ready - self.board.running() - &begun;
+        let mut fresh =
+            self.ready(Some(super::ANY_AGENT), route.stack) - self.board.running() - &begun;
         route.narrow(self.board, &mut begun)?;
         route.narrow(self.board, &mut fresh)?;
         let in_order =
             self.in_claim_order(begun).chain(self.in_claim_order(fresh)).map(|(slot, _)| slot);
-        let firm = in_order.filter(move |slot| self.footings(&self.board[*slot]).is_some());
-        Ok(firm.filter_map(move |slot| Some((slot, routing.agent_for(&self.board[slot])?))))
+        Ok(in_order.filter(move |slot| self.footings(&self.board[*slot]).is_some()))
     }
 
     pub(super) fn is_left_to_run(self, slot: Slot) -> bool {
         let ticket = &self.board[slot];
-        let is_free = ticket.assignee.as_deref() == ticket.kept_profile();
-        let is_retried = || is_free && ticket.work().is_some() && self.is_on_offer(slot);
+        let is_retried =
+            || ticket.assignee.is_none() && ticket.work().is_some() && self.is_on_offer(slot);
         self.is_workable(ticket)
             && (ticket.is_assigned_to_run() || is_retried())
             && ticket.open_attempt().is_none()

@@ -9,6 +9,7 @@ use super::news::{NewsItem, NewsKind};
 use super::stuck::{Stuck, StuckReason};
 use super::view::Standing;
 use super::work::{WorkState, WorkView};
+use crate::board::landing::CheckOutcome;
 use crate::board::work::WorkFacts;
 use crate::text;
 
@@ -136,10 +137,36 @@ impl WorkView {
             WorkState::Running => Some("agent running"),
             WorkState::Failed => Some("failed"),
             WorkState::Stale => Some("stale"),
+            WorkState::Checking => Some("checking"),
+            WorkState::Landing if self.reverting => Some("reverting"),
+            WorkState::Landing => Some("landing"),
             WorkState::Unlanded => Some("not in the base"),
             WorkState::Landed => Some("landed"),
         });
         state.map(str::to_owned).into_iter().chain(self.facts.size())
+    }
+
+    /// What a reviewer wants to know first: its size, its check, and whether it merges.
+    pub fn fitness(&self) -> impl Iterator<Item = String> {
+        let WorkFacts { conflicts, landed, .. } = &self.facts;
+        let check = match self.check {
+            Some(CheckOutcome::Passed) if self.flaky => Some("check passed, flaky"),
+            Some(CheckOutcome::Passed) => Some("check passed"),
+            Some(CheckOutcome::Failed) => Some("check failed"),
+            None if self.facts.has_change()
+                && !matches!(self.state, Some(WorkState::Checking | WorkState::Landing)) =>
+            {
+                Some("not checked")
+            }
+            None => None,
+        };
+        let merges =
+            conflicts.as_ref().filter(|_| landed.is_none()).map(|files| match &files[..] {
+                [] => "merges cleanly".into(),
+                [file] => format!("conflicts in {file}"),
+                [file, ..] => format!("conflicts in {file} and more"),
+            });
+        self.facts.size().into_iter().chain(check.map(str::to_owned)).chain(merges)
     }
 }
 

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::board::cost::Cost;
+use crate::board::landing::CheckOutcome;
 use crate::board::ticket::Ticket;
 use crate::board::work::{Attempt, Ending, Footing, Work, WorkFacts};
 use crate::board::{Board, Id, Reader, Slot, Slots, Stamp};
@@ -18,7 +19,9 @@ pub enum WorkState {
     Waiting,
     Failed,
     Stale,
+    Checking,
     ReadyForReview,
+    Landing,
     Unlanded,
     Landed,
 }
@@ -32,6 +35,21 @@ pub struct WorkView {
     pub facts: WorkFacts,
     #[serde(flatten)]
     pub cost: Cost,
+    /// Absent if it was not checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<CheckOutcome>,
+    /// The check has failed and then passed on the same files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+    /// Who has accepted it, until it has landed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted_by: Option<String>,
+    /// What is landing is its revert.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reverting: bool,
+    /// Why its check or its landing does not go on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<String>,
     /// After a failed attempt: when the next may start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Stamp>,
@@ -64,10 +82,21 @@ impl<'a> Reader<'a> {
         }
         let retry_at = work.retry_at.filter(|at| *at > self.now);
         let cost = ticket.cost().known().unwrap_or_default();
-        Some(WorkView { state: self.work_state(ticket, work), facts, cost, retry_at }.into())
+        let (check, accepted) = (work.landing.check, work.landing.accepted.as_ref());
+        Some(Box::new(WorkView {
+            state: self.work_state(ticket, work),
+            facts,
+            cost,
+            check: check.map(|check| check.outcome),
+            flaky: check.is_some_and(|check| check.flaky),
+            accepted_by: accepted.map(|accepted| accepted.by.clone()),
+            reverting: accepted.is_some_and(|accepted| accepted.is_revert),
+            waits_for: self.wait_in_queue(ticket).or_else(|| work.landing.hold.clone()),
+            retry_at,
+        }))
     }
 
-    fn work_state(self, ticket: &Ticket, work: &Work) -> Option<WorkState> {
+    pub(super) fn work_state(self, ticket: &Ticket, work: &Work) -> Option<WorkState> {
         if ticket.open_attempt().is_some() {
             return Some(WorkState::Running);
         }
@@ -75,6 +104,10 @@ impl<'a> Reader<'a> {
         let WorkFacts { head, files, landed, .. } = &work.facts;
         Some(if self.is_stale(ticket) {
             WorkState::Stale
+        } else if self.is_landing(ticket) {
+            WorkState::Landing
+        } else if self.is_checking(ticket) {
+            WorkState::Checking
         } else if self.settings.is_finished(status) {
             head.as_ref().or(landed.as_ref())?;
             if landed.is_some() || *files == Some(0) {
@@ -86,11 +119,7 @@ impl<'a> Reader<'a> {
             if landed.is_some() { WorkState::Landed } else { WorkState::ReadyForReview }
         } else if self.has_given_up(ticket) {
             WorkState::Failed
-        } else if ticket.is_waiting()
-            || self.is_pausing(ticket)
-            || self.is_on_hold(ticket)
-            || ticket.awaits_host()
-        {
+        } else if ticket.is_waiting() || self.is_pausing(ticket) || self.is_on_hold(ticket) {
             WorkState::Waiting
         } else {
             WorkState::Ready
@@ -155,7 +184,8 @@ impl<'a> Reader<'a> {
     /// What it has to be built on now; `None` while some of that is not firm.
     pub(in crate::board) fn footings(self, ticket: &'a Ticket) -> Option<Vec<Footing>> {
         let footings = self.foundations(ticket).map(|other| {
-            let head = other.work().filter(|_| self.is_firm(other))?.facts.head.clone();
+            let is_fit = self.is_firm(other) && !self.is_checking(other);
+            let head = other.work().filter(|_| is_fit)?.facts.head.clone();
             Some(head.map(|commit| Footing {
                 id: other.id.clone(),
                 key: other.key.clone(),
@@ -177,7 +207,12 @@ impl<'a> Reader<'a> {
             let has = |pick: fn(&WorkFacts) -> &Option<String>| {
                 other.work().is_some_and(|work| pick(&work.facts).as_ref() == Some(commit))
             };
+            // Landing takes only its own change, so it need not be carried over. A merge by hand would take more.
+            let is_landed = other.work().is_some_and(|work| {
+                work.facts.landed.is_some() && work.landing.landed_at.is_some()
+            });
             has(|facts| &facts.landed)
+                || has(|facts| &facts.head) && is_landed
                 || has(|facts| &facts.head)
                     && self.is_firm(other)
                     && self.foundations(ticket).any(|one| one.id == *id)

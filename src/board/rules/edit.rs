@@ -172,6 +172,9 @@ impl Draft<'_> {
         if is_moved {
             self.retire_result(edit);
         }
+        if is_moved || kind == EventKind::Deleted {
+            self.leave_gate(edit);
+        }
         if is_moved && !is_canceled && edit.ticket.duplicate_of.get().is_some() {
             self.set_link(edit, Field::DuplicateOf, |ticket| &mut ticket.duplicate_of, None);
         }

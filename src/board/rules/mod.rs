@@ -13,8 +13,10 @@ pub mod corrections;
 pub mod create;
 pub mod decisions;
 mod edit;
+pub mod gate;
 pub mod holds;
 pub mod import;
+pub mod landing;
 pub(super) mod limits;
 mod links;
 pub mod moves;
@@ -23,7 +25,6 @@ mod redactions;
 mod replanning;
 pub mod results;
 pub mod retries;
-mod ticket_budget;
 pub mod undo;
 mod unread_news;
 pub mod update;
@@ -71,6 +72,9 @@ pub struct Draft<'a> {
     happenings: Vec<(Slot, Happening)>,
     pub caller: Caller,
     pub told: ToldNews,
+    pub landing_way: landing::FindWay,
+    /// The call has put work into the landing queue.
+    pub has_queued: bool,
     /// `board.json` has lost answered writes, which a person may yet bring back.
     pub lacks_writes: bool,
     /// Things that the caller should know although the call succeeded.
@@ -101,6 +105,8 @@ impl<'a> Draft<'a> {
             happenings: Vec::new(),
             caller: Caller::Owner,
             told: ToldNews::default(),
+            landing_way: Arc::new(|_| landing::Way::Queue),
+            has_queued: false,
             lacks_writes: false,
             warnings: Vec::new(),
             similar: Vec::new(),
@@ -116,6 +122,7 @@ impl<'a> Draft<'a> {
     pub fn rehearse<T>(&mut self, rule: impl FnOnce(&mut Draft<'_>) -> T) -> T {
         let mut copy = Draft::new(self.reader(), self.at, self.new_id);
         (copy.caller, copy.told) = (self.caller.clone(), self.told.clone());
+        copy.landing_way = self.landing_way.clone();
         let (outcome, warnings, news) = (rule(&mut copy), copy.warnings, copy.news);
         self.news.extend(news);
         self.warnings.extend(warnings);

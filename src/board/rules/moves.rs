@@ -111,6 +111,9 @@ impl Draft<'_> {
 
     /// All that can stand against a ticket's new status.
     pub(super) fn guard_move(&mut self, edit: &mut Edit) -> Result<()> {
+        if edit.has_changed(Field::Status) {
+            self.expect_base_at_rest(&edit.ticket)?;
+        }
         self.guard_canceled(edit)?;
         self.guard_taken_away(edit)?;
         self.expect_no_verdict_by_attempt(edit)?;
@@ -190,6 +193,7 @@ impl Draft<'_> {
         let slot = self.board.find_only(&target.id)?;
         let mut edit = self.open(slot, &target.signer)?;
         if edit.ticket.is_live() == deleted {
+            self.expect_base_at_rest(&edit.ticket)?;
             edit.ticket.deleted_at = deleted.then_some(edit.at);
             // Its claim sleeps meanwhile. Only if that has ended does the assignee need a lease.
             let mut since = edit

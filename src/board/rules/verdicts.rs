@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::landing::Way;
 use super::moves::SignedTicket;
 use super::receipts::KeyedCall;
 use super::update::Update;
 use super::{Draft, Signer, limits};
 use crate::board::ticket::USER;
-use crate::board::{Field, Slot};
+use crate::board::{EventKind, Slot};
 use crate::error::{Code, Error, Reason, Result};
 use crate::settings::Role;
 
@@ -17,6 +18,8 @@ use crate::settings::Role;
 pub struct Verdict {
     /// The ticket: its key (KAN-7) or uuid.
     pub id: String,
+    /// The work.head that you reviewed. Fails with CONFLICT if it is no longer the ticket's.
+    pub head: Option<String>,
     /// The updated_at that you read. Fails with CONFLICT if the status changed since.
     pub if_unchanged_since: Option<String>,
     /// Makes a retry safe: the same key has no second effect.
@@ -57,19 +60,36 @@ impl Draft<'_> {
             return Ok(slot);
         }
         let (slot, is_proposal) = self.awaiting(verdict)?;
-        if self.reader().stands_on_outdated(&self.board[slot]) && !is_proposal {
-            let problem = format!(
-                "{} is stale: the work that it stands on has changed",
-                self.board[slot].key
-            );
-            return Err(not_due(problem).advising(
-                ". A run carries it over once its blockers are handed in again, or removed",
-            ));
+        let way = if is_proposal { Way::ByHand } else { self.way_of(&self.board[slot]) };
+        if !is_proposal {
+            self.expect_firm_ground(&self.board[slot])?;
         }
         let status = self.settings.require(if is_proposal { Role::Ready } else { Role::Done })?;
         let update =
             Update { status: Some(status.into()), comment: comment.clone(), ..verdict.as_update() };
-        self.change(slot, &update, keyed)
+        if way != Way::Queue {
+            // What has waited for it can land now.
+            self.has_queued |= way == Way::Needless
+                && self.board[slot].branch().is_some()
+                && self.reader().has_accepted_work();
+            let mut edit = self.open_as_board(slot);
+            if way == Way::Needless {
+                edit.note_in_base();
+            }
+            self.record_changes(&mut edit, EventKind::Updated);
+            self.save(edit);
+            return self.change(slot, &update, keyed);
+        }
+        // Whoever could not make it done now does not have it made done later.
+        let unkeyed = KeyedCall::new("accept", &verdict.signer.actor, &None)?;
+        self.rehearse(|draft| draft.change(slot, &update, unkeyed))?;
+        let mut edit = self.open(slot, &verdict.signer)?;
+        self.enqueue(&mut edit, false);
+        self.record_changes(&mut edit, EventKind::Updated);
+        self.attach_comment(&mut edit, comment)?;
+        keyed.remember(&mut edit, &self.board[slot].id);
+        self.save(edit);
+        Ok(slot)
     }
 
     pub fn reject(&mut self, Reject { verdict, comment, uncheck }: &Reject) -> Result<Slot> {
@@ -115,18 +135,15 @@ impl Draft<'_> {
     /// Also says whether it is a proposal. A mistyped number must not finish or send back a
     /// ticket that asked for no verdict.
     fn awaiting(&mut self, verdict: &Verdict) -> Result<(Slot, bool)> {
-        self.caller.expect_no_attempt("give a verdict")?;
-        let slot = self.board.find_only(&verdict.id)?;
-        // Before the refusal below, since this one says who moved it.
-        let edit = self.open(slot, &verdict.signer)?;
-        self.expect_unchanged(&edit, &verdict.if_unchanged_since, &[Field::Status])?;
+        // Before the refusal below, since that one says who moved it.
+        let (slot, edit) = self.open_for_verdict(verdict)?;
         let (reader, ticket) = (self.reader(), &edit.ticket);
         if ticket.open_attempt().is_some() && reader.is_in(Role::Review, ticket) {
             let problem = format!(
                 "{} is handed in, but its agent has not gone yet, and may still commit",
                 ticket.key
             );
-            return Err(not_due(problem).advising("; try again in a moment"));
+            return Err(Error::new(Code::Blocked, problem).advising("; try again in a moment"));
         }
         let is_proposal = reader.is_proposed(ticket);
         if is_proposal || reader.is_in(Role::Review, ticket) {
@@ -138,9 +155,4 @@ impl Draft<'_> {
             .because(Reason::NoVerdictDue)
             .about(&ticket.key))
     }
-}
-
-/// For work in review that is not yet what would be judged.
-fn not_due(problem: String) -> Error {
-    Error::new(Code::Blocked, problem)
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use super::edit::Edit;
+use crate::board::landing::CheckOutcome;
 use crate::board::ticket::Ticket;
 use crate::board::work::{Ending, Footing, WorkFacts};
 use crate::board::{EventKind, Field, Id, Loose, Slot};
@@ -22,6 +23,9 @@ pub struct Findings {
     /// The base has also all that it stands on.
     #[serde(default)]
     pub landed_whole: bool,
+    /// The reporter has a check that work has to pass.
+    #[serde(default)]
+    pub has_check: bool,
     /// Why this cannot count as a hand-in.
     pub flaw: Option<String>,
     /// Why it could not be carried over with no agent.
@@ -36,6 +40,8 @@ pub struct ReportWork {
     pub id: Id,
     /// The attempt for which the branch was just made ready, if any.
     pub attempt: Option<Id>,
+    /// What the board said when the look began. The findings are dropped if that has changed.
+    pub known: Option<WorkFacts>,
     /// What is on the branch.
     pub findings: Findings,
 }
@@ -51,7 +57,7 @@ impl Draft<'_> {
     /// Findings that an attempt has overtaken are dropped.
     pub fn report_work(
         &mut self,
-        ReportWork { id, attempt, findings }: &ReportWork,
+        ReportWork { id, attempt, known, findings }: &ReportWork,
     ) -> Result<Slot> {
         self.expect_whole()?;
         let slot = self.board.find_only(&id.to_string())?;
@@ -67,13 +73,24 @@ impl Draft<'_> {
                 {
                     self.post(&mut edit, format!("It was built for `{old}`. This run's base is `{new}`, so it is now built for that."), None);
                 }
+                let landing = &mut edit.ticket.work_mut().landing;
+                landing.check.take_if(|check| check.outcome == CheckOutcome::Passed);
                 edit.name_branch();
                 edit.announce(EventKind::Updated);
                 self.record_changes(&mut edit, EventKind::Updated);
                 self.save(edit);
             }
             (None, None) if self.reader().is_handed_in(&self.board[slot]) => {
-                self.take_findings(slot, findings)?
+                let ticket = &self.board[slot];
+                let facts = ticket.work().map(|work| &work.facts);
+                let is_overtaken = known.as_ref().zip(facts).is_some_and(|(known, facts)| {
+                    (&known.head, &known.landed) != (&facts.head, &facts.landed)
+                });
+                // Whoever is moving the base reports how that went.
+                if !is_overtaken && ticket.landing().is_none_or(|landing| landing.moving.is_none())
+                {
+                    self.take_findings(slot, findings)?;
+                }
             }
             _ => {}
         }
@@ -97,13 +114,12 @@ impl Draft<'_> {
             edit.ticket
                 .change_attempt(&attempt.id, |attempt| attempt.ended_on.clone_from(&findings.tip));
             if let Some(flaw) = &findings.flaw {
-                self.give_back(&mut edit)?;
+                self.return_to_agent(&mut edit)?;
                 return self.fail(edit, Ending::Failed, flaw);
             }
-            edit.ticket.work_mut().failures = 0;
         }
         if let Some(conflict) = &findings.conflict {
-            self.give_back(&mut edit)?;
+            self.return_to_agent(&mut edit)?;
             let work = edit.ticket.work_mut();
             work.stale_returns += 1;
             if work.stale_returns > work.retries.attempts.max(1) {
@@ -146,6 +162,7 @@ impl Draft<'_> {
                 self.record_handover(&mut edit);
             }
         }
+        self.review_gate(&mut edit, is_new || before.head != after.head, findings.has_check);
         if is_new || before != after {
             edit.announce(EventKind::Updated);
         }
@@ -171,7 +188,7 @@ impl Draft<'_> {
             facts.landed = Some(landed.into());
             pending.extend(facts.stands_on.clone());
             edit.note(Field::Landed, (), landed);
-            self.record(&mut edit, EventKind::Updated);
+            self.finish_landing(&mut edit);
             self.save(edit);
         }
     }

@@ -44,9 +44,9 @@ pub struct GateFlags {
 }
 
 impl GateFlags {
-    pub fn overrides(&self, is_of_run: bool) -> Overrides {
+    pub fn overrides(&self) -> Overrides {
         let mut flags = json!(self).as_object().cloned().unwrap_or_default();
         flags.retain(|_, value| !value.is_null());
-        Overrides { flags, is_of_run }
+        Overrides { flags, is_of_run: true }
     }
 }

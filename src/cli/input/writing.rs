@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::api::Written;
-use crate::api::batch::{Batch, CallResult};
+use crate::api::batch::{Batch, BatchReply, CallResult};
 use crate::board::reads::view::{TicketPayload, TicketSummary};
 use crate::board::rules::Signer;
 use crate::cli::print::{aligned_text, output, rows};
@@ -44,11 +44,24 @@ impl Writing {
         call: impl Fn(String) -> C,
         target: &Target,
     ) -> anyhow::Result<()> {
+        self.print_batch(&self.send_each(tickets, call, &mut Client::connect(target).await?).await?)
+    }
+
+    pub fn print_batch(&self, written: &Written<BatchReply>) -> anyhow::Result<()> {
+        self.print_rows(written, written.reply.results.iter().filter_map(CallResult::ticket))
+    }
+
+    pub async fn send_each<C: Callable>(
+        &self,
+        tickets: &[String],
+        call: impl Fn(String) -> C,
+        client: &mut Client,
+    ) -> anyhow::Result<Written<BatchReply>> {
         // The person never typed a call's place in the batch.
         let which = |call: usize| tickets.get(call).filter(|_| tickets.len() > 1);
         let batch =
             Batch { actor: self.actor.clone(), ..Batch::of(tickets.iter().cloned().map(call)) };
-        let written = Client::connect(target).await?.call(&batch).await.map_err(|refusal| {
+        let written = client.call(&batch).await.map_err(|refusal| {
             let Some(call) = refusal.details.call else { return refusal };
             let failed = which(call)
                 .map(|ticket| format!("ticket {ticket} failed, so nothing was written: "));
@@ -60,7 +73,7 @@ impl Writing {
             output::warnings(&[ticket.unwrap_or_default() + &noted.warning]);
         }
         print_news(&written);
-        self.print_rows(&written, written.reply.results.iter().filter_map(CallResult::ticket))
+        Ok(written)
     }
 
     fn print_rows<'a>(

@@ -72,6 +72,9 @@ fn change(Change { field, from, to, .. }: &Change) -> Option<String> {
         Field::Head => format!("pinned the commit {:.10}", shown(to)),
         Field::Landed if to.is_null() => "found that the base no longer has it".into(),
         Field::Landed => format!("found it in the base, at {:.10}", shown(to)),
+        Field::Check if *to == "passed" => "saw it pass the check".into(),
+        Field::Check => "saw it fail the check".into(),
+        Field::Accepted => either("accepted it", "found that it needs accepting again"),
         Field::Stale => {
             either("found that the work it stands on has changed", "found it on firm ground again")
         }

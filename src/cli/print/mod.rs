@@ -8,5 +8,4 @@ pub mod page;
 pub mod rows;
 #[cfg(unix)]
 pub mod run_lines;
-pub mod runs;
 pub mod times;

@@ -38,10 +38,12 @@ impl Repository {
 
     /// For while another has the branch.
     pub fn worktree_of(&self, ticket: &str) -> io::Result<Option<PathBuf>> {
+        Ok(self.worktree_top(ticket)?.map(|top| top.iter().chain(&self.inside).collect()))
+    }
+
+    pub fn worktree_top(&self, ticket: &str) -> io::Result<Option<PathBuf>> {
         let Record { worktree, is_unfinished, .. } = Record::read(&self.record_file(ticket))?;
-        Ok(worktree
-            .filter(|top| !is_unfinished && top.is_dir())
-            .map(|top| top.iter().chain(&self.inside).collect()))
+        Ok(worktree.filter(|top| !is_unfinished && top.is_dir()))
     }
 
     /// The name that a ticket with no branch would get now.
@@ -185,13 +187,21 @@ impl Branch {
         }
     }
 
+    /// Once `head` has landed, the worktree and the branch go, unless they hold anything more.
+    pub fn retire(&mut self, head: &str) -> io::Result<()> {
+        let (name, full_name) = (self.name().is_some(), self.full_name());
+        if name
+            && self.remove_worktree(true)?
+            && !self.is_checked_out()?
+            && self.repository.operation_on(&full_name).is_none()
+        {
+            self.git.ask(["update-ref", "-d", &full_name, head])?;
+        }
+        Ok(())
+    }
+
     pub fn own_change(&self, tip: &str, base: &str) -> io::Result<OwnChange> {
-        // Git may have pruned some.
-        let listing = ["rev-list", "--no-walk", "--ignore-missing", base].into_iter();
-        let foreign = self
-            .git
-            .lines(listing.chain(self.record.under.iter().map(String::as_str)).chain(["--"]))?;
-        OwnChange::of(&self.git, tip, &foreign)
+        OwnChange::of(&self.git, tip, &[&[base.to_owned()], &self.record.under[..]].concat())
     }
 
     pub(super) fn save(&self) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! What a worktree needs beyond its checkout: submodules, ignored files, and `prepare`.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::{fs, io};
 
@@ -7,6 +8,7 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::branch::Branch;
+use super::repository::Repository;
 use super::worktree::Worktree;
 use crate::repo::command::Git;
 use crate::text;
@@ -76,10 +78,10 @@ fn submodules(git: &Git, main: &Path) -> io::Result<Vec<(String, String)>> {
     Ok(shared.map(|(key, path)| (key.trim_end_matches(".path").into(), path.into())).collect())
 }
 
-impl Branch {
+impl Repository {
     /// Gives the worktree the ignored files that `copy` names, and git's hooks if those are ignored.
     pub fn copy_ignored(&self, worktree: &Worktree) -> io::Result<()> {
-        let (repository, top) = (&self.repository, &worktree.git.folder);
+        let (repository, top) = (self, &worktree.git.folder);
         fs::create_dir_all(&worktree.folder)?;
         let hooks = self.git.maybe(["config", "--get-all", "core.hooksPath"])?.unwrap_or_default();
         // The last is this command's own.
@@ -127,10 +129,12 @@ impl Branch {
             None => Ok(()),
         }
     }
+}
 
+impl Branch {
     pub fn is_prepared(&self, worktree: &Worktree, script: &str) -> io::Result<bool> {
         Ok(self.record.prepared.is_some()
-            && self.record.prepared == Some(worktree.preparation(script)?))
+            && self.record.prepared == Some(worktree.preparation(script, true)?))
     }
 
     /// `before` is what was uncommitted, and not `prepare`'s, when it began.
@@ -142,7 +146,7 @@ impl Branch {
     ) -> io::Result<()> {
         let left = worktree.uncommitted()?.into_iter().filter(|path| !before.contains(path));
         self.record.left_by_prepare = left.map(|path| worktree.version_of(&path)).collect();
-        self.record.prepared = Some(worktree.preparation(script)?);
+        self.record.prepared = Some(worktree.preparation(script, true)?);
         self.save()
     }
 
@@ -174,15 +178,25 @@ impl Branch {
 
 impl Worktree {
     /// A digest of the script, the manifests, and any file that the script names.
-    fn preparation(&self, script: &str) -> io::Result<String> {
+    pub(super) fn preparation(&self, script: &str, with_untracked: bool) -> io::Result<String> {
         let patterns = MANIFESTS.split_whitespace().map(|name| format!(":(glob)**/{name}"));
-        let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"]
-            .map(String::from);
+        let others = if with_untracked { "--others" } else { "--cached" };
+        let listing =
+            ["ls-files", "-z", "--cached", others, "--exclude-standard", "--"].map(String::from);
         let manifests =
             self.git.entries(listing.into_iter().chain(patterns))?.into_iter().sorted().dedup();
         let words =
             script.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter));
-        let named = words.filter(|word| !word.starts_with('/')).map(|word| self.folder.join(word));
+        let words = words.filter(|word| !word.starts_with('/') && self.folder.join(word).is_file());
+        // What it has made itself, such as `.venv/bin/pip`, is not there before it has run.
+        let is_source = |word: &&str| {
+            with_untracked
+                || self
+                    .git
+                    .ask([OsStr::new("ls-files"), "--".as_ref(), self.folder.join(word).as_ref()])
+                    .is_ok_and(|found| !found.is_empty())
+        };
+        let named = words.filter(is_source).map(|word| self.folder.join(word));
         let files = manifests
             .map(|path| self.git.folder.join(path))
             .chain(named)

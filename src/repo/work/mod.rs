@@ -1,6 +1,9 @@
 //! The branches and worktrees of a run. Everything here runs git, and blocks.
 
+mod base;
 mod branch;
+mod candidate;
+mod check_tree;
 mod conflicts;
 mod furnishing;
 mod gathering;
@@ -13,7 +16,10 @@ mod worktree;
 use std::env;
 use std::process::Command;
 
+pub use base::{BasePlace, Obstacle};
 pub use branch::Branch;
+pub use candidate::{Candidate, Patch, TRAILER};
+pub use check_tree::{CheckResult, CheckTree};
 pub use history::Part;
 pub use own_change::{OwnChange, Size};
 pub use repository::{Layout, Repository, Tips, plain_name};

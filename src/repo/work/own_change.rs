@@ -2,8 +2,10 @@
 
 use std::io;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
+use sha2::{Digest, Sha256};
 
+use super::candidate::Patch;
 use super::history::{Built, Merged, Part};
 use crate::repo::command::Git;
 
@@ -36,8 +38,20 @@ pub struct OwnChange {
 
 impl OwnChange {
     pub(super) fn of(git: &Git, tip: &str, foreign: &[String]) -> io::Result<Self> {
-        let shared = git.shared(tip, foreign)?;
+        // Git may have pruned some.
+        let known = || {
+            git.lines(chain!(
+                ["rev-list", "--no-walk", "--ignore-missing"],
+                foreign.iter().map(String::as_str),
+                ["--"]
+            ))
+        };
+        let shared = git.shared(tip, foreign).or_else(|_| git.shared(tip, &known()?))?;
         Ok(Self { git: git.clone(), tip: tip.into(), ground: git.ground(&shared)?, shared })
+    }
+
+    pub fn patch(&self) -> Patch {
+        Patch { from: self.ground.clone(), to: self.tip.clone() }
     }
 
     pub fn size(&self) -> io::Result<Size> {
@@ -105,9 +119,11 @@ impl OwnChange {
 
     /// The same for the same change on other ground.
     pub fn digest(&self) -> io::Result<String> {
-        let mut lines = self.diff(&["--patch", "--unified=0", "--binary"])?;
-        lines.retain(|line| !line.starts_with("@@") && !line.starts_with("index "));
-        Ok(crate::text::digest(&lines))
+        let flags = "diff-tree -r --patch --unified=0 --binary --ignore-submodules=none".split(' ');
+        let patch = self.git.bytes(flags.chain([&*self.ground, &self.tip]))?;
+        let lines = patch.split_inclusive(|byte| *byte == b'\n');
+        let own = lines.filter(|line| !line.starts_with(b"@@") && !line.starts_with(b"index "));
+        Ok(format!("{:.32x}", own.fold(Sha256::new(), Sha256::chain_update).finalize()))
     }
 
     /// The first commit of the base that has this change, as after a squash or a rebase. Those up

@@ -35,6 +35,8 @@ pub struct Layout {
     pub earlier: PathBuf,
     /// Ignored files of the project, as git's patterns for paths.
     pub copy: Vec<String>,
+    /// What the whole paths of the board's own files start with.
+    pub board_files: Vec<String>,
 }
 
 pub struct Repository {
@@ -42,6 +44,7 @@ pub struct Repository {
     /// The project's folder, from the top.
     pub(super) inside: PathBuf,
     pub(super) common: PathBuf,
+    pub(super) main_tree: Option<PathBuf>,
     pub(super) private: PathBuf,
     pub(super) layout: Layout,
     /// A full ref, or a commit.
@@ -98,7 +101,15 @@ impl Repository {
         );
         let (inside, private) =
             (project.strip_prefix(&checkout.top)?.to_owned(), checkout.private_folder());
-        Ok(Self { git, inside, private, common: checkout.common, layout, base })
+        Ok(Self {
+            git,
+            inside,
+            private,
+            main_tree: checkout.main_tree(),
+            common: checkout.common,
+            layout,
+            base,
+        })
     }
 
     /// As a person would type it.
@@ -165,6 +176,10 @@ impl Repository {
     /// For an id from the board, which anyone may have written.
     pub fn has(&self, commit: &str) -> io::Result<bool> {
         Ok(is_commit_id(commit) && self.git.commit_named(commit)?.is_some())
+    }
+
+    pub fn tree_of(&self, commit: &str) -> io::Result<String> {
+        self.git.tree_of(commit)
     }
 
     pub fn contains(&self, line: &str, commit: &str) -> io::Result<bool> {

@@ -16,7 +16,7 @@ use crate::repo::Checkout;
 use crate::repo::command::Git;
 
 /// What git leaves in a worktree's own folder while it waits for a person.
-const UNFINISHED: [(&str, &str); 5] = [
+pub(super) const UNFINISHED: [(&str, &str); 5] = [
     ("MERGE_HEAD", "merge"),
     ("rebase-merge", "rebase"),
     ("rebase-apply", "rebase"),
@@ -30,7 +30,7 @@ pub struct Worktree {
     /// The project's folder in it.
     pub folder: PathBuf,
     pub(super) git_folder: PathBuf,
-    common: PathBuf,
+    pub(super) common: PathBuf,
 }
 
 impl Worktree {
@@ -338,6 +338,6 @@ impl Branch {
 }
 
 /// The git folder that a worktree names.
-fn pointer(top: &Path) -> Option<PathBuf> {
+pub(super) fn pointer(top: &Path) -> Option<PathBuf> {
     Some(top.join(fs::read_to_string(top.join(".git")).ok()?.strip_prefix("gitdir:")?.trim()))
 }

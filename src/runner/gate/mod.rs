@@ -1,5 +1,339 @@
 //! What lies between a hand-in and the base: the check, and landing.
+//!
+//! The board has the queue, and each round starts from there. So any process may attend the gate,
+//! one at a time for each duty, and may be killed at any moment.
 
+mod blame;
+mod checker;
+mod excerpt;
+mod hand_ins;
+mod landing;
+mod message;
+mod moving;
 mod settings;
+mod trial;
 
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use tokio::sync::{broadcast, watch};
+use tokio::task::spawn_blocking;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::shell::Shell;
+use super::{Places, RunSettings, open_repository};
+use crate::api::config::GetInfo;
+use crate::api::work::GetQueue;
+use crate::board::Id;
+use crate::board::reads::landing::{Queue, QueueEntry};
+use crate::board::rules::gate::{ReportStep, Step};
+use crate::client::{Client, Follower, Pool, Target};
+use crate::error::{Code, Error, Reason};
+use crate::project::Project;
+use crate::repo::work::Repository;
+use crate::{app, text};
+use checker::Checker;
 pub use settings::{GateSettings, LandAs, Overrides};
+
+/// No event tells that an edit is out of the way, or that another process has ended its round.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// A look takes longer in a large tree, so it is rarer there.
+const REST_PER_LOOK: u32 = 20;
+const LONGEST_REST: Duration = Duration::from_secs(5);
+const MOST_UNREAD_LINES: usize = 1024;
+const LOOK_SOON: Duration = Duration::from_millis(100);
+/// For what would only fail again, unless the base or the settings change.
+const RETRY_AFTER: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Copy)]
+pub enum Duty {
+    Checking,
+    Landing,
+}
+
+pub struct Gate {
+    pub project: Project,
+    pub board: Pool,
+    pub stopping: CancellationToken,
+    pub changes: watch::Sender<()>,
+    overrides: Overrides,
+    /// For work that names none. Default: `run.base`, or the current branch.
+    base: Option<String>,
+    places: Places,
+    /// In which it tells what it does.
+    pub lines: broadcast::Sender<String>,
+    /// For each duty: it has had a round, and is in none now.
+    is_resting: [AtomicBool; 2],
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    repositories: HashMap<(Option<String>, Vec<String>), Arc<Repository>>,
+    setbacks: HashMap<Id, Setback>,
+    /// The last files of the base that failed by themselves, and when.
+    red_base: Option<(String, GateSettings, Instant)>,
+}
+
+/// The circumstances in which a ticket was held up.
+struct Setback {
+    base: String,
+    settings: GateSettings,
+    at: Instant,
+}
+
+impl Gate {
+    pub fn new(
+        target: &Target,
+        overrides: Overrides,
+        base: Option<String>,
+    ) -> anyhow::Result<Arc<Self>> {
+        let project = target.project()?;
+        let gate = Self {
+            places: Places::of(&project.root),
+            project,
+            board: Pool::new(target),
+            stopping: CancellationToken::new(),
+            changes: watch::Sender::new(()),
+            overrides,
+            base,
+            lines: broadcast::Sender::new(MOST_UNREAD_LINES),
+            is_resting: Default::default(),
+            memory: Mutex::default(),
+        };
+        Ok(Arc::new(gate))
+    }
+
+    /// As they are now, so that every process goes by the same.
+    pub fn settings(&self) -> anyhow::Result<GateSettings> {
+        GateSettings::of(&self.project, &self.overrides)
+    }
+
+    pub fn has_check(&self) -> bool {
+        self.settings().map_or(true, |settings| settings.check.is_some())
+    }
+
+    pub async fn queue(&self) -> Result<Queue, Error> {
+        self.board.call(&GetQueue {}).await
+    }
+
+    /// Whether nothing more will be checked or land, unless something else happens first.
+    pub async fn is_at_rest(&self) -> Result<bool, Error> {
+        let is_resting = || self.is_resting.iter().all(|duty| duty.load(Ordering::Relaxed));
+        Ok(is_resting() && self.queue().await?.advancing().is_empty() && is_resting())
+    }
+
+    /// Signals each change of the board, and at least each end of a long poll. SIGTERM and Ctrl+C stop it.
+    pub fn listen(self: &Arc<Self>) -> io::Result<()> {
+        let (termination, gate) = (app::termination()?, self.clone());
+        let follow = async |gate: &Self| -> Result<Infallible, Error> {
+            let (mut client, mut follower) =
+                (Client::connect(&gate.board.target).await?, Follower::new(None, None));
+            follower.catch_up(&mut client).await?;
+            loop {
+                gate.changes.send_replace(());
+                follower.await_change(&mut client, None).await?;
+            }
+        };
+        tokio::spawn(async move {
+            let following = async {
+                loop {
+                    follow(&gate).await.ok();
+                    sleep(LOOK_EVERY).await;
+                }
+            };
+            tokio::select! {
+                () = termination => gate.stopping.cancel(),
+                () = following => {}
+            }
+        });
+        Ok(())
+    }
+
+    /// Does both duties until it is stopped.
+    pub async fn attend(self: Arc<Self>) {
+        let _attendance = self.project.attend();
+        tokio::join!(self.clone().keep(Duty::Checking), self.clone().keep(Duty::Landing));
+    }
+
+    /// Does one duty until it is stopped.
+    pub async fn keep(self: Arc<Self>, duty: Duty) {
+        let mut changes = self.changes.subscribe();
+        while !self.stopping.is_cancelled() {
+            changes.mark_unchanged();
+            // After an outage, the next round starts from what the board says then.
+            let pause = self.round(duty).await.unwrap_or(Some(LOOK_EVERY));
+            tokio::select! {
+                Ok(()) = changes.changed() => {}
+                () = sleep(pause.unwrap_or_default()), if pause.is_some() => {}
+                () = self.stopping.cancelled() => {}
+            }
+        }
+    }
+
+    /// Returns how long the next may wait for a change of the board.
+    async fn round(self: &Arc<Self>, duty: Duty) -> Result<Option<Duration>, Error> {
+        let (Queue { checks, landings }, is_resting) =
+            (self.queue().await?, &self.is_resting[duty as usize]);
+        let (name, entries) = match duty {
+            Duty::Checking => ("checking", checks),
+            Duty::Landing => ("landing", landings),
+        };
+        if entries.is_empty() {
+            is_resting.store(true, Ordering::Relaxed);
+            return Ok(None);
+        }
+        let turn = match self.project.try_turn(name) {
+            Ok(Some(turn)) => Arc::new(turn),
+            Ok(None) => return Ok(Some(LOOK_SOON)),
+            Err(cause) => {
+                for entry in &entries {
+                    self.hold(entry, Some(trouble(&cause))).await?;
+                }
+                is_resting.store(true, Ordering::Relaxed);
+                return Ok(Some(LOOK_EVERY));
+            }
+        };
+        is_resting.store(false, Ordering::Relaxed);
+        let start = Instant::now();
+        let has_moved = match duty {
+            Duty::Checking => hand_ins::check_all(self).await?,
+            Duty::Landing => landing::land_all(self, turn.clone()).await?,
+        };
+        is_resting.store(!has_moved, Ordering::Relaxed);
+        Ok(Some(if has_moved {
+            Duration::ZERO
+        } else {
+            (REST_PER_LOOK * start.elapsed()).clamp(LOOK_EVERY, LONGEST_REST)
+        }))
+    }
+
+    async fn checker(&self, base: Option<&String>) -> anyhow::Result<Arc<Checker>> {
+        let settings = self.settings()?;
+        let repository = self.repository(base, &settings).await?;
+        let shell = Shell::new(&self.project, &settings)?;
+        Ok(Arc::new(Checker { project: self.project.root.clone(), settings, shell, repository }))
+    }
+
+    pub async fn repository(
+        &self,
+        base: Option<&String>,
+        settings: &GateSettings,
+    ) -> anyhow::Result<Arc<Repository>> {
+        let key = (base.or(self.base.as_ref()).cloned(), settings.copy.clone());
+        if let Some(known) = self.memory().repositories.get(&key) {
+            return Ok(known.clone());
+        }
+        let (project, board) = (self.project.clone(), self.board.call(&GetInfo {}).await?.settings);
+        let (named, copy) = key.clone();
+        let named = named.map_or_else(
+            || RunSettings::of(&project.root).map(|run| run.base),
+            |name| Ok(Some(name)),
+        )?;
+        let opened =
+            spawn_blocking(move || open_repository(&project, &board, named.as_deref(), copy))
+                .await?;
+        let repository = match base {
+            Some(base) => opened.with_context(|| format!("cannot open its base {base}"))?,
+            None => opened?,
+        };
+        ensure!(
+            base.is_none_or(|base| base == repository.base_name()),
+            "its base is no branch of this repository"
+        );
+        Ok(self.memory().repositories.entry(key).or_insert(repository).clone())
+    }
+
+    /// Returns false if the ticket has been overtaken.
+    async fn report(&self, entry: &QueueEntry, report: ReportStep) -> Result<bool, Error> {
+        let (id, head, words) =
+            (entry.order.id.clone(), entry.order.work.head.clone(), report.words.clone());
+        let is_taken = self.board.call(&ReportStep { id, head, ..report }).await?.reply.is_taken;
+        words.filter(|_| is_taken).inspect(|words| self.say(entry, words));
+        Ok(is_taken)
+    }
+
+    /// With no words, it ends the hold.
+    async fn hold(&self, entry: &QueueEntry, words: Option<String>) -> Result<(), Error> {
+        if entry.hold != words {
+            self.report(entry, ReportStep { step: Step::Held, words, ..ReportStep::default() })
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Holds it, and leaves it alone for a while.
+    async fn set_back(
+        &self,
+        entry: &QueueEntry,
+        checker: &Checker,
+        base: &str,
+        words: String,
+    ) -> Result<(), Error> {
+        let setback =
+            Setback { base: base.into(), settings: checker.settings.clone(), at: Instant::now() };
+        self.memory().setbacks.insert(entry.order.id.clone(), setback);
+        self.report(
+            entry,
+            ReportStep { step: Step::Held, words: Some(words), ..ReportStep::default() },
+        )
+        .await
+        .map(drop)
+    }
+
+    /// Passes on only an outage of the board.
+    async fn note_trouble(
+        &self,
+        entry: &QueueEntry,
+        place: Option<(&Checker, &str)>,
+        cause: anyhow::Error,
+    ) -> Result<(), Error> {
+        match (cause.downcast_ref::<Error>(), place) {
+            (Some(outage), _)
+                if outage.code == Code::BoardUnavailable || outage.is(Reason::MissingWrites) =>
+            {
+                Err(outage.clone())
+            }
+            (_, Some((checker, base))) => {
+                self.set_back(entry, checker, base, trouble(&cause)).await
+            }
+            (_, None) => self.hold(entry, Some(trouble(&cause))).await,
+        }
+    }
+
+    /// A person ends the hold by accepting again.
+    fn is_set_back(&self, entry: &QueueEntry, checker: &Checker, base: &str) -> bool {
+        let is_same = |last: &Setback| {
+            last.base == base
+                && last.settings == checker.settings
+                && last.at.elapsed() < RETRY_AFTER
+        };
+        entry.hold.is_some() && self.memory().setbacks.get(&entry.order.id).is_some_and(is_same)
+    }
+
+    fn say(&self, entry: &QueueEntry, words: &str) {
+        self.lines.send(format!("{}: {words}", entry.order.key)).ok();
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A failure of this machine's, as the words of a hold.
+fn trouble(cause: &impl std::fmt::Display) -> String {
+    let cause = text::one_line(&format!("{cause:#}"));
+    format!("It cannot go on: {}.", text::clip(cause.trim_end_matches('.'), 500))
+}
+
+async fn blocking<T: Send + 'static>(
+    job: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    spawn_blocking(job).await?
+}

@@ -23,7 +23,7 @@ fn a_hand_in_counts_once_the_agent_has_gone_and_later_commits_are_a_new_head() {
     run.wait_for_log("Handed in");
     let work = json!({
         "state": "ready_for_review", "branch": "kanban/KAN-1", "base": "main", "head": night.tip("KAN-1"),
-        "files": 1, "added": 2, "removed": 0,
+        "files": 1, "added": 2, "removed": 0, "conflicts": [], "change": night.work("KAN-1")["change"],
     });
     assert_eq!((night.work("KAN-1"), night.review_queue()), (work, vec!["KAN-1".into()]));
 
@@ -137,7 +137,7 @@ fn variables_of_git_do_not_lead_the_agent_to_the_main_tree() {
 fn a_change_after_acceptance_is_reviewed_again_and_a_mere_rebase_is_not() {
     let night = one_ticket("commit a.txt; hand_in");
     night.once(&[]).success();
-    night.board.run(&["accept", "1"]).success();
+    night.board.run(&["move", "1", "done"]).success();
     let tree = night.worktree("1");
     // An ignored file keeps the worktree of work that has not landed.
     std::fs::write(tree.join("data"), "").unwrap();

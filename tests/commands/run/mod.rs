@@ -3,10 +3,13 @@
 mod attempts;
 mod carrying;
 mod chaos;
+mod checks;
 mod epic;
 mod failures;
 mod hand_ins;
-mod leaving;
+mod landing;
+mod landing_night;
+mod main_tree;
 mod repositories;
 mod stacks;
 mod stopping;
@@ -56,6 +59,34 @@ impl Night {
         night
     }
 
+    /// With these settings under `run`. In them, `$OUT` is that folder, which they may write.
+    fn with(run: Value, script: &str) -> Self {
+        let night = Self::new(new_board(), script);
+        night.configure(run);
+        night.git("commit -am Settings");
+        night
+    }
+
+    fn configure(&self, mut run: Value) {
+        (run["base"], run["writable"]) = (json!("main"), json!(["$OUT"]));
+        let settings = self.board.project.read("kanban.yaml");
+        let (before, _) = settings.split_once("\nrun:").unwrap();
+        let run =
+            run.to_string().replace("$OUT", self.path("").with_file_name("out").to_str().unwrap());
+        self.board.project.write("kanban.yaml", format!("{before}\nrun: {run}\n"));
+    }
+
+    fn state(&self, key: &str) -> String {
+        self.work(key)["state"].as_str().unwrap_or_default().into()
+    }
+
+    /// Those that landing has put on the base, in order.
+    fn landed(&self) -> Vec<String> {
+        let log =
+            self.git("log --reverse --first-parent --format=%(trailers:key=Kanban,valueonly) main");
+        log.split_whitespace().map(str::to_owned).collect()
+    }
+
     fn path(&self, inside: &str) -> PathBuf {
         self.board.project.root.join(inside)
     }
@@ -80,7 +111,14 @@ impl Night {
     }
 
     fn command(&self, flags: &[&str]) -> Command {
-        let arguments = [&["run", "--pause", "0.05"], flags, &["--", "./agent.sh"]].concat();
+        let writable = flags.contains(&"--prepare").then_some(["--writable", "../out"]);
+        let arguments = [
+            &["run", "--pause", "0.05"],
+            flags,
+            writable.as_slice().as_flattened(),
+            &["--", "./agent.sh"],
+        ]
+        .concat();
         let mut command = self.board.project.command(&arguments);
         // The agent must find the binary under test, and no installed one.
         let built = PathBuf::from(env!("CARGO_BIN_EXE_kanban")).with_file_name("");

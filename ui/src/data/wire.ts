@@ -13,7 +13,17 @@ export type MatchedField =
   | 'result'
   | 'comment'
 export type WorkState =
-  'ready' | 'running' | 'waiting' | 'failed' | 'stale' | 'ready_for_review' | 'unlanded' | 'landed'
+  | 'ready'
+  | 'running'
+  | 'waiting'
+  | 'failed'
+  | 'stale'
+  | 'checking'
+  | 'ready_for_review'
+  | 'landing'
+  | 'unlanded'
+  | 'landed'
+export type CheckOutcome = 'passed' | 'failed'
 export type StuckReason = 'draft' | 'paused' | 'canceled' | 'assigned_to_person' | 'assigned' | 'lapsed'
 export type NewsKind =
   | 'comment'
@@ -31,9 +41,6 @@ export type NewsKind =
 export type DecisionStatus = 'open' | 'answered' | 'withdrawn'
 export type HeldBackReason =
   'assigned' | 'blocked' | 'on_hold' | 'waiting' | 'open_children' | 'lapsed' | 'sample' | 'wip_limit'
-export type RunState = 'working' | 'idle' | 'holding' | 'paused' | 'draining' | 'stopping' | 'ended'
-export type RunMode = 'work' | 'pause' | 'drain' | 'stop'
-export type EndCause = 'finished' | 'stopped' | 'budget' | 'failed' | 'lost'
 export type Format = 'jsonl' | 'csv' | 'markdown'
 export type Sort =
   'updated' | '-updated' | 'created' | '-created' | 'priority' | '-priority' | 'key' | '-key' | 'relevance'
@@ -81,6 +88,7 @@ export type MentionOpen =
 export type Stand = ('working' | 'withdrawn') | 'handed_in'
 export type Exit =
   'ended' | 'run_stopped' | 'work_missing' | 'lost' | 'limited' | 'logged_out' | 'over_budget'
+export type Step = ('red' | 'conflict') | 'held' | 'cleared' | 'moving' | 'moved'
 
 export interface Wire {
   functions: {
@@ -143,7 +151,6 @@ export interface Wire {
         questions: DecisionList
         unconfigured: string[]
         readiness: Readiness
-        runs: Runs
         total: number
         review: InboxList
         stuck: Stuck[]
@@ -151,6 +158,10 @@ export interface Wire {
         stalled: InboxList
         proposed: InboxList
         overdue: InboxList
+        unlanded: InboxList
+        landing: InboxList
+        checking: InboxList
+        unattended: boolean
         stale: InboxList
         warnings?: string[]
       }
@@ -158,7 +169,6 @@ export interface Wire {
     'kanban::board::readiness': {
       request: {
         actor?: string | null
-        profiles?: string[]
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
@@ -192,8 +202,6 @@ export interface Wire {
         cycle_time: Percentiles
         lead_time: Percentiles
         actors: ActorFigures[]
-        cost: Cost
-        profiles: ProfileFigures[]
         aging: AgingTicket[]
         finished: FinishedTicket[]
         throughput: DayCount[]
@@ -376,7 +384,6 @@ export interface Wire {
         lapses?: number | null
         checked?: Tally | null
         progress?: Tally | null
-        children_cost?: Cost | null
         work?: WorkView | null
         warnings?: string[]
       }
@@ -541,6 +548,7 @@ export interface Wire {
         compact?: boolean | null
         comment?: string | null
         id: string
+        head?: string | null
         if_unchanged_since?: string | null
         idempotency_key?: string | null
         actor?: string | null
@@ -558,6 +566,40 @@ export interface Wire {
         comment: string
         uncheck?: string[] | null
         id: string
+        head?: string | null
+        if_unchanged_since?: string | null
+        idempotency_key?: string | null
+        actor?: string | null
+        claim_id?: string | null
+      }
+      response: (TicketSummary | FullTicket) & {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
+    'kanban::ticket::land': {
+      request: {
+        ticket?: TicketDetail | null
+        compact?: boolean | null
+        id: string
+        head?: string | null
+        if_unchanged_since?: string | null
+        idempotency_key?: string | null
+        actor?: string | null
+        claim_id?: string | null
+      }
+      response: (TicketSummary | FullTicket) & {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
+    'kanban::ticket::revert': {
+      request: {
+        ticket?: TicketDetail | null
+        compact?: boolean | null
+        comment: string
+        id: string
+        head?: string | null
         if_unchanged_since?: string | null
         idempotency_key?: string | null
         actor?: string | null
@@ -813,57 +855,26 @@ export interface Wire {
         warnings?: string[]
       }
     }
-    'kanban::runner::list': {
-      request: {}
-      response: {
-        startable?: string | null
-        runners: Runner[]
-        last_run?: Runner | null
-        left_ready: Keys
-        warnings?: string[]
-      }
-    }
-    'kanban::runner::pause': {
+    'kanban::work::order': {
       request: {
-        runner?: string | null
+        id: string
       }
       response: {
+        id: string
+        key: string
+        title: string
+        work: WorkFacts
+        last_commit?: string | null
+        is_of_earlier_release: boolean
+        footings?: Footing[] | null
+        stale: boolean
+        inspected: boolean
+        may_do_without: boolean
+        landed_under: string[]
+        is_unchecked: boolean
+        has_failed_check: boolean
+        returned?: string | null
         warnings?: string[]
-        runners: Runner[]
-        last_run?: Runner | null
-        left_ready: Keys
-      }
-    }
-    'kanban::runner::resume': {
-      request: {
-        runner?: string | null
-      }
-      response: {
-        warnings?: string[]
-        runners: Runner[]
-        last_run?: Runner | null
-        left_ready: Keys
-      }
-    }
-    'kanban::runner::stop': {
-      request: {
-        drain?: boolean
-        runner?: string | null
-      }
-      response: {
-        warnings?: string[]
-        runners: Runner[]
-        last_run?: Runner | null
-        left_ready: Keys
-      }
-    }
-    'kanban::runner::start': {
-      request: {}
-      response: {
-        warnings?: string[]
-        runners: Runner[]
-        last_run?: Runner | null
-        left_ready: Keys
       }
     }
     'kanban::batch': {
@@ -984,24 +995,20 @@ export interface Wire {
       request: {
         attempt: string
         runner: string
-        held?: string[]
+        agent: string
         only?: string[] | null
         retries: RetryRule
         lease_seconds: number
-        ticket_budget?: Allowance
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
         stack?: boolean
-        agent: string
-        profiles?: ProfileRoute[]
       }
       response: {
         news?: NewsItem[]
         assignment?: Assignment | null
-        running: number
         next_retry?: string | null
-        awaited: string[]
+        running: number
         warnings?: string[]
       }
     }
@@ -1041,48 +1048,15 @@ export interface Wire {
         warnings?: string[]
       }
     }
-    'kanban::runner::report': {
-      request: {
-        id: string
-        pid: number
-        started_at: string
-        agent: string
-        profiles: string[]
-        agents: number
-        slots: SlotReport[]
-        holds: HostHold[]
-        windows: PlanWindow[]
-        budget: Budget
-        cost: Cost
-        steering: Steering
-        end?: RunEnd | null
-      }
-      response: {}
-    }
-    'kanban::runner::watch': {
-      request: {
-        runner: string
-        known: Steering
-        wait_ms: number
-      }
-      response: {
-        mode: RunMode
-        resumes: number
-        warnings?: string[]
-      }
-    }
     'kanban::work::upcoming': {
       request: {
-        ticket_budget?: Allowance
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
         stack?: boolean
-        agent: string
-        profiles?: ProfileRoute[]
       }
       response: {
-        orders: RoutedOrder[]
+        orders: WorkOrder[]
         warnings?: string[]
       }
     }
@@ -1101,10 +1075,34 @@ export interface Wire {
       request: {
         id: string
         attempt?: string | null
+        known?: WorkFacts | null
         findings: Findings
       }
       response: {
         news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
+    'kanban::work::queue': {
+      request: {}
+      response: {
+        checks: QueueEntry[]
+        landings: QueueEntry[]
+        warnings?: string[]
+      }
+    }
+    'kanban::work::step': {
+      request: {
+        id: string
+        head?: string | null
+        step: Step
+        words?: string | null
+        commit?: string | null
+        check?: Check | null
+      }
+      response: {
+        news?: NewsItem[]
+        is_taken: boolean
         warnings?: string[]
       }
     }
@@ -1218,7 +1216,6 @@ export interface TicketSummary {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
-  children_cost?: Cost | null
   work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1241,13 +1238,13 @@ export interface Tally {
   done: number
   total: number
 }
-export interface Cost {
-  tokens?: number | null
-  cost_usd?: number | null
-  unpriced?: number
-}
 export interface WorkView {
   state?: WorkState | null
+  check?: CheckOutcome | null
+  flaky?: boolean
+  accepted_by?: string | null
+  reverting?: boolean
+  waits_for?: string | null
   retry_at?: string | null
   branch?: string | null
   base?: string | null
@@ -1256,6 +1253,8 @@ export interface WorkView {
   files?: number | null
   added?: number | null
   removed?: number | null
+  change?: string | null
+  conflicts?: string[] | null
   landed?: string | null
   tokens?: number | null
   cost_usd?: number | null
@@ -1287,7 +1286,6 @@ export interface TicketBrief {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
-  children_cost?: Cost | null
   work?: WorkView | null
 }
 export interface Facets {
@@ -1320,7 +1318,6 @@ export interface ProgressRow {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
-  children_cost?: Cost | null
   work?: WorkView | null
   paused?: boolean
   not_before?: string | null
@@ -1396,74 +1393,6 @@ export interface FullColumn {
   wip_limit: number
   ticket_count: number
 }
-export interface Runs {
-  runners: Runner[]
-  last_run?: Runner | null
-  left_ready: Keys
-}
-export interface Runner {
-  state: RunState
-  seen_at: string
-  handed_in: Keys
-  landed: Keys
-  failed: Keys
-  id: string
-  pid: number
-  started_at: string
-  agent: string
-  profiles: string[]
-  agents: number
-  slots: SlotReport[]
-  holds: HostHold[]
-  windows: PlanWindow[]
-  budget: Budget
-  cost: Cost
-  steering: Steering
-  end?: RunEnd | null
-}
-export interface Keys {
-  total: number
-  keys: string[]
-}
-export interface SlotReport {
-  attempt: string
-  actor: string
-  agent: string
-  ticket_id: string
-  key: string
-  title: string
-  started_at: string
-  last_step: string
-  model?: string | null
-  tokens?: number | null
-  cost_usd?: number | null
-}
-export interface HostHold {
-  host: string
-  words: string
-  until?: string | null
-}
-export interface PlanWindow {
-  host: string
-  used_percent: number
-  resets_at?: string | null
-}
-export interface Budget {
-  usd?: number | null
-  tokens?: number | null
-  ticket_usd?: number | null
-  ticket_tokens?: number | null
-  window_percent?: number | null
-}
-export interface Steering {
-  mode: RunMode
-  resumes: number
-}
-export interface RunEnd {
-  at: string
-  cause: EndCause
-  words: string
-}
 export interface InboxList {
   tickets: TicketSummary[]
   count: number
@@ -1480,15 +1409,6 @@ export interface ActorFigures {
   finished: number
   sent_back: number
   waiting_seconds: number
-}
-export interface ProfileFigures {
-  profile: string
-  attempts: number
-  cost: Cost
-  reviewed: number
-  accepted_first: number
-  landed: number
-  cost_per_landed: Cost
 }
 export interface AgingTicket {
   status: string
@@ -1588,7 +1508,6 @@ export interface FullTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
-  children_cost?: Cost | null
   work?: WorkView | null
 }
 export interface LinkedTicket {
@@ -1693,7 +1612,6 @@ export interface BriefedTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
-  children_cost?: Cost | null
   work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1741,6 +1659,18 @@ export interface Attempt {
   model?: string | null
   tokens?: number | null
   cost_usd?: number | null
+}
+export interface WorkFacts {
+  branch?: string | null
+  base?: string | null
+  head?: string | null
+  stands_on?: Footing[]
+  files?: number | null
+  added?: number | null
+  removed?: number | null
+  change?: string | null
+  conflicts?: string[] | null
+  landed?: string | null
 }
 export interface BatchCall {
   function: string
@@ -1820,19 +1750,10 @@ export interface RetryRule {
   attempts: number
   first_pause_ms: number
 }
-export interface Allowance {
-  usd?: number | null
-  tokens?: number | null
-}
-export interface ProfileRoute {
-  name: string
-  labels?: string[]
-}
 export interface Assignment {
   order: WorkOrder
   attempt: Attempt
   previous?: Attempt | null
-  charged: Cost
 }
 export interface WorkOrder {
   id: string
@@ -1845,43 +1766,40 @@ export interface WorkOrder {
   stale: boolean
   inspected: boolean
   may_do_without: boolean
+  landed_under: string[]
+  is_unchecked: boolean
   has_failed_check: boolean
   returned?: string | null
-}
-export interface WorkFacts {
-  branch?: string | null
-  base?: string | null
-  head?: string | null
-  stands_on?: Footing[]
-  files?: number | null
-  added?: number | null
-  removed?: number | null
-  landed?: string | null
 }
 export interface Findings {
   work: WorkFacts
   tip?: string | null
   landed_whole?: boolean
+  has_check?: boolean
   flaw?: string | null
   conflict?: string | null
   account?: string | null
 }
-export interface RoutedOrder {
-  agent: string
-  id: string
-  key: string
-  title: string
-  work: WorkFacts
-  last_commit?: string | null
-  is_of_earlier_release: boolean
-  footings?: Footing[] | null
-  stale: boolean
-  inspected: boolean
-  may_do_without: boolean
-  has_failed_check: boolean
-  returned?: string | null
-}
 export interface Closed {
   id: string
   landed: boolean
+}
+export interface QueueEntry {
+  order: WorkOrder
+  result?: string | null
+  is_ready: boolean
+  after: string[]
+  is_revert: boolean
+  was_checked: boolean
+  moving?: BaseMove | null
+  hold?: string | null
+}
+export interface BaseMove {
+  commit: string
+  at: string
+  is_revert?: boolean
+}
+export interface Check {
+  outcome: CheckOutcome
+  flaky?: boolean
 }

@@ -1,0 +1,108 @@
+//! What the board makes of checks and landings, with the test in the place of git.
+
+use serde_json::{Value, json};
+
+use super::{TestBoard, column};
+use crate::error::Code;
+
+impl TestBoard {
+    /// An attempt on the next ticket, which hands in `head`.
+    async fn hand_in(&self, head: &str, change: &str) -> Value {
+        let attempt = uuid::Uuid::new_v4().to_string();
+        let retries = json!({ "attempts": 2, "first_pause_ms": 0 });
+        let start = json!({ "attempt": attempt, "runner": "far/1", "agent": "sh", "retries": retries, "lease_seconds": 600 });
+        let assignment = self.call("attempt::start", start).await["assignment"].take();
+        let id = &assignment["order"]["id"];
+        self.update(
+            json!({ "id": id, "status": "in_review", "actor": assignment["attempt"]["actor"] }),
+        )
+        .await;
+        let work = json!({ "branch": "kanban/x", "base": "main", "files": 1, "change": change });
+        let findings = json!({ "work": work, "tip": head, "has_check": true });
+        self.call("attempt::end", json!({ "id": id, "attempt": attempt, "exit": "ended", "words": "", "findings": findings })).await;
+        id.clone()
+    }
+
+    async fn step(&self, id: &Value, head: &str, step: &str) -> bool {
+        let report =
+            json!({ "id": id, "head": head, "step": step, "words": "Why.", "commit": "c0ffee" });
+        self.call("work::step", report).await["is_taken"] == true
+    }
+
+    async fn with_accepted_work() -> (Self, Value) {
+        let board = Self::with_canceled().await;
+        board.create(json!([{}])).await;
+        let id = board.hand_in("one", "same").await;
+        assert!(board.step(&id, "one", "cleared").await);
+        board.call("ticket::accept", json!({ "id": 1, "head": "one", "actor": "lead" })).await;
+        (board, id)
+    }
+}
+
+#[tokio::test]
+async fn repairs_are_counted_and_end_in_a_question() {
+    let (board, id) = TestBoard::with_accepted_work().await;
+    for (head, next) in [("one", "two"), ("two", "three")] {
+        assert!(board.step(&id, head, "conflict").await);
+        board.hand_in(next, "same").await;
+        assert_eq!(board.get(1).await["work"]["state"], "landing");
+        assert!(!board.step(&id, head, "moving").await, "that head is no longer the ticket's");
+    }
+    assert!(board.step(&id, "three", "red").await);
+    assert_eq!(board.get(1).await["work"]["state"], "failed");
+}
+
+#[tokio::test]
+async fn nothing_takes_a_ticket_away_while_the_base_moves_and_the_board_still_learns_of_it() {
+    let (board, id) = TestBoard::with_accepted_work().await;
+    assert!(board.step(&id, "one", "moving").await);
+    let board = board.restart().await;
+    board.refusal("ticket::reject", json!({ "id": 1, "comment": "No" }), Code::Blocked).await;
+    board.refusal("ticket::delete", json!({ "id": 1 }), Code::Blocked).await;
+
+    board.advance(31).await;
+    board.update(json!({ "id": 1, "status": "canceled" })).await;
+    assert_eq!(
+        board.call("work::queue", json!({})).await["landings"][0]["moving"]["commit"],
+        "c0ffee"
+    );
+    assert!(board.step(&id, "one", "moved").await);
+    let ticket = board.get(1).await;
+    assert_eq!([&ticket["status"], &ticket["work"]["landed"]], ["canceled", "c0ffee"]);
+}
+
+#[tokio::test]
+async fn landed_work_is_made_done_by_whoever_accepted_it_and_only_once() {
+    let (board, id) = TestBoard::with_accepted_work().await;
+    for (step, is_taken) in [("moving", true), ("moved", true), ("moved", false), ("moving", false)]
+    {
+        assert_eq!(board.step(&id, "one", step).await, is_taken, "{step}");
+    }
+    let ticket = board.get(1).await;
+    assert_eq!(
+        (&ticket["status"], column(&ticket["activity"], "actor").pop()),
+        (&json!("done"), Some("lead".into()))
+    );
+}
+
+#[tokio::test]
+async fn whoever_may_not_make_it_done_may_not_queue_it() {
+    let board = TestBoard::with(json!({ "default_status": "todo", "accept_by": "user" })).await;
+    board.create(json!([{}])).await;
+    board.hand_in("one", "same").await;
+    board.refusal("ticket::accept", json!({ "id": 1, "actor": "lead" }), Code::Forbidden).await;
+    board.refusal("ticket::accept", json!({ "id": 1, "head": "other" }), Code::Conflict).await;
+    board.refusal("ticket::land", json!({ "id": 1 }), Code::InvalidArgument).await;
+    assert_eq!(board.call("work::queue", json!({})).await["landings"], json!([]));
+}
+
+#[tokio::test]
+async fn any_move_out_of_review_ends_the_acceptance() {
+    for status in ["todo", "done", "canceled"] {
+        let (board, id) = TestBoard::with_accepted_work().await;
+        for status in [status, "in_review"] {
+            board.update(json!({ "id": 1, "status": status })).await;
+            assert!(!board.step(&id, "one", "moving").await, "{status}");
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What a ticket stores of its work's way into the base.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ticket::Ticket;
+use super::{Id, Stamp};
+
+/// For so long after it was announced, a move of the base may still happen.
+pub const MOVE_WITHIN_MS: i64 = 30_000;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Landing {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_check_due: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<Acceptance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moving: Option<BaseMove>,
+    /// Why its check or its landing cannot go on, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<String>,
+    /// The comment that says why it came back, until the next hand-in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returned: Option<Id>,
+    /// How often the base has turned it back, since a person last saw it.
+    #[serde(skip_serializing_if = "super::work::is_zero")]
+    pub repairs: usize,
+    /// What earlier attempts made is in the base, and need not be on a branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landed_at: Option<Stamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckOutcome {
+    Passed,
+    Failed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub outcome: CheckOutcome,
+    /// It has failed and then passed on the same files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+}
+
+/// A word that this work is to go into the base, or out of it again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub by: String,
+    pub at: Stamp,
+    /// Absent if no run had looked at the branch yet.
+    pub head: Option<String>,
+    /// It holds for any later head with this same change.
+    pub change: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_revert: bool,
+}
+
+/// Stored before the base moves, so that after any crash git can tell whether it did.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BaseMove {
+    pub commit: String,
+    pub at: Stamp,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_revert: bool,
+}
+
+impl Ticket {
+    pub fn landing(&self) -> Option<&Landing> {
+        self.work().map(|work| &work.landing)
+    }
+
+    pub fn acceptance_to_land(&self) -> Option<&Acceptance> {
+        self.landing()?.accepted.as_ref()
+    }
+}

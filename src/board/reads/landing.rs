@@ -1,0 +1,217 @@
+//! The work that waits for its check, and the order in which accepted work lands.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::marks::Mark;
+use super::run_queue::WorkOrder;
+use super::work::WorkState;
+use crate::board::landing::BaseMove;
+use crate::board::ticket::Ticket;
+use crate::board::{Id, Reader, Slot};
+
+const MOST_NAMED: usize = 3;
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Queue {
+    /// The hand-ins that are to be checked.
+    pub checks: Vec<QueueEntry>,
+    /// In the order of landing.
+    pub landings: Vec<QueueEntry>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct QueueEntry {
+    pub order: WorkOrder,
+    pub result: Option<String>,
+    /// It can land, once those of `after` have. Otherwise it waits for other tickets or an agent.
+    pub is_ready: bool,
+    pub after: Vec<Id>,
+    pub is_revert: bool,
+    pub was_checked: bool,
+    pub moving: Option<BaseMove>,
+    pub hold: Option<String>,
+}
+
+impl Queue {
+    /// The tickets that wait for nothing but their turn.
+    pub fn advancing(&self) -> HashSet<&Id> {
+        let mut advancing = HashSet::new();
+        for entry in self.checks.iter().chain(&self.landings) {
+            let is_free = entry.is_ready
+                && entry.hold.is_none()
+                && entry.after.iter().all(|id| advancing.contains(id));
+            advancing.extend((is_free || entry.moving.is_some()).then_some(&entry.order.id));
+        }
+        advancing
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn queue(self) -> Queue {
+        let checks = self.marks()[Mark::Checking]
+            .clone()
+            .into_iter()
+            .sorted_by_key(|slot| self.board[*slot].updated_at);
+        let landings = self.landing_order().into_iter().map(|slot| &self.board[slot]);
+        let is_due = |ticket: &&Ticket| {
+            self.is_landing(ticket) || ticket.landing().is_some_and(|it| it.moving.is_some())
+        };
+        Queue {
+            checks: checks
+                .map(|slot| QueueEntry { is_ready: true, ..self.entry(&self.board[slot]) })
+                .collect(),
+            landings: landings.filter(is_due).map(|ticket| self.entry(ticket)).collect(),
+        }
+    }
+
+    fn entry(self, ticket: &'a Ticket) -> QueueEntry {
+        let landing = ticket.landing().cloned().unwrap_or_default();
+        let after = landing.accepted.as_ref().map(|_| self.lands_after(ticket)).unwrap_or_default();
+        QueueEntry {
+            order: self.work_order(ticket),
+            result: self.result(ticket).map(str::to_owned),
+            is_ready: self.is_landing(ticket) && self.unaccepted_under(ticket).is_empty(),
+            after: after.iter().map(|other| other.id.clone()).collect(),
+            is_revert: landing.accepted.is_some_and(|accepted| accepted.is_revert),
+            was_checked: landing.check.is_some(),
+            moving: landing.moving,
+            hold: landing.hold,
+        }
+    }
+
+    /// All that is accepted, also what is back with an agent: as it was accepted, but blockers first.
+    pub(super) fn landing_order(self) -> Vec<Slot> {
+        let (board, accepted) = (self.board, self.marks()[Mark::Accepted].clone());
+        let by_time =
+            accepted.iter().sorted_by_key(|slot| board[*slot].acceptance_to_land().map(|it| it.at));
+        let mut pending = by_time.rev().map(|slot| (slot, false)).collect_vec();
+        let (mut seen, mut order) = (HashSet::new(), Vec::new());
+        while let Some((slot, is_next)) = pending.pop() {
+            if is_next {
+                order.push(slot);
+            } else if accepted.contains(slot) && seen.insert(slot) {
+                pending.push((slot, true));
+                let under = self.lands_after(&board[slot]).into_iter().rev();
+                pending
+                    .extend(under.filter_map(|other| Some((board.by_entry(&other.entry)?, false))));
+            }
+        }
+        order
+    }
+
+    pub(in crate::board) fn has_accepted_work(self) -> bool {
+        !self.marks()[Mark::Accepted].is_empty()
+    }
+
+    pub(in crate::board) fn is_landing(self, ticket: &Ticket) -> bool {
+        ticket.acceptance_to_land().is_some()
+            && self.is_handed_in(ticket)
+            && ticket.open_attempt().is_none()
+    }
+
+    pub(in crate::board) fn may_land_now(self, ticket: &'a Ticket) -> bool {
+        self.is_landing(ticket) && self.lands_after(ticket).is_empty()
+    }
+
+    pub(in crate::board) fn is_checking(self, ticket: &Ticket) -> bool {
+        ticket.landing().is_some_and(|landing| landing.is_check_due) && self.is_firm(ticket)
+    }
+
+    pub(in crate::board) fn is_unchecked(self, ticket: &Ticket) -> bool {
+        ticket.work().is_some_and(|work| {
+            self.work_state(ticket, work) == Some(WorkState::ReadyForReview)
+                && work.facts.has_change()
+                && work.landing.check.is_none()
+        })
+    }
+
+    pub(in crate::board) fn is_unlanded(self, ticket: &Ticket) -> bool {
+        ticket.work().and_then(|work| self.work_state(ticket, work)) == Some(WorkState::Unlanded)
+    }
+
+    /// Why accepted work cannot land yet, as far as the board knows.
+    pub(super) fn wait_in_queue(self, ticket: &'a Ticket) -> Option<String> {
+        ticket.acceptance_to_land()?;
+        if !self.is_landing(ticket) {
+            return Some(
+                "It is back with an agent, and lands if that leaves its change as it was.".into(),
+            );
+        }
+        let under = self.unaccepted_under(ticket);
+        let named = under.iter().take(MOST_NAMED).map(|other| match other.acceptance_to_land() {
+            Some(_) => format!("{}, which is back with an agent", other.key),
+            None if self.is_unlanded(other) => {
+                format!("{0}, which is done but not landed (`kanban land {0}`)", other.key)
+            }
+            None => format!("{}, which is not accepted", other.key),
+        });
+        let more = (under.len() > MOST_NAMED).then(|| format!("{} more", under.len() - MOST_NAMED));
+        (!under.is_empty())
+            .then(|| format!("It waits for {}.", named.chain(more).join(", and for ")))
+    }
+
+    /// The nearest unlanded changes that it builds on.
+    fn lands_after(self, ticket: &'a Ticket) -> Vec<&'a Ticket> {
+        if ticket.acceptance_to_land().is_some_and(|accepted| accepted.is_revert) {
+            return Vec::new();
+        }
+        let is_empty = |other: &Ticket| {
+            self.is_firm(other) && other.work().is_some_and(|work| !work.facts.has_change())
+        };
+        self.search_under(ticket, is_empty).into_iter().filter(|other| !has_landed(other)).collect()
+    }
+
+    fn unaccepted_under(self, ticket: &'a Ticket) -> Vec<&'a Ticket> {
+        let (mut pending, mut seen, mut found) =
+            (self.lands_after(ticket), HashSet::new(), Vec::new());
+        while let Some(other) = pending.pop() {
+            if !seen.insert(&other.id) {
+                continue;
+            }
+            if self.is_landing(other) {
+                pending.extend(self.lands_after(other))
+            } else {
+                found.push(other)
+            }
+        }
+        found
+    }
+
+    /// The heads in its history that the base has by other commits, as after a squash.
+    pub(super) fn landed_under(self, ticket: &'a Ticket) -> Vec<String> {
+        let landed = self.search_under(ticket, |_| true);
+        landed.into_iter().filter_map(|other| other.work()?.facts.head.clone()).collect()
+    }
+
+    /// What it builds on. In place of an unlanded one that `is_passed`, what that builds on.
+    fn search_under(
+        self,
+        ticket: &'a Ticket,
+        is_passed: impl Fn(&Ticket) -> bool,
+    ) -> Vec<&'a Ticket> {
+        let (mut pending, mut seen, mut found) =
+            (vec![ticket], HashSet::from([&ticket.id]), Vec::new());
+        while let Some(upper) = pending.pop() {
+            let footings = upper.work().into_iter().flat_map(|work| &work.facts.stands_on);
+            let held =
+                footings.filter_map(|footing| Some(&self.board[self.board.by_id(&footing.id)?]));
+            for other in held.chain(self.foundations(upper)).filter(|other| seen.insert(&other.id))
+            {
+                if !has_landed(other) && is_passed(other) {
+                    pending.push(other)
+                } else {
+                    found.push(other)
+                }
+            }
+        }
+        found
+    }
+}
+
+fn has_landed(ticket: &Ticket) -> bool {
+    ticket.work().is_some_and(|work| work.facts.landed.is_some())
+}

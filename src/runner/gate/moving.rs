@@ -1,0 +1,220 @@
+//! The last step of a landing. The board is told before the base moves, and again afterwards.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use tokio::time::sleep;
+
+use super::blame::Case;
+use super::{Gate, LandAs, blocking, message};
+use crate::board::landing::{BaseMove, Check, MOVE_WITHIN_MS};
+use crate::board::reads::landing::QueueEntry;
+use crate::board::rules::gate::{ReportStep, Step};
+use crate::repo::work::{BasePlace, Branch, Candidate, Obstacle, Repository};
+use crate::runner::account::named;
+
+const LOOK_FOR_LOCK_EVERY: Duration = Duration::from_millis(10);
+const BRANCH_FREE_WITHIN: Duration = Duration::from_secs(60);
+/// A git command of the person's can be in the way for a moment.
+const TRIES: usize = 3;
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Returns whether it has landed, or `None` if it has to be built again.
+pub async fn land(
+    gate: &Gate,
+    case: &Case,
+    candidate: &Candidate,
+    check: Option<Check>,
+    turn: Arc<File>,
+) -> anyhow::Result<Option<bool>> {
+    let (entry, repository) = (&case.entry, case.checker.repository.clone());
+    let mut branch = branch(gate, &repository, entry).await?;
+    let (own, tree) = (case.clone(), candidate.tree.clone());
+    let (commit, branch) =
+        blocking(move || Ok((commit(&mut branch, &own, &tree)?, branch))).await?;
+    let Some(commit) = commit else { return Ok(None) };
+    let (start, reason) = (
+        Instant::now(),
+        format!("kanban: {} {}", if entry.is_revert { "revert" } else { "land" }, entry.order.key),
+    );
+    let moving = ReportStep {
+        step: Step::Moving,
+        commit: Some(commit.clone()),
+        check,
+        ..ReportStep::default()
+    };
+    if !gate.report(entry, moving).await? {
+        return Ok(Some(false));
+    }
+    let (from, to, candidate) = (case.base.clone(), commit.clone(), candidate.clone());
+    let moved = blocking(move || {
+        for tries in 1.. {
+            let place = repository.base_place()?;
+            if place.commit != from {
+                break;
+            }
+            if let Some(words) = obstacle(&repository, &place, &candidate)? {
+                return Ok(Err(Some(words)));
+            }
+            // After that time the board lets a person take the ticket away again.
+            if start.elapsed().as_millis() > (MOVE_WITHIN_MS / 2).unsigned_abs().into() {
+                break;
+            }
+            match repository.advance(&place, &to, &reason, turn.clone()) {
+                Err(cause) if tries == TRIES => return Err(cause),
+                Err(_) => std::thread::sleep(PAUSE),
+                Ok(()) => break,
+            }
+        }
+        Ok(if repository.contains(&repository.base_commit()?, &to)? { Ok(()) } else { Err(None) })
+    });
+    match moved.await? {
+        Ok(()) => finish(gate, entry, branch, commit).await.map(Some),
+        Err(words) => {
+            let is_held = words.is_some();
+            gate.report(entry, ReportStep { step: Step::Held, words, ..ReportStep::default() })
+                .await?;
+            Ok(is_held.then_some(false))
+        }
+    }
+}
+
+/// `None` if its branch has moved on from what was checked.
+fn commit(
+    branch: &mut Branch,
+    Case { entry, checker, base, .. }: &Case,
+    tree: &str,
+) -> io::Result<Option<String>> {
+    let (repository, work) = (&checker.repository, &entry.order.work);
+    let head = work.head.as_deref().filter(|_| !entry.is_revert);
+    if let Some(head) = head {
+        if branch.find(work.branch.as_deref())?.is_some_and(|tip| tip != head) {
+            return Ok(None);
+        }
+        repository.keep(head)?;
+    }
+    let merged = head.filter(|_| checker.settings.land_as == LandAs::Merge);
+    let parents: Vec<&str> = [&**base].into_iter().chain(merged).collect();
+    repository.commit_as_person(tree, &parents, &message::of(entry)).map(Some)
+}
+
+/// After a kill. Returns whether the base had moved.
+pub async fn recover(
+    gate: &Gate,
+    repository: &Arc<Repository>,
+    entry: &QueueEntry,
+    BaseMove { commit, is_revert, .. }: &BaseMove,
+) -> anyhow::Result<bool> {
+    let (place, is_here) = (repository.base_place()?, repository.has(commit)?);
+    if is_here && repository.contains(&place.commit, commit)? {
+        let entry = QueueEntry { is_revert: *is_revert, ..entry.clone() };
+        return finish(gate, &entry, branch(gate, repository, &entry).await?, commit.clone()).await;
+    }
+    if is_here {
+        repository.tidy_up(&place, commit);
+    }
+    gate.report(entry, ReportStep { step: Step::Held, ..ReportStep::default() }).await?;
+    Ok(false)
+}
+
+/// For a candidate that changes nothing or conflicts: somebody may have done the same by hand.
+pub async fn note_if_there(
+    gate: &Gate,
+    case: &Case,
+    candidate: &Candidate,
+) -> anyhow::Result<bool> {
+    let (Case { entry, checker, base, .. }, work) = (case, &case.entry.order.work);
+    let (repository, head) =
+        (checker.repository.clone(), work.head.clone().filter(|_| !entry.is_revert));
+    let found = match &head {
+        Some(head) if repository.contains(base, head)? => Some(head.clone()),
+        Some(head) => {
+            let foreign =
+                [&**base].into_iter().chain(work.stands_on.iter().map(|footing| &*footing.commit));
+            let change = repository.own_change(&entry.order.id.to_string(), head, foreign)?;
+            change.landing(base, None)?.map(|landing| landing.commit)
+        }
+        None => None,
+    };
+    let Some(commit) = found.or_else(|| candidate.changes_nothing().then(|| base.clone())) else {
+        return Ok(false);
+    };
+    head.map(|head| repository.keep(&head)).transpose()?;
+    let moving =
+        ReportStep { step: Step::Moving, commit: Some(commit.clone()), ..ReportStep::default() };
+    let branch = branch(gate, &repository, entry).await?;
+    Ok(gate.report(entry, moving).await? && finish(gate, entry, branch, commit).await?)
+}
+
+/// The branch goes first, so that nothing is left to do once the ticket is done.
+async fn finish(
+    gate: &Gate,
+    entry: &QueueEntry,
+    mut branch: Branch,
+    commit: String,
+) -> anyhow::Result<bool> {
+    // One that was taken away during a long outage may have an agent's work again.
+    let head = entry.order.work.head.clone().filter(|_| !entry.is_revert && entry.is_ready);
+    let (kept, _locked) =
+        blocking(move || Ok((head.map(|head| branch.retire(&head)).transpose().err(), branch)))
+            .await?;
+    let words = format!("{} as {commit:.10}.", if entry.is_revert { "Reverted" } else { "Landed" });
+    let is_taken = gate
+        .report(
+            entry,
+            ReportStep {
+                step: Step::Moved,
+                commit: Some(commit),
+                words: Some(words),
+                ..ReportStep::default()
+            },
+        )
+        .await?;
+    kept.inspect(|cause| gate.say(entry, &format!("Its branch stays: {cause}")));
+    Ok(is_taken)
+}
+
+/// A run has it for a moment now and then.
+pub async fn branch(
+    gate: &Gate,
+    repository: &Arc<Repository>,
+    entry: &QueueEntry,
+) -> anyhow::Result<Branch> {
+    let start = Instant::now();
+    while start.elapsed() < BRANCH_FREE_WITHIN {
+        if let Some(branch) = repository.try_branch(&entry.order.id.to_string())? {
+            return Ok(branch);
+        }
+        gate.stopping
+            .run_until_cancelled(sleep(LOOK_FOR_LOCK_EVERY))
+            .await
+            .context("it was stopped")?;
+    }
+    bail!("another process has its branch")
+}
+
+pub fn obstacle(
+    repository: &Repository,
+    place: &BasePlace,
+    candidate: &Candidate,
+) -> io::Result<Option<String>> {
+    let base = repository.base_name();
+    Ok(repository.obstacle(place, candidate)?.map(|obstacle| match obstacle {
+        Obstacle::Operation(command) => format!("It waits for the git {command} on {base} to end."),
+        Obstacle::Edits(files) => format!(
+            "It waits for your uncommitted changes in {}. Commit or stash them.",
+            named(&files)
+        ),
+        Obstacle::Locked(lock) => format!(
+            "It waits for a git command that holds {}. If none is running, remove that file.",
+            lock.display()
+        ),
+        Obstacle::Elsewhere(top) => format!(
+            "It waits while {base} is checked out in {}, which is an agent's or out of reach.",
+            top.display()
+        ),
+    }))
+}
