@@ -10,6 +10,7 @@ import { useLatest } from '../lib/hooks'
 import { useKeptScroll } from '../lib/scroll'
 import { useStore } from '../lib/store'
 import { useStored } from '../lib/stored'
+import { LandOffer } from '../review/LandOffer'
 import { CascadeOffer, openChildren } from '../ticket/CascadeOffer'
 import { type BoardActions, BoardActionsContext } from './board-actions'
 import type { BoardStore, BoardView } from './board-store'
@@ -51,6 +52,7 @@ export function BoardLanes(props: BoardLanesProps) {
   const [picked, pick] = useStored(`kanban:lane:${paneId}`, '')
   const [moving, setMoving] = useState<Row>()
   const [canceledParent, setCanceledParent] = useState<Row>()
+  const [unlanded, setUnlanded] = useState<Row>()
   const [announcement, announce] = useState('')
   const failure = useFailure()
   const { fail, clear } = failure
@@ -77,6 +79,7 @@ export function BoardLanes(props: BoardLanesProps) {
         const leavesChildren =
           isCanceled(info.get().data, moved) && moved.status !== row.status && openChildren(moved) > 0
         setCanceledParent(leavesChildren ? moved : undefined)
+        setUnlanded(moved.work?.state === 'unlanded' && moved.status !== row.status ? moved : undefined)
         announce(announcement)
       } catch (error) {
         fail(explainFor(row.key, 'moved', error))
@@ -181,6 +184,7 @@ export function BoardLanes(props: BoardLanesProps) {
       {canceledParent && (
         <CascadeOffer parent={canceledParent} field="status" onClose={() => setCanceledParent(undefined)} />
       )}
+      {unlanded && <LandOffer key={unlanded.id} ticket={unlanded} onClose={() => setUnlanded(undefined)} />}
       {moving && (
         <MoveDialog
           row={moving}

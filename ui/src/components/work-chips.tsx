@@ -1,4 +1,4 @@
-import { Bot, CircleX, GitBranch, GitMerge, Unlink } from 'lucide-react'
+import { Bot, CircleX, FlaskConical, GitBranch, GitMerge, Hourglass, Undo2, Unlink } from 'lucide-react'
 import type { Work, WorkState } from '../data/model'
 import { linesText, sizeText } from '../work/words'
 import { Chip, type ChipProps } from './Chip'
@@ -13,13 +13,22 @@ const BADGES: Partial<Record<WorkState, ChipProps>> = {
     children: 'Stale',
     meaning: 'Stale: the work that it stands on has changed',
   },
+  checking: { tone: 'accent', icon: FlaskConical, children: 'Checking' },
+  landing: { tone: 'accent', icon: GitMerge, children: 'Landing' },
   unlanded: { tone: 'warn', icon: GitBranch, children: 'Not in the base' },
   landed: { tone: 'ok', icon: GitMerge, children: 'Landed' },
 }
 
 export function StateChip({ work }: { work: Work }) {
   const badge = work.state && BADGES[work.state]
-  return badge && <Chip {...badge} />
+  if (!badge) return null
+  const revert = work.reverting && { icon: Undo2, children: 'Reverting' }
+  const isInGate = work.state === 'checking' || work.state === 'landing'
+  const held: Partial<ChipProps> =
+    isInGate && work.waits_for
+      ? { tone: 'warn', icon: Hourglass, children: 'Held up', meaning: `Held up: ${work.waits_for}` }
+      : {}
+  return <Chip {...badge} {...revert} {...held} />
 }
 
 function SizeChip({ work }: { work: Work }) {

@@ -65,6 +65,7 @@ const WORDS: Record<string, string | ((details: Details) => string)> = {
   comment_redacted: 'This comment has just been redacted.',
   empty_title: 'A ticket needs a title.',
   file_lost: 'The file is missing or altered.',
+  head_moved: 'Its work has changed since you saw it. Look at it again.',
   neighbour_moved: 'The card beside it has just been moved.',
   no_verdict_due: 'It is no longer in review, or proposed.',
   shared_key: ({ ticket }) =>

@@ -9,7 +9,6 @@ export type {
   Change,
   Comment,
   Condition,
-  Cost,
   Decision,
   DecisionView,
   Ending,

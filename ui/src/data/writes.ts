@@ -8,13 +8,21 @@ export const PERSON = 'user'
 
 /** A ticket as it was on the screen when the person acted. */
 type Seen = Pick<Row, 'id' | 'status' | 'updated_at' | 'claim'>
-type Judged = Pick<Seen, 'id' | 'updated_at'>
+type Judged = Pick<Row, 'id' | 'updated_at' | 'work'>
 export type TicketFields = Omit<Request<'ticket::update'>, 'id'>
 /** A place on the board. With no neighbour and no index it is the end of the lane. */
 export type Place = Pick<Request<'ticket::move'>, 'status' | 'before_id' | 'after_id'> & { index?: 0 }
 
 const AS_ACTOR = { actor: PERSON, ticket: 'summary' } as const
 const AS_AUTHOR = { author: PERSON, ticket: 'summary' } as const
+
+const verdictOn = ({ id, updated_at, work }: Judged) => ({
+  id,
+  head: work?.head,
+  if_unchanged_since: updated_at,
+  idempotency_key: randomId(),
+  ...AS_ACTOR,
+})
 
 export function createWrites(call: Call, read: Call, live: Live) {
   let queue: Promise<unknown> = Promise.resolve()
@@ -98,24 +106,25 @@ export function createWrites(call: Call, read: Call, live: Live) {
       return send('ticket::move', request, landed).then(guard.passed) as Promise<Row>
     },
 
-    accept: ({ id, updated_at }: Judged) =>
-      send('ticket::accept', () => ({
-        id,
-        if_unchanged_since: updated_at,
-        idempotency_key: randomId(),
-        ...AS_ACTOR,
-      })),
+    accept: (seen: Judged) => send('ticket::accept', () => verdictOn(seen)),
 
-    reject: ({ id, updated_at }: Judged, reasons: Pick<Request<'ticket::reject'>, 'comment' | 'uncheck'>) =>
+    land: (seen: Judged) => send('ticket::land', () => verdictOn(seen)),
+
+    revert: (seen: Judged, comment: string, idempotency_key: string) =>
+      send('ticket::revert', () => ({ ...verdictOn(seen), comment, idempotency_key })),
+
+    reject: (seen: Judged, reasons: Pick<Request<'ticket::reject'>, 'comment' | 'uncheck'>) =>
       send(
         'ticket::reject',
-        () => ({ id, ...reasons, if_unchanged_since: updated_at, idempotency_key: randomId(), ...AS_ACTOR }),
+        () => ({ ...verdictOn(seen), ...reasons }),
         async (error) => {
           if (isRefusal(error)) return undefined
-          const ticket = await ticketNow(id)
+          const ticket = await ticketNow(seen.id)
           const last = ticket.comments.at(-1)
           const isThis =
-            last?.author === PERSON && last.created_at > updated_at && last.body.startsWith(reasons.comment)
+            last?.author === PERSON &&
+            last.created_at > seen.updated_at &&
+            last.body.startsWith(reasons.comment)
           return isThis ? ticket : undefined
         },
       ),
@@ -126,14 +135,6 @@ export function createWrites(call: Call, read: Call, live: Live) {
         () => ({ id, ...AS_ACTOR }),
         () => ticketNow(id).then((ticket) => (ticket.paused ? ticket : undefined)),
       ),
-
-    startRun: () => send('runner::start', () => ({})),
-
-    pauseRun: (runner: string) => send('runner::pause', () => ({ runner })),
-
-    resumeRun: (runner: string) => send('runner::resume', () => ({ runner })),
-
-    stopRun: (runner: string, drain: boolean) => send('runner::stop', () => ({ runner, drain })),
 
     moveColumn: (from: string, to: string) => send('column::move', () => ({ from, to, actor: PERSON })),
 

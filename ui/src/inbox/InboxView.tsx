@@ -1,9 +1,9 @@
 import { Inbox as InboxIcon } from 'lucide-react'
-import { RunsOpening } from '../agents/RunsOpening'
 import { Empty, FailureBanner, Loading } from '../components/feedback'
 import { Scroller } from '../components/Scroller'
 import { useRowAction } from '../data/action'
 import type { Paged } from '../data/paged'
+import { InTheGate, Unlanded } from './gate-sections'
 import type { Inbox } from './inbox'
 import { NothingReady } from './NothingReady'
 import { StuckWork } from './StuckWork'
@@ -16,16 +16,17 @@ export function InboxView({ state, reload, more }: Paged<Inbox>) {
     // A section stays mounted while it is empty, so that its dialog can too.
     return (
       <Scroller name="inbox">
-        <RunsOpening runs={inbox.runs} reload={reload} />
         <NothingReady {...inbox.readiness} />
         <Questions {...props} />
         <InReview {...props} />
+        <Unlanded {...props} />
+        <InTheGate {...props} />
         <StuckWork {...props} />
         <Stalled {...props} />
         <Overdue {...props} />
         <Proposals {...props} />
         <Stale {...props} />
-        {inbox.total + inbox.stale.total + inbox.runs.left_ready.total === 0 && (
+        {inbox.total + inbox.stale.total + inbox.checking.total + inbox.landing.total === 0 && (
           <Empty icon={InboxIcon} title="Nothing needs you">
             Questions and proposals from agents, tickets in review, and work that is stuck, stalled or overdue
             appear here.

@@ -9,11 +9,12 @@ import { TicketLink } from '../components/Prose'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
 import { Time } from '../components/Time'
-import { WorkChips } from '../components/work-chips'
+import { StateChip, WorkChips } from '../components/work-chips'
 import type { RowAction } from '../data/action'
 import { columnLabel, type Row, readyStatus, type TicketList } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
 import { useVerdicts } from '../review/verdicts'
+import { Fitness } from '../work/Fitness'
 import { Footings } from '../work/Footings'
 import type { Inbox } from './inbox'
 
@@ -31,7 +32,7 @@ interface TicketsProps {
   below?(row: Row): ReactNode
 }
 
-function Tickets({ title, list: { tickets, total }, more, details, below }: TicketsProps) {
+export function Tickets({ title, list: { tickets, total }, more, details, below }: TicketsProps) {
   if (total === 0) return null
   return (
     <Section title={title} count={total}>
@@ -83,7 +84,8 @@ export function InReview({ inbox, action, more }: SectionProps) {
   const { buttonsFor, dialog } = useVerdicts(action)
   const details = (row: Row) => (
     <>
-      <Chips row={{ ...row, labels: [] }} />
+      {row.work && <StateChip work={row.work} />}
+      <Chips row={{ ...row, labels: [], work: undefined }} />
       {row.assignee && <Person name={row.assignee} />}
       <Time at={row.updated_at} />
       {buttonsFor(row)}
@@ -96,7 +98,12 @@ export function InReview({ inbox, action, more }: SectionProps) {
         list={inbox.review}
         more={more}
         details={details}
-        below={(row) => <Outcome row={row} />}
+        below={(row) => (
+          <>
+            <Fitness work={row.work} />
+            <Outcome row={row} />
+          </>
+        )}
       />
       {dialog}
     </>

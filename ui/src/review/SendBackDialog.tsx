@@ -59,10 +59,13 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
     run(async () => {
       if (!draft.reason.trim()) throw new Error('Say what has to change.')
       const failed = (current.acceptance ?? []).filter(({ id }) => draft.failed.includes(id))
-      await api.reject(current, {
-        comment: reportOf(draft.reason, failed),
-        uncheck: failed.map(({ id }) => id),
-      })
+      await api.reject(
+        { ...current, work: ticket.work },
+        {
+          comment: reportOf(draft.reason, failed),
+          uncheck: failed.map(({ id }) => id),
+        },
+      )
       close(leftAfter(store.get().reason, draft.reason))
       await onDone()
     })

@@ -2,9 +2,11 @@ import { Check, Undo2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { RowButton } from '../components/Button'
 import type { RowAction } from '../data/action'
-import { isAgentRunning } from '../data/model'
+import { isAgentRunning, type WorkState } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { type Reviewed, SendBackDialog } from './SendBackDialog'
+
+const NOT_TO_ACCEPT: (WorkState | null | undefined)[] = ['stale', 'checking', 'landing']
 
 interface Verdicts {
   /** Only those that the board would not refuse. */
@@ -22,7 +24,7 @@ export function useVerdicts({ run, reload }: RowAction): Verdicts {
     buttonsFor: (ticket) =>
       !isAgentRunning(ticket) && (
         <span className="kb-actions kb-verdict">
-          {ticket.work?.state !== 'stale' && (
+          {!NOT_TO_ACCEPT.includes(ticket.work?.state) && (
             <RowButton icon={Check} aria-label={`Accept ${ticket.key}`} onClick={() => accept(ticket)}>
               Accept
             </RowButton>

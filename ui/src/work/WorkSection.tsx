@@ -6,13 +6,15 @@ import { Time, ticks } from '../components/Time'
 import { StateChip } from '../components/work-chips'
 import type { RowAction } from '../data/action'
 import { isAgentRunning, type Work } from '../data/model'
-import { useRuntime } from '../data/runtime'
+import { useInfo, useRuntime } from '../data/runtime'
 import { momentText } from '../lib/dates'
 import { useStore } from '../lib/store'
+import { capitalized } from '../lib/text'
 import type { TicketView } from '../ticket/ticket-query'
 import { Attempts } from './Attempts'
-import { costText } from './cost'
+import { Wait } from './Fitness'
 import { Commit, Footings } from './Footings'
+import { LandingActions } from './LandingActions'
 import { sizeText } from './words'
 
 function WorkFacts({ work }: { work: Work }) {
@@ -25,7 +27,7 @@ function WorkFacts({ work }: { work: Work }) {
     Head: head && <Commit id={head} />,
     'Stands on': !!stands_on?.length && <Footings of={work} />,
     Change: sizeText(work),
-    Cost: costText(work),
+    Check: work.check && capitalized(work.flaky ? 'passed, flaky' : work.check),
     Landed: landed && <Commit id={landed} />,
     'Next try': retry_at && Date.parse(retry_at) > Date.now() && (
       <>
@@ -43,6 +45,7 @@ function WorkFacts({ work }: { work: Work }) {
 /** What runs have made of a ticket. */
 export function WorkSection({ ticket, action }: { ticket: TicketView; action: RowAction }) {
   const { api } = useRuntime()
+  const info = useInfo()
   const { work, history } = ticket
   if (!work) return null
   // The run stops the agent of a paused ticket, and that takes a moment.
@@ -63,8 +66,12 @@ export function WorkSection({ ticket, action }: { ticket: TicketView; action: Ro
     <Section
       title="Work"
       count={<StateChip work={work} />}
-      action={isAgentRunning(ticket) && !ticket.deleted_at && stop}
+      action={
+        !ticket.deleted_at &&
+        (isAgentRunning(ticket) ? stop : <LandingActions ticket={ticket} action={action} />)
+      }
     >
+      {ticket.status !== info?.review_status && <Wait work={work} />}
       <WorkFacts work={work} />
       {history && <Attempts {...history} />}
     </Section>

@@ -21,3 +21,29 @@ export function durationText(ms: number): string {
   if (minutes === 0) return `${seconds}s`
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`
 }
+
+function checkText({ check, flaky, state, head, files }: Work): string | undefined {
+  if (check) return flaky ? 'check passed, flaky' : `check ${check}`
+  return head && files !== 0 && state !== 'checking' && state !== 'landing' ? 'not checked' : undefined
+}
+
+function mergeText({ conflicts, landed }: Work): string | undefined {
+  if (!conflicts || landed) return undefined
+  const [file, other] = conflicts
+  return file === undefined ? 'merges cleanly' : `conflicts in ${file}${other ? ' and more' : ''}`
+}
+
+export interface Finding {
+  text: string
+  isDoubt: boolean
+}
+
+/** What a reviewer wants to know first: its size, its check, and whether it merges. */
+export function fitnessOf(work: Work): Finding[] {
+  const findings: [string | undefined, boolean][] = [
+    [sizeText(work), work.files === 0],
+    [checkText(work), work.check !== 'passed' || !!work.flaky],
+    [mergeText(work), !!work.conflicts?.length],
+  ]
+  return findings.flatMap(([text, isDoubt]) => (text ? [{ text, isDoubt }] : []))
+}

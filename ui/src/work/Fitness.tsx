@@ -1,0 +1,29 @@
+import type { Work } from '../data/model'
+import { fitnessOf } from './words'
+
+export function Fitness({ work }: { work?: Work | null }) {
+  const findings = work ? fitnessOf(work) : []
+  if (findings.length === 0) return null
+  return (
+    <p className="kb-fitness">
+      {findings.map(({ text, isDoubt }) => (
+        <span key={text} data-doubt={isDoubt || undefined}>
+          {text}{' '}
+        </span>
+      ))}
+    </p>
+  )
+}
+
+/** Why its check or its landing does not go on. The board puts commands and files between backticks. */
+export function Wait({ work }: { work?: Work | null }) {
+  if (!work?.waits_for) return null
+  return (
+    <p className="kb-wait">
+      {work.waits_for.split('`').map((part, place) =>
+        // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text have no other identity
+        place % 2 ? <code key={place}>{part}</code> : part,
+      )}
+    </p>
+  )
+}
