@@ -10,6 +10,7 @@ mod commands;
 mod figures;
 mod hook;
 mod import;
+mod landing;
 mod load;
 mod mcp;
 mod reads;
@@ -41,6 +42,9 @@ struct Options {
     /// Measure `kanban run` and nothing else
     #[arg(long)]
     only_run: bool,
+    /// Measure landing and nothing else
+    #[arg(long)]
+    only_landing: bool,
     #[arg(long, hide = true)]
     bench: bool,
 }
@@ -50,11 +54,15 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let (Options { sizes, runs, only_run, .. }, mut figures) =
+    let (Options { sizes, runs, only_run, only_landing, .. }, mut figures) =
         (Options::parse(), Figures::default());
     for run in 1..=runs {
         if only_run {
             run::measure(&mut figures);
+            continue;
+        }
+        landing::measure(&mut figures);
+        if only_landing {
             continue;
         }
         for size in &sizes {
