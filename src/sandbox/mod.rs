@@ -17,7 +17,7 @@ use itertools::{Itertools, chain};
 
 #[cfg(target_os = "linux")]
 use self::landlock as mechanism;
-pub use caches::package_caches;
+pub use caches::{cache_variables, package_caches};
 pub use refusal::explain;
 #[cfg(not(target_os = "linux"))]
 use seatbelt as mechanism;
@@ -79,9 +79,11 @@ impl Sandbox {
         let own = [tree.canonicalize()?, temporary.canonicalize()?];
         let named = chain!(own, mechanism::DEVICES.map(PathBuf::from), writable.clone());
         let named = chain!(named, package_caches(), caches::cargo_locks()).collect_vec();
-        let allowed = without_planted_links(&named).filter(|path| !self.bounds.forbids(path));
-        let rules =
-            Rules { writable: allowed.collect(), guarded: guarded.clone(), hidden: hidden.clone() };
+        let rules = Rules {
+            writable: self.bounds.allowed(&named),
+            guarded: guarded.clone(),
+            hidden: hidden.clone(),
+        };
         let mut confined = Command::new(&self.launcher);
         confined.args(mechanism::arguments(&rules));
         confined.arg("--").arg(command.get_program()).args(command.get_args());
@@ -90,6 +92,10 @@ impl Sandbox {
 }
 
 impl Bounds {
+    fn allowed(&self, named: &[PathBuf]) -> Vec<PathBuf> {
+        without_planted_links(named).filter(|path| !self.forbids(path)).collect()
+    }
+
     fn forbids(&self, path: &Path) -> bool {
         let is_git = |folder: &Path| folder.join("HEAD").is_file() && folder.join("refs").is_dir();
         self.hidden.iter().any(|folder| path.starts_with(folder))
@@ -113,4 +119,31 @@ fn resolved(path: &Path) -> PathBuf {
         (Some(parent), Some(name)) => resolved(parent).join(name),
         _ => path.into(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn naming_a_path_opens_neither_git_nor_the_tokens_nor_where_a_planted_link_leads() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path: &str| folder.path().canonicalize().unwrap().join(path);
+        for path in ["main/.git/refs", "cache", "home", "disk"] {
+            fs::create_dir_all(at(path)).unwrap();
+        }
+        fs::write(at("main/.git/HEAD"), "").unwrap();
+        for (link, target) in [("cache/pip", "home"), ("moved", "disk"), ("git", "main/.git")] {
+            symlink(at(target), at(link)).unwrap();
+        }
+        let guarded = vec![at("main"), at("main/.git")];
+        let bounds = Bounds { writable: Vec::new(), hidden: vec![at("tokens")], guarded };
+        let named = "main main/target main/.git/hooks git/hooks tokens/a cache cache/pip moved";
+        assert_eq!(
+            bounds.allowed(&named.split(' ').map(at).collect_vec()),
+            ["main/target", "cache", "disk"].map(at)
+        );
+    }
 }

@@ -22,6 +22,8 @@ mod progress;
 mod recovery;
 #[cfg(unix)]
 mod run;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod scripted;
 mod setup;
 mod setup_iii;

@@ -32,7 +32,8 @@ const SETTINGS: &str = "GIT_CONFIG_PARAMETERS";
 /// Nobody is there to give a passphrase, and a repack would be killed with the agent.
 const IN_A_WORKTREE: &str = "'commit.gpgSign=false' 'tag.gpgSign=false' 'core.logAllRefUpdates=true' 'gc.auto=0' 'maintenance.auto=false'";
 
-/// Keeps the git of an agent, or of `prepare`, to the folder that it starts in.
+/// Keeps the git of an agent, or of `prepare`, to the folder that it starts in, and gives both
+/// the same package caches.
 pub fn set_environment(command: &mut Command, is_in_worktree: bool) {
     for name in REDIRECTING {
         command.env_remove(name);
@@ -40,5 +41,6 @@ pub fn set_environment(command: &mut Command, is_in_worktree: bool) {
     if is_in_worktree {
         let inherited = env::var(SETTINGS).unwrap_or_default();
         command.env(SETTINGS, format!("{inherited} {IN_A_WORKTREE}").trim_start());
+        command.envs(crate::sandbox::cache_variables());
     }
 }
