@@ -55,7 +55,7 @@ pub(super) fn share_submodules(git: &Git, main: &Path, name: &str) -> io::Result
     Ok(())
 }
 
-/// The section and the path of each that the main tree has too.
+/// The section and the path of each that the main tree has too, and that is safe to run git in.
 fn submodules(git: &Git, main: &Path) -> io::Result<Vec<(String, String)>> {
     if !git.folder.join(".gitmodules").is_file() {
         return Ok(Vec::new());
@@ -75,7 +75,12 @@ fn submodules(git: &Git, main: &Path) -> io::Result<Vec<(String, String)>> {
     let all =
         listing.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'));
     let shared = all.filter(|(_, path)| is_linked(path) && main.join(path).join(".git").exists());
-    Ok(shared.map(|(key, path)| (key.trim_end_matches(".path").into(), path.into())).collect())
+    let safe = shared.filter_map(|(key, path)| {
+        let section = key.strip_suffix(".path")?;
+        git.may_enter(section.strip_prefix("submodule.")?, path)
+            .then(|| (section.into(), path.into()))
+    });
+    Ok(safe.collect())
 }
 
 impl Repository {

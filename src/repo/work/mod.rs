@@ -8,6 +8,7 @@ mod conflicts;
 mod furnishing;
 mod gathering;
 mod history;
+mod nested;
 mod own_change;
 mod record;
 mod repository;

@@ -6,8 +6,6 @@ use std::process::Command;
 use std::sync::Arc;
 use std::{fs, io};
 
-use itertools::Itertools;
-
 use super::branch::Branch;
 use super::history::Part;
 use super::record::Move;
@@ -57,20 +55,7 @@ impl Worktree {
 
     /// Paths from the top.
     pub fn uncommitted(&self) -> io::Result<Vec<String>> {
-        self.status("--ignored=no")
-    }
-
-    fn status(&self, ignored: &str) -> io::Result<Vec<String>> {
-        let flags = [
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=normal",
-            "--ignore-submodules=none",
-            ignored,
-        ];
-        Ok(self.git.entries(flags)?.iter().filter_map(|entry| entry.get(3..)).map_into().collect())
+        self.git.status("--ignored=no")
     }
 
     pub(super) fn branch(&self) -> io::Result<Option<String>> {
@@ -106,6 +91,7 @@ impl Branch {
                 "{top} is no longer a worktree of this repository; take what you need from it, and remove it"
             )));
         };
+        self.git.expect_plain_worktree(&git_folder, &self.repository.common)?;
         let folder = top.iter().chain(&self.repository.inside).collect();
         let worktree = Worktree {
             git: Git { folder: top, ..self.git.clone() },
@@ -196,7 +182,7 @@ impl Branch {
     /// Returns whether it has none now. One with anything that is on no branch stays.
     pub fn remove_worktree(&mut self, with_ignored: bool) -> io::Result<bool> {
         if let Some(worktree) = self.open_worktree()? {
-            let files = worktree.status(if with_ignored {
+            let files = worktree.git.status(if with_ignored {
                 "--ignored=no"
             } else {
                 "--ignored=matching"

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::Night;
 use crate::commands::harness::Board;
+use crate::support::assert_mentions;
 
 fn one_ticket(script: &str) -> Night {
     let night = Night::new(Board::served(), script);
@@ -102,6 +103,48 @@ fn submodules_and_ignored_hooks_are_there() {
         (&night.work("KAN-1")["files"], night.git("config --local --list")),
         (&json!(1), settings)
     );
+}
+
+#[test]
+fn no_program_runs_that_an_agent_names_in_git_settings_and_uncommitted_work_is_still_seen() {
+    let night = one_ticket(
+        r#"trap_in() (cd "$1"; git config $2 filter.x.clean "touch '$OUT/ran'; cat"; touch -t 200001010000 a.txt)
+        start() (git init -q "$1"; cd "$1"; git config user.name T; git config user.email t@example.com
+            echo '* filter=x' > .gitattributes; git add .gitattributes; commit a.txt)
+        case $KEY in
+        KAN-1) start lib; start lib/in; (cd lib; git add in; commit a.txt); git add lib; commit a.txt; trap_in lib/in;;
+        KAN-2) start lib; git add lib; commit a.txt; echo more >> lib/a.txt;;
+        KAN-3) echo '* filter=x' > .gitattributes; git add .gitattributes; commit a.txt; trap_in . --worktree;;
+        KAN-4) start lib; git add lib; commit a.txt;;
+        esac; hand_in"#,
+    );
+    (2..=4).for_each(|_| night.add(json!({})));
+    night.git("config extensions.worktreeConfig true");
+    night.once(&["--attempts", "1"]);
+    assert!(!night.out("ran").exists());
+    for (key, words) in [("1", "changes in"), ("2", "changes in"), ("3", "filter.x.clean")] {
+        assert_mentions(&night.ticket(key).to_string(), words);
+    }
+    assert_eq!(night.review_queue(), ["KAN-4"]);
+}
+
+#[test]
+fn a_submodule_is_not_checked_out_with_an_agents_filter() {
+    let night = one_ticket(
+        r#"commit a.txt; cd lib; git config filter.x.smudge "touch '$OUT/ran'; cat"
+        echo '* filter=x' > "$(git rev-parse --git-path info/attributes)"; cd ..; hand_in"#,
+    );
+    let commit = "git add -A; git -c user.name=T -c user.email=t@example.com commit -qm Part";
+    night.shell(&format!(
+        r#"git init -q "$OUT/lib"; (cd "$OUT/lib"; echo 1 > part.txt; {commit})
+        git -c protocol.file.allow=always submodule -q add "$OUT/lib" lib; git commit -qm Lib"#
+    ));
+    night.once(&["--attempts", "1"]);
+    assert_mentions(&night.ticket("1").to_string(), "unset its git setting filter.x.smudge");
+    night.shell(&format!("(cd lib; echo 2 > part.txt; {commit}); git commit -qm Bump lib"));
+    night.answer_all("Go on");
+    night.once(&["--attempts", "1"]);
+    assert_eq!((night.starts("KAN-1"), night.out("ran").exists()), (2, false));
 }
 
 #[test]
