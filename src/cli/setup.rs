@@ -50,6 +50,10 @@ pub fn carry_out(installation: Installation, is_dry_run: bool) -> anyhow::Result
         entry(if is_dry_run { planned } else { done }, &step.file.path, remark)
     }));
     lines.extend(backups.iter().map(|backup| entry("backup", backup, "")));
+    if !installation.choices.is_empty() {
+        lines.push(vec![]);
+        lines.extend(installation.choices.iter().cloned().map(sentence));
+    }
     lines.extend([vec![], sentence("Still to do:".into())]);
     lines.extend(
         (1..)

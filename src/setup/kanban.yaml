@@ -24,8 +24,15 @@ run:
   # agent: claude
   # agents: 3
   # base: main
+  # For a new worktree, and again when its lock files change.
   # prepare: npm ci
+  # Ignored files that a worktree needs.
   # copy: [.env]
+  # Work must pass this before you see it, and before it lands.
+  # check: npm test
+  # checks_at_once: 1
+  # Accepted work is merged into the base. With off, you merge it yourself.
+  # land: local
 
 # Standing rules that every agent reads before it starts on a ticket.
 # guidance: |

@@ -7,6 +7,7 @@ mod mcp_server;
 mod merge_driver;
 mod plan;
 mod profiles;
+mod proposal;
 mod settings_file;
 mod shell_grants;
 mod shipped;
@@ -42,6 +43,8 @@ pub struct Installation {
     /// Setup's own bookkeeping.
     unlisted: Vec<Step>,
     driver: Option<MergeDriver>,
+    /// What was chosen for the person, and why.
+    pub choices: Vec<String>,
     /// What is still for the person to do.
     pub advice: Vec<String>,
 }
@@ -69,7 +72,8 @@ impl Installation {
                 (vec![attributes], vec![advice.into()])
             }
         };
-        Ok(Self { folder: here.clone(), steps, unlisted: record.steps()?, driver, advice })
+        let (unlisted, choices) = (record.steps()?, Vec::new());
+        Ok(Self { folder: here.clone(), steps, unlisted, driver, choices, advice })
     }
 
     /// Returns the backups.

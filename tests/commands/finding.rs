@@ -215,3 +215,25 @@ fn init_is_safe_to_run_twice_and_its_settings_have_no_problems() {
         json!([[], "canceled", "other"])
     );
 }
+
+#[test]
+fn init_proposes_commands_from_the_files_that_a_worktree_will_have() {
+    let work = Workspace::new();
+    work.git("", "init");
+    work.0.write("package.json", r#"{"scripts": {"test": "node --test"}}"#);
+    work.0.write("package-lock.json", "{}");
+    work.0.write(".gitignore", "package-lock.json");
+    let lines = ["\n  prepare: npm install --no-package-lock\n", "\n  check: npm test\n"];
+    let said = work.kanban("", "init").success();
+    assert!(said.contains("Found package.json with a test script"), "{said}");
+    assert!(lines.iter().all(|it| said.contains(it) && work.0.read("kanban.yaml").contains(it)));
+    assert!(!work.kanban("", "init").success().contains("npm"));
+
+    let own = "run: { prepare: make }";
+    work.0.write("kanban.yaml", own);
+    let said = work.kanban("", "init").success();
+    assert_eq!(
+        (lines.map(|it| said.contains(it)), &*work.0.read("kanban.yaml")),
+        ([false, true], own)
+    );
+}
