@@ -8,13 +8,15 @@ const SIGNS: [&str; 2] = if cfg!(target_os = "linux") {
 } else {
     ["operation not permitted", "eperm"]
 };
+/// A login that ssh refused, and what is hidden for good.
+const NO_WRITES: [&str; 4] = ["denied (publickey", "/kanban/tokens/", "/kanban/live/", "/proc/"];
 const QUOTES: [char; 5] = ['\'', '"', '`', '‘', '’'];
 
 /// If this line of a command's output looks like a refused write: a sentence on how to allow it.
 pub fn explain(line: &str) -> Option<String> {
     let lower = line.to_lowercase();
-    // The second is ssh's refusal of a login.
-    if !SIGNS.iter().any(|sign| lower.contains(sign)) || lower.contains("denied (publickey") {
+    let is_in = |phrase: &&str| lower.contains(phrase);
+    if !SIGNS.iter().any(is_in) || NO_WRITES.iter().any(is_in) {
         return None;
     }
     let is_of_git = lower.contains(".git/") || lower.contains("could not lock config file");
@@ -65,6 +67,7 @@ mod tests {
         }
         for line in [
             "git@example.com: Permission denied (publickey).",
+            "cat: /h/.local/state/kanban/tokens/a: Permission denied",
             "ok 3 - says permission denied to a guest",
             "/bin/sh: 1: ./test.sh: Permission denied",
             "cannot open /h/x: No such file or directory",
