@@ -36,12 +36,16 @@ pub struct Inbox {
 pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
     let (reader, limit) = (snapshot.reader(), request.limit.or(Some(50)));
     let open = decision::List { open: Some(true), limit, ..Default::default() };
+    let is_attended =
+        || Project::at(&snapshot.state.paths.root).is_ok_and(|project| project.is_attended());
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut tickets = reader.inbox(super::most(limit), is_attended);
+    #[cfg(unix)]
+    super::merges::fill_in(snapshot, &mut tickets);
     Ok(Inbox {
         missing: snapshot.state.missing,
         questions: decision::list(snapshot, open)?,
-        tickets: reader.inbox(super::most(limit), || {
-            Project::at(&snapshot.state.paths.root).is_ok_and(|project| project.is_attended())
-        }),
+        tickets,
         unconfigured: reader
             .statuses(false)
             .filter(|status| !reader.settings.has_column(status))

@@ -17,6 +17,8 @@ mod function;
 pub mod inbox;
 mod landing;
 mod mention;
+#[cfg(unix)]
+mod merges;
 pub mod recovery;
 pub mod redaction;
 pub mod size;

@@ -92,9 +92,6 @@ pub struct WorkFacts {
     /// A digest of its own change, the same for each head that makes that change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<String>,
-    /// The first files in which it conflicts with the base, as of the last look; empty if it merges cleanly.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub conflicts: Option<Vec<String>>,
     /// The commit with which the base has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub landed: Option<String>,

@@ -1,8 +1,9 @@
 //! Seeing queued work into the base, for `kanban accept`, `land` and `revert`.
 
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::bail;
 use itertools::Itertools;
 
 use super::input::writing::Writing;
@@ -12,10 +13,12 @@ use crate::api::batch::{BatchReply, CallResult};
 use crate::api::inbox::GetInbox;
 use crate::api::work::GetQueue;
 use crate::board::Id;
+use crate::board::reads::landing::Queue;
 use crate::board::reads::view::{FullTicket, TicketSummary};
-use crate::board::reads::work::WorkState;
-use crate::client::{Client, Target};
+use crate::board::reads::work::{WorkState, WorkView};
+use crate::client::{Client, Follower, Target};
 
+/// A hold leaves no entry in the feed.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
@@ -38,83 +41,146 @@ impl Following {
             CallResult::Ticket(row) => Some(&mut **row),
             CallResult::Parts { .. } => None,
         });
-        let is_queued = |row: &&mut TicketSummary| {
-            row.brief.standing.work.as_ref().is_some_and(|work| work.accepted_by.is_some())
-        };
-        let queued = rows.filter(is_queued).filter(|_| !self.no_wait).collect_vec();
+        let queued = rows
+            .filter(|row| {
+                !self.no_wait && work_of(row).is_some_and(|work| work.accepted_by.is_some())
+            })
+            .collect_vec();
+        let mut progress = Progress::of(queued.iter().map(|row| &**row));
         if !queued.is_empty() {
-            wait_for(&queued.iter().map(|row| row.id.clone()).collect_vec(), &mut client, target)
-                .await?;
+            wait_for(&mut progress, &mut client, target).await?;
         }
-        let mut left = Vec::new();
-        for row in queued {
-            let full = client.ticket(&row.id.to_string()).await?;
-            left.extend(catch_up(row, full));
-        }
+        let left = progress.catch_up(queued, &mut client).await?;
         writing.print_batch(&written)?;
         expect_none(left)
     }
 }
 
-pub fn expect_none(left: Vec<String>) -> anyhow::Result<()> {
-    let left = left.into_iter().unique().collect_vec();
-    left.iter().for_each(output::remark);
-    ensure!(
-        left.is_empty(),
-        "{} not land",
-        if left.len() == 1 { "1 ticket did".into() } else { format!("{} tickets did", left.len()) }
-    );
-    Ok(())
-}
-
-/// Brings a row from the queue up to date. Returns why it is not where it was to go, if it is not.
-pub fn catch_up(row: &mut TicketSummary, full: FullTicket) -> Option<String> {
-    let why = shortfall(&full, row.brief.standing.work.as_ref().is_some_and(|work| work.reverting));
-    let FullTicket { ticket, standing, .. } = full;
-    (row.brief.status, row.brief.assignee, row.brief.standing, row.updated_at) =
-        (ticket.status, ticket.assignee, standing, ticket.updated_at);
-    why
-}
-
-fn shortfall(FullTicket { ticket, standing, .. }: &FullTicket, is_revert: bool) -> Option<String> {
-    let work = standing.work.as_ref()?;
-    let is_there = if is_revert {
-        work.facts.landed.is_none()
-    } else {
-        work.accepted_by.is_none() && matches!(work.state, None | Some(WorkState::Landed))
-    };
-    let why = match (&work.waits_for, ticket.open_decisions().last(), work.state) {
-        (_, Some(asked), Some(WorkState::Failed | WorkState::Landed)) => asked.question.clone(),
-        (Some(words), ..) => words.clone(),
-        (None, _, Some(WorkState::Landing)) => {
-            "It is still in the queue, and lands in its turn.".into()
-        }
-        _ => format!(
-            "It has left the queue, and is in {}; `kanban show {}` says why.",
-            ticket.status, ticket.key
-        ),
-    };
-    (!is_there).then(|| format!("{}: {why}", ticket.key))
+pub fn expect_none(left: usize) -> anyhow::Result<()> {
+    match left {
+        0 => Ok(()),
+        1 => bail!("1 ticket did not land"),
+        _ => bail!("{left} tickets did not land"),
+    }
 }
 
 /// This process lands them, unless another is landing already, or the board is elsewhere.
-async fn wait_for(tickets: &[Id], client: &mut Client, target: &Target) -> anyhow::Result<()> {
-    let is_remote = target.url.is_some();
-    let mut is_over = async || {
-        let queue = client.call(&GetQueue {}).await?;
-        let advancing = queue.advancing();
+async fn wait_for(
+    progress: &mut Progress,
+    client: &mut Client,
+    target: &Target,
+) -> anyhow::Result<()> {
+    let (tickets, is_remote) =
+        (progress.queued.keys().cloned().collect_vec(), target.url.is_some());
+    let watching = progress.follow(client, async |queue, client| {
         let is_abandoned =
             is_remote && client.call(&GetInbox { limit: Some(1) }).await?.tickets.unattended;
+        let advancing = queue.advancing();
         Ok(is_abandoned || tickets.iter().all(|id| !advancing.contains(id)))
-    };
+    });
     #[cfg(unix)]
     if !is_remote {
         use crate::runner::gate::{Duty, Gate, Overrides};
         let gate = Gate::new(target, Overrides::default(), None)?;
-        return super::land::in_foreground(&gate, gate.clone().keep(Duty::Landing), is_over).await;
+        return super::land::in_foreground(
+            &gate,
+            gate.clone().keep(Duty::Landing, Duration::ZERO),
+            watching,
+        )
+        .await;
     }
-    while !is_over().await? {
-        tokio::time::sleep(LOOK_EVERY).await;
+    watching.await
+}
+
+/// Tells what becomes of each ticket in the queue. It reads the board, so it holds whoever is landing.
+pub struct Progress {
+    /// Each with whether it is a revert.
+    queued: HashMap<Id, bool>,
+    told: HashSet<String>,
+}
+
+impl Progress {
+    pub fn of<'a>(rows: impl Iterator<Item = &'a TicketSummary>) -> Self {
+        Self {
+            queued: rows.map(|row| (row.id.clone(), is_revert(row))).collect(),
+            told: HashSet::new(),
+        }
     }
-    Ok(())
+
+    pub async fn follow(
+        &mut self,
+        client: &mut Client,
+        mut is_over: impl AsyncFnMut(&Queue, &mut Client) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<()> {
+        let mut follower = Follower::new(None, None);
+        follower.catch_up(client).await?;
+        loop {
+            let queue = client.call(&GetQueue {}).await?;
+            let entries = queue.checks.iter().chain(&queue.landings);
+            let now: HashMap<_, _> =
+                entries.map(|entry| (entry.order.id.clone(), entry.is_revert)).collect();
+            for (id, is_revert) in std::mem::replace(&mut self.queued, now) {
+                if !self.queued.contains_key(&id) {
+                    self.tell(&client.ticket(&id.to_string()).await?, is_revert);
+                }
+            }
+            if is_over(&queue, client).await? {
+                return Ok(());
+            }
+            follower = Follower::new(follower.cursor, Some(LOOK_EVERY));
+            follower.await_change(client, None).await?;
+        }
+    }
+
+    /// Brings rows from the queue up to date. Returns how many are not where they were to go.
+    pub async fn catch_up(
+        &mut self,
+        rows: Vec<&mut TicketSummary>,
+        client: &mut Client,
+    ) -> anyhow::Result<usize> {
+        let mut left = HashSet::new();
+        for row in rows {
+            let full = client.ticket(&row.id.to_string()).await?;
+            left.extend((!self.tell(&full, is_revert(row))).then(|| row.id.clone()));
+            let FullTicket { ticket, standing, .. } = full;
+            (row.brief.status, row.brief.assignee, row.brief.standing, row.updated_at) =
+                (ticket.status, ticket.assignee, standing, ticket.updated_at);
+        }
+        Ok(left.len())
+    }
+
+    /// Returns whether it is where it was to go.
+    fn tell(&mut self, FullTicket { ticket, standing, .. }: &FullTicket, is_revert: bool) -> bool {
+        let Some(work) = &standing.work else { return true };
+        let (key, asked) = (&ticket.key, ticket.open_decisions().last());
+        let (is_there, words) = match (work.state, &work.facts.landed, &work.waits_for) {
+            (_, None, _) if is_revert => (true, "Reverted, and open again.".into()),
+            (_, Some(commit), _) if !is_revert => (true, format!("Landed as {commit:.10}.")),
+            (Some(WorkState::Landed), None, _) => (true, "It has no change to land.".into()),
+            (Some(WorkState::Failed | WorkState::Landed), ..) if let Some(asked) = asked => {
+                (false, asked.question.clone())
+            }
+            (.., Some(words)) => (false, words.clone()),
+            (Some(WorkState::Landing), ..) => {
+                (false, "It is still in the queue, and lands in its turn.".into())
+            }
+            (Some(WorkState::Checking | WorkState::ReadyForReview), ..) => {
+                (false, format!("It is in review as it is now: see `kanban show {key}`."))
+            }
+            _ => (false, format!("It is in {}; `kanban show {key}` says why.", ticket.status)),
+        };
+        let line = format!("{key}: {words}");
+        if self.told.insert(line.clone()) {
+            output::remark(line);
+        }
+        is_there || work.facts.head.is_none() && work.state.is_none()
+    }
+}
+
+fn work_of(row: &TicketSummary) -> Option<&WorkView> {
+    row.brief.standing.work.as_deref()
+}
+
+fn is_revert(row: &TicketSummary) -> bool {
+    work_of(row).is_some_and(|work| work.reverting)
 }

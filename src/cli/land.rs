@@ -6,7 +6,7 @@ use std::{io, thread};
 
 use tokio::time::sleep;
 
-use super::following::{self, Following};
+use super::following::{self, Following, Progress};
 use super::input::fields;
 use super::input::writing::Writing;
 use super::print::{aligned_text, output, rows};
@@ -17,10 +17,8 @@ use crate::board::rules::landing::{Land, Revert};
 use crate::board::rules::verdicts::Verdict;
 use crate::client::{Client, Target};
 use crate::runner::gate::{Gate, Overrides};
-use crate::runner::tend_once;
 use crate::tokens;
 
-const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// A run or a waiting command goes first: it has the person's environment, and shows its progress.
 const HEAD_START: Duration = Duration::from_millis(300);
 const BACKGROUND_LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -90,52 +88,49 @@ async fn whole_queue(mut client: Client, target: &Target, as_json: bool) -> anyh
         inbox.missing.is_none(),
         "board.json lacks answered writes, so nothing lands; see `kanban recover`"
     );
-    let queued = inbox.tickets.landing.tickets;
+    let mut queued = inbox.tickets.landing.tickets;
+    let mut progress = Progress::of(queued.iter());
     if queued.is_empty() && inbox.tickets.checking.total == 0 {
         output::remark("Nothing is queued.");
     } else {
-        in_foreground(&gate, gate.clone().attend(), async || Ok(gate.is_at_rest().await?)).await?;
+        let watching = progress.follow(&mut client, async |_, _| Ok(gate.is_at_rest().await?));
+        in_foreground(&gate, gate.clone().attend(Duration::ZERO), watching).await?;
     }
-    let (mut now, mut left) = (Vec::new(), Vec::new());
-    for mut row in queued {
-        let full = client.ticket(&row.id.to_string()).await?;
-        left.extend(following::catch_up(&mut row, full));
-        now.push(row);
-    }
+    let left = progress.catch_up(queued.iter_mut().collect(), &mut client).await?;
     if as_json {
-        output::json(&now)?;
+        output::json(&queued)?;
     } else {
         aligned_text::print_fitted(
-            now.iter().map(|row| rows::cells(&row.brief)).collect(),
+            queued.iter().map(|row| rows::cells(&row.brief)).collect(),
             rows::TITLE,
         )?;
     }
     following::expect_none(left)
 }
 
-/// Tells what the gate does in `duty`, until `is_over` or Ctrl+C.
+/// Does `duty`, and tells of the gate's steps, until `watching` ends or Ctrl+C.
 pub async fn in_foreground(
     gate: &Arc<Gate>,
     duty: impl Future<Output = ()>,
-    mut is_over: impl AsyncFnMut() -> anyhow::Result<bool>,
+    watching: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
     gate.listen()?;
-    let (_attendance, mut lines, mut changes) =
-        (gate.project.attend(), gate.lines.subscribe(), gate.changes.subscribe());
-    let watching = async {
-        let _stop = gate.stopping.drop_guard_ref();
-        while !gate.stopping.is_cancelled() && !is_over().await? {
-            tokio::select! {
-                Ok(line) = lines.recv() => output::remark(line),
-                Ok(()) = changes.changed() => {}
-                () = sleep(LOOK_EVERY) => {}
-            }
+    let (_attendance, mut steps) = (gate.project.attend(), gate.steps.subscribe());
+    let telling = async {
+        loop {
+            steps.recv().await.map(output::remark).ok();
         }
-        Ok(())
     };
-    let (outcome, ()) = tokio::join!(watching, duty);
-    std::iter::from_fn(|| lines.try_recv().ok()).for_each(output::remark);
-    outcome
+    let until_over = async {
+        let _stop = gate.stopping.drop_guard_ref();
+        tokio::select! {
+            biased;
+            () = telling => Ok(()),
+            outcome = watching => outcome,
+            () = gate.stopping.cancelled() => Ok(()),
+        }
+    };
+    tokio::join!(until_over, duty).0
 }
 
 async fn in_background(gate: Arc<Gate>) -> anyhow::Result<()> {
@@ -144,27 +139,18 @@ async fn in_background(gate: Arc<Gate>) -> anyhow::Result<()> {
         io::copy(&mut io::stdin(), &mut io::sink()).ok();
         stopping.cancel();
     });
-    gate.stopping.run_until_cancelled(sleep(HEAD_START)).await;
     gate.listen()?;
-    let has_nothing_left = async || {
-        let waits_for_others = |entry: &QueueEntry| !entry.is_ready && entry.moving.is_none();
-        gate.queue()
+    let waits_for_others = |entry: &QueueEntry| !entry.is_ready && entry.moving.is_none();
+    let watching = async {
+        while !gate
+            .queue()
             .await
             .is_ok_and(|queue| queue.checks.iter().chain(&queue.landings).all(waits_for_others))
-    };
-    let watching = async {
-        // What has landed may conflict with work in review, and that look may find more to check.
-        loop {
-            if has_nothing_left().await {
-                tend_once(&gate).await.ok();
-                if has_nothing_left().await {
-                    break;
-                }
-            }
+        {
             sleep(BACKGROUND_LOOK_EVERY).await;
         }
         gate.stopping.cancel();
     };
-    tokio::join!(gate.stopping.run_until_cancelled(watching), gate.clone().attend());
+    tokio::join!(gate.stopping.run_until_cancelled(watching), gate.clone().attend(HEAD_START));
     Ok(())
 }

@@ -109,7 +109,14 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
         ("Base", work.base.clone()),
         ("Stands on", Some(footings.format(", ").to_string())),
         ("Head", work.head.as_ref().map(short)),
-        ("Check", standing.work.as_ref().map(|work| work.fitness().skip(1).join(", "))),
+        (
+            "Check",
+            standing
+                .work
+                .as_ref()
+                .and_then(|work| work.check_words())
+                .map(|words| words.trim_start_matches("check ").into()),
+        ),
         ("Accepted by", standing.work.as_ref().and_then(|work| work.accepted_by.clone())),
         ("Held up", standing.work.as_ref().and_then(|work| work.waits_for.clone())),
         ("Landed", work.landed.as_ref().map(short)),

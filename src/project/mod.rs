@@ -10,7 +10,8 @@ use std::{env, io};
 use crate::error::{Error, Result};
 use crate::owner::{self, WORK_FOLDER};
 use crate::repo::Checkout;
-use crate::{settings, text};
+use crate::settings::{self, Paths, Settings};
+use crate::text;
 
 /// In the project's work folder: what `kanban setup` has installed.
 pub const SETUP_RECORD: &str = "setup.json";
@@ -71,6 +72,17 @@ impl Project {
             fs::copy(own, shared)?;
         }
         Ok(())
+    }
+
+    /// What the paths of the board's own files start with, in the working tree at hand.
+    pub fn board_files(&self, settings: &Settings) -> Vec<String> {
+        let Paths { data, board, .. } = Paths::new(&self.checkout, settings);
+        let data = resolved(&data);
+        let folders =
+            [data.join("attachments"), data.join(WORK_FOLDER), self.checkout.join(WORK_FOLDER)];
+        let files = [data.join("board.json"), resolved(&board), data.join("board.edited-")];
+        let folders = folders.into_iter().map(|folder| format!("{}/", folder.display()));
+        folders.chain(files.map(|file| file.display().to_string())).collect()
     }
 
     /// A file of this project's in the git folder, which no clone and no branch brings along.

@@ -8,6 +8,6 @@ pub mod work;
 
 pub use checkout::Checkout;
 pub use queries::{
-    branch_contains, conflicted_versions, current_branch, current_commit, is_ignored, lacks_branch,
+    branch_contains, commit_of, conflicted_versions, current_branch, is_ignored, lacks_branch,
     local_setting, set_local_setting,
 };

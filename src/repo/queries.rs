@@ -15,8 +15,9 @@ pub fn current_branch(folder: &Path) -> Option<String> {
     Git::at(folder).ask(["branch", "--show-current"]).ok().filter(|name| !name.is_empty())
 }
 
-pub fn current_commit(folder: &Path) -> Option<String> {
-    Git::at(folder).ask(["rev-parse", "--verify", "HEAD"]).ok()
+/// `name` is `HEAD` or a full ref.
+pub fn commit_of(folder: &Path, name: &str) -> Option<String> {
+    Git::at(folder).ask(["rev-parse", "--verify", name]).ok()
 }
 
 /// False if git cannot tell.

@@ -13,14 +13,8 @@ pub fn inspect(branch: &mut Branch, stands_on: Vec<Footing>) -> io::Result<Findi
     let (tip, base) = (branch.expect_tip()?, branch.repository.base_commit()?);
     branch.disown(branch.repository.upstream_commit().iter().chain([&base]))?;
     let change = branch.own_change(&tip, &base)?;
-    let (mut work, marked) =
+    let (work, marked) =
         (account::sized(account::facts(branch, stands_on), &change)?, change.marked_files()?);
-    // Only the board knows what has landed under it, so a conflict is for a later look to confirm.
-    let repository = &branch.repository;
-    if work.files != Some(0) {
-        let candidate = repository.candidate(&base, &repository.patch_beyond(&tip, &base, &[])?)?;
-        work.conflicts = Some(candidate.conflicts).filter(Vec::is_empty);
-    }
     if !marked.is_empty() {
         flaw.get_or_insert(with_markers(&marked));
     } else if work.files == Some(0) && branch.has_stash()? {

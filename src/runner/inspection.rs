@@ -7,33 +7,11 @@ use super::hand_in;
 use super::workplace::wanted;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::board::rules::work::Findings;
-use crate::board::work::{Footing, WorkFacts};
+use crate::board::work::Footing;
 use crate::repo::work::{Branch, Part, Repository};
-
-const MOST_CONFLICTS: usize = 10;
 
 /// `searched` is a commit of the base up to which it has not landed.
 pub fn inspect(
-    branch: &mut Branch,
-    order: &WorkOrder,
-    base: &str,
-    searched: Option<&str>,
-) -> io::Result<Findings> {
-    let (mut found, repository) =
-        (bring_up_to_date(branch, order, base, searched)?, &branch.repository);
-    let WorkFacts { files, landed, .. } = &found.work;
-    let tip = found.tip.as_ref().filter(|_| landed.is_none() && *files != Some(0));
-    let candidate = tip.map(|tip| {
-        repository.candidate(base, &repository.patch_beyond(tip, base, &order.landed_under)?)
-    });
-    if let Some(candidate) = candidate {
-        found.work.conflicts =
-            Some(candidate?.conflicts.into_iter().take(MOST_CONFLICTS).collect());
-    }
-    Ok(found)
-}
-
-fn bring_up_to_date(
     branch: &mut Branch,
     order: &WorkOrder,
     base: &str,

@@ -22,7 +22,7 @@ mod tending;
 mod workplace;
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -41,10 +41,10 @@ use crate::board::reads::route::Route;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::client::{Callable, Pool, Target};
 use crate::error::{Code, Result};
-use crate::owner::{Owner, WORK_FOLDER};
+use crate::owner::Owner;
 use crate::project::Project;
 use crate::repo::work::{Layout, Repository};
-use crate::settings::{Paths, Role, Settings};
+use crate::settings::{Role, Settings};
 use crate::text::given;
 use crate::tokens::{Notice, Tokens};
 use dispatch::Dispatcher;
@@ -55,7 +55,6 @@ pub use program::Program;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
 use shell::Shell;
-pub use tending::tend_once;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
 /// For the agent of a run that was just killed.
@@ -119,21 +118,9 @@ pub fn open_repository(
         state: Tokens::of_this_account().folder,
         earlier: Places::of(&project.root).earlier_worktrees(),
         copy,
-        board_files: board_files(project, board),
+        board_files: project.board_files(board),
     };
     Repository::open(&project.checkout, base, layout).map(Arc::new)
-}
-
-/// What their paths start with, in the working tree at hand.
-fn board_files(project: &Project, settings: &Settings) -> Vec<String> {
-    let Paths { data, board, .. } = Paths::new(&project.checkout, settings);
-    let real = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
-    let data = real(data);
-    let folders =
-        [data.join("attachments"), data.join(WORK_FOLDER), project.checkout.join(WORK_FOLDER)];
-    let files = [data.join("board.json"), real(board), data.join("board.edited-")];
-    let folders = folders.into_iter().map(|folder| format!("{}/", folder.display()));
-    folders.chain(files.map(|file| file.display().to_string())).collect()
 }
 
 impl Run {
@@ -188,7 +175,10 @@ impl Run {
             screen.say("No check is set, so nothing tests the work before you see it, or before it lands. Set `run.check` in kanban.yaml.");
         }
         self.gate.listen()?;
-        let attending = self.repository.is_some().then(|| tokio::spawn(self.gate.clone().attend()));
+        let attending = self
+            .repository
+            .is_some()
+            .then(|| tokio::spawn(self.gate.clone().attend(Duration::ZERO)));
         let stopping = self.stopping.clone();
         let outcome = Dispatcher::new(Arc::new(self), screen).run_to_end().await;
         stopping.cancel();

@@ -46,8 +46,6 @@ pub struct Tending {
     pub complaints: Vec<String>,
     /// The last round left a branch out, since another process had it.
     pub was_locked_out: bool,
-    /// Only a run chooses the base of a branch that has none.
-    is_of_run: bool,
 }
 
 impl Tending {
@@ -65,7 +63,6 @@ impl Tending {
             kept,
             complaints,
             was_locked_out: false,
-            is_of_run: true,
         }
     }
 
@@ -88,8 +85,7 @@ impl Tending {
             let with_landed = base != self.base && !self.repository.has_only_advanced(&base)?;
             let request =
                 GetAgenda { worktrees: self.worktrees.iter().cloned().collect(), with_landed };
-            let Agenda { mut watched, closed } = self.gate.board.call(&request).await?;
-            watched.retain(|order| self.is_of_run || order.work.base.is_some());
+            let Agenda { watched, closed } = self.gate.board.call(&request).await?;
             let ids: HashSet<&Id> = watched.iter().map(|order| &order.id).collect();
             self.looks.retain(|id, _| ids.contains(id));
             // Work for another base lands there, and is carried over to that.
@@ -202,15 +198,4 @@ pub async fn look_at(
             .await?;
     }
     Ok(Ok(()))
-}
-
-/// For when no run may be looking after the branches.
-pub async fn tend_once(gate: &Arc<Gate>) -> anyhow::Result<()> {
-    let Agenda { watched, .. } =
-        gate.board.call(&GetAgenda { worktrees: Vec::new(), with_landed: false }).await?;
-    let Some(base) = watched.iter().find_map(|order| order.work.base.as_ref()) else {
-        return Ok(());
-    };
-    let repository = gate.repository(Some(base), &gate.settings()?).await?;
-    Tending { is_of_run: false, ..Tending::new(gate.clone(), repository) }.tend().await
 }

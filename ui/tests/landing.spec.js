@@ -27,7 +27,7 @@ test(
 
     const calls = recordCalls(page)
     await button(pane, 'Accept KAN-1').dblclick()
-    await expect(region(page, 'Landing')).toContainText('It waits for your uncommitted changes in KAN-1.txt')
+    await expect(region(page, 'Landing')).toContainText('It would overwrite KAN-1.txt')
     expect(calls.filter(({ name }) => name === 'ticket::accept').map(({ payload }) => payload.head)).toEqual([
       head,
     ])
@@ -36,10 +36,7 @@ test(
 
     runs.git('clean -f KAN-1.txt')
     await expect(region(pane, 'Work')).toContainText('Landed')
-    await expect(async () => {
-      await button(pane, 'Revert…').click({ timeout: 500 })
-      await expect(page.getByRole('dialog')).toBeVisible({ timeout: 500 })
-    }).toPass()
+    await button(pane, 'Revert…').click()
     await page.getByRole('dialog').getByLabel('Reason').fill('Too slow')
     await button(page.getByRole('dialog'), 'Revert').dblclick()
     await expect(pane).toContainText('has taken its work out of the base again')
@@ -53,10 +50,7 @@ test('a card that is moved to done offers to land it', async ({ page, kanban, ru
   await page.goto('/')
   await card(page, 'KAN-1').getByRole('button').first().press('Shift+ArrowRight')
   await expect(card(page, 'KAN-1')).toContainText('Not in the base')
-  await expect(async () => {
-    await button(page, 'Land it').click({ timeout: 500 })
-    await expect(button(page, 'Land it')).toBeHidden({ timeout: 500 })
-  }).toPass()
+  await button(page, 'Land it').click()
   await expect(card(page, 'KAN-1')).toContainText('Landed')
   expect(runs.git('log --format=%s main')).toBe('One\nStart')
 })

@@ -91,10 +91,6 @@ test('a hand-in whose agent is still there takes no verdict', async ({ page, kan
   await expect(pane.getByRole('button', { name: /^(Accept|Send back)/ })).toHaveCount(0)
   await runs.stop()
   await button(pane, 'Accept KAN-1').click()
-  await expect(card(page, 'KAN-1')).toContainText('Not in the base')
-
-  runs.git(`merge ${(await kanban.get('KAN-1')).work.head}`)
-  await runs.finish('')
   await expect(card(page, 'KAN-1')).toContainText('Landed')
   await expect(pane).toContainText(`found it in the base, at ${runs.git('rev-parse main').slice(0, 10)}`)
 })

@@ -137,9 +137,9 @@ impl<'a> Reader<'a> {
     pub(super) fn wait_in_queue(self, ticket: &'a Ticket) -> Option<String> {
         ticket.acceptance_to_land()?;
         if !self.is_landing(ticket) {
-            return Some(
-                "It is back with an agent, and lands if that leaves its change as it was.".into(),
-            );
+            let why = ticket.landing()?.returned.as_ref().and_then(|id| ticket.comment(id));
+            let why = why.map_or("It is back with an agent of a run.", |comment| &comment.body);
+            return Some(format!("{why} If its change stays as it was, it then lands."));
         }
         let under = self.unaccepted_under(ticket);
         let named = under.iter().take(MOST_NAMED).map(|other| match other.acceptance_to_land() {
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The heads in its history that the base has by other commits, as after a squash.
-    pub(super) fn landed_under(self, ticket: &'a Ticket) -> Vec<String> {
+    pub fn landed_under(self, ticket: &'a Ticket) -> Vec<String> {
         let landed = self.search_under(ticket, |_| true);
         landed.into_iter().filter_map(|other| other.work()?.facts.head.clone()).collect()
     }

@@ -148,8 +148,16 @@ impl WorkView {
 
     /// What a reviewer wants to know first: its size, its check, and whether it merges.
     pub fn fitness(&self) -> impl Iterator<Item = String> {
-        let WorkFacts { conflicts, landed, .. } = &self.facts;
-        let check = match self.check {
+        let merges = self.conflicts.as_ref().map(|files| match &files[..] {
+            [] => "merges cleanly".into(),
+            [file] => format!("conflicts in {file}"),
+            [file, ..] => format!("conflicts in {file} and more"),
+        });
+        self.facts.size().into_iter().chain(self.check_words().map(str::to_owned)).chain(merges)
+    }
+
+    pub fn check_words(&self) -> Option<&'static str> {
+        match self.check {
             Some(CheckOutcome::Passed) if self.flaky => Some("check passed, flaky"),
             Some(CheckOutcome::Passed) => Some("check passed"),
             Some(CheckOutcome::Failed) => Some("check failed"),
@@ -159,14 +167,7 @@ impl WorkView {
                 Some("not checked")
             }
             None => None,
-        };
-        let merges =
-            conflicts.as_ref().filter(|_| landed.is_none()).map(|files| match &files[..] {
-                [] => "merges cleanly".into(),
-                [file] => format!("conflicts in {file}"),
-                [file, ..] => format!("conflicts in {file} and more"),
-            });
-        self.facts.size().into_iter().chain(check.map(str::to_owned)).chain(merges)
+        }
     }
 }
 

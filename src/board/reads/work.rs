@@ -41,6 +41,9 @@ pub struct WorkView {
     /// The check has failed and then passed on the same files.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub flaky: bool,
+    /// Only in the inbox: the first files in which it conflicts with the base; empty if it merges cleanly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conflicts: Option<Vec<String>>,
     /// Who has accepted it, until it has landed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted_by: Option<String>,
@@ -50,6 +53,9 @@ pub struct WorkView {
     /// Why its check or its landing does not go on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waits_for: Option<String>,
+    /// What it waits for is no other ticket and no agent, so a person may have to act.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
     /// After a failed attempt: when the next may start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Stamp>,
@@ -83,6 +89,7 @@ impl<'a> Reader<'a> {
         let retry_at = work.retry_at.filter(|at| *at > self.now);
         let cost = ticket.cost().known().unwrap_or_default();
         let (check, accepted) = (work.landing.check, work.landing.accepted.as_ref());
+        let wait = self.wait_in_queue(ticket);
         Some(Box::new(WorkView {
             state: self.work_state(ticket, work),
             facts,
@@ -91,7 +98,9 @@ impl<'a> Reader<'a> {
             flaky: check.is_some_and(|check| check.flaky),
             accepted_by: accepted.map(|accepted| accepted.by.clone()),
             reverting: accepted.is_some_and(|accepted| accepted.is_revert),
-            waits_for: self.wait_in_queue(ticket).or_else(|| work.landing.hold.clone()),
+            conflicts: None,
+            held: wait.is_none() && work.landing.hold.is_some(),
+            waits_for: wait.or_else(|| work.landing.hold.clone()),
             retry_at,
         }))
     }

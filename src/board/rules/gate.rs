@@ -167,7 +167,7 @@ impl Draft<'_> {
         let (at, work) = (edit.at, edit.ticket.work_mut());
         let (accepted, check) = (work.landing.accepted.take(), work.landing.check);
         work.landing = Landing { check, landed_at: Some(at), ..Landing::default() };
-        (work.failures, work.facts.conflicts) = (0, None);
+        work.failures = 0;
         self.record_changes(edit, EventKind::Updated);
         if let Some(accepted) = accepted.filter(|_| !self.settings.is_finished(&edit.ticket.status))
         {
@@ -211,7 +211,8 @@ impl Draft<'_> {
                 &format!("{words} Its agent has not put that right."),
             );
         }
-        let comment = self.post(&mut edit, format!("{words} An agent takes it from here."), None);
+        let comment =
+            self.post(&mut edit, format!("{words} It goes back to an agent of a run."), None);
         edit.ticket.work_mut().landing.returned = Some(comment.id.clone());
         self.save(edit);
         Ok(())

@@ -38,6 +38,8 @@ pub struct BasePlace {
 pub enum Obstacle {
     Operation(&'static str),
     Edits(Vec<String>),
+    /// Untracked or ignored, where the candidate puts a file.
+    Strangers(Vec<String>),
     Locked(PathBuf),
     /// It is checked out in a tree that is an agent's, or out of reach.
     Elsewhere(PathBuf),
@@ -95,7 +97,11 @@ impl Repository {
             return Ok(Some(Obstacle::Locked(lock)));
         }
         let edits = edits_in_the_way(top, &candidate.files)?;
-        Ok((!edits.is_empty()).then_some(Obstacle::Edits(edits)))
+        if !edits.is_empty() {
+            return Ok(Some(Obstacle::Edits(edits)));
+        }
+        let strangers = strangers_in_the_way(top, &candidate.files);
+        Ok((!strangers.is_empty()).then_some(Obstacle::Strangers(strangers)))
     }
 
     /// The command that is under way, in any tree, and will come back to the branch.
@@ -198,18 +204,25 @@ fn edits_in_the_way(top: &Path, files: &[ChangedFile]) -> io::Result<Vec<String>
     let flags = "status --porcelain -z --no-renames --untracked-files=no --ignore-submodules=all";
     let entries = Git::at(top).entries(flags.split(' '))?;
     let edited: HashSet<&str> = entries.iter().filter_map(|entry| entry.get(3..)).collect();
+    Ok(files.iter().map(|file| file.path.clone()).filter(|path| edited.contains(&**path)).collect())
+}
+
+fn strangers_in_the_way(top: &Path, files: &[ChangedFile]) -> Vec<String> {
     let leaving: HashSet<String> =
         files.iter().filter(|file| file.is_deleted).map(|file| file.path.to_lowercase()).collect();
-    // One that git does not track, ignored or not.
-    let stranger = |file: &ChangedFile| {
-        let mut places = Path::new(&file.path).ancestors().filter(|_| file.is_added);
-        let taken = places
-            .find(|place| top.join(place).symlink_metadata().is_ok_and(|found| !found.is_dir()))?;
-        Some(taken.to_string_lossy().into_owned())
-            .filter(|taken| !leaving.contains(&taken.to_lowercase()))
+    let has_untracked = |folder: &str| {
+        Git::at(top)
+            .ask(["--literal-pathspecs", "ls-files", "--others", "--", folder])
+            .is_ok_and(|found| !found.is_empty())
     };
-    let in_the_way = files.iter().filter_map(|file| {
-        edited.contains(&*file.path).then(|| file.path.clone()).or_else(|| stranger(file))
-    });
-    Ok(in_the_way.unique().collect())
+    let is_taken = |place: &&str, file: &str| match top.join(place).symlink_metadata() {
+        Ok(found) if found.is_dir() => *place == file && has_untracked(file),
+        Ok(_) => !leaving.contains(&place.to_lowercase()),
+        Err(_) => false,
+    };
+    let taken =
+        files.iter().filter(|file| file.is_added).filter_map(|ChangedFile { path, .. }| {
+            Path::new(path).ancestors().filter_map(Path::to_str).find(|place| is_taken(place, path))
+        });
+    taken.unique().map_into().collect()
 }

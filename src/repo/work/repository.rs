@@ -28,6 +28,7 @@ pub fn plain_name(name: &str) -> String {
 }
 
 /// Where a repository's worktrees go, and what they get.
+#[derive(Default)]
 pub struct Layout {
     /// The user's state folder.
     pub state: PathBuf,
@@ -189,6 +190,11 @@ impl Repository {
     /// The latest commit that both have.
     pub fn fork_point(&self, one: &str, other: &str) -> io::Result<Option<String>> {
         self.git.maybe(["merge-base", one, other])
+    }
+
+    /// Whether a run has had the ticket's branch here, which no clone can claim.
+    pub fn knows(&self, ticket: &str) -> bool {
+        self.record_file(ticket).exists()
     }
 
     pub fn tickets_with_worktrees(&self) -> Vec<String> {

@@ -38,7 +38,7 @@ impl Gate {
             case.checker.repository.base_name()
         );
         self.hold(&case.entry, None).await?;
-        self.say(&case.entry, &format!("Checking {what}."));
+        self.say_step(&case.entry, &format!("Checking {what}."));
         case.checker.run_twice(&self.subject(case, tree, &what)?).await
     }
 

@@ -68,6 +68,8 @@ pub struct Gate {
     places: Places,
     /// In which it tells what it does.
     pub lines: broadcast::Sender<String>,
+    /// Those of them that the board does not know of.
+    pub steps: broadcast::Sender<String>,
     /// For each duty: it has had a round, and is in none now.
     is_resting: [AtomicBool; 2],
     memory: Mutex<Memory>,
@@ -104,6 +106,7 @@ impl Gate {
             overrides,
             base,
             lines: broadcast::Sender::new(MOST_UNREAD_LINES),
+            steps: broadcast::Sender::new(MOST_UNREAD_LINES),
             is_resting: Default::default(),
             memory: Mutex::default(),
         };
@@ -157,15 +160,18 @@ impl Gate {
     }
 
     /// Does both duties until it is stopped.
-    pub async fn attend(self: Arc<Self>) {
+    pub async fn attend(self: Arc<Self>, head_start: Duration) {
         let _attendance = self.project.attend();
-        tokio::join!(self.clone().keep(Duty::Checking), self.clone().keep(Duty::Landing));
+        tokio::join!(
+            self.clone().keep(Duty::Checking, head_start),
+            self.clone().keep(Duty::Landing, head_start)
+        );
     }
 
-    /// Does one duty until it is stopped.
-    pub async fn keep(self: Arc<Self>, duty: Duty) {
+    /// Does one duty until it is stopped. Before each round, other processes get `head_start`.
+    pub async fn keep(self: Arc<Self>, duty: Duty, head_start: Duration) {
         let mut changes = self.changes.subscribe();
-        while !self.stopping.is_cancelled() {
+        while self.stopping.run_until_cancelled(sleep(head_start)).await.is_some() {
             changes.mark_unchanged();
             // After an outage, the next round starts from what the board says then.
             let pause = self.round(duty).await.unwrap_or(Some(LOOK_EVERY));
@@ -319,6 +325,11 @@ impl Gate {
 
     fn say(&self, entry: &QueueEntry, words: &str) {
         self.lines.send(format!("{}: {words}", entry.order.key)).ok();
+    }
+
+    fn say_step(&self, entry: &QueueEntry, words: &str) {
+        self.steps.send(format!("{}: {words}", entry.order.key)).ok();
+        self.say(entry, words);
     }
 
     fn memory(&self) -> MutexGuard<'_, Memory> {

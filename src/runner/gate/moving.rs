@@ -173,7 +173,7 @@ async fn finish(
             },
         )
         .await?;
-    kept.inspect(|cause| gate.say(entry, &format!("Its branch stays: {cause}")));
+    kept.inspect(|cause| gate.say_step(entry, &format!("Its branch stays: {cause}")));
     Ok(is_taken)
 }
 
@@ -206,6 +206,10 @@ pub fn obstacle(
         Obstacle::Operation(command) => format!("It waits for the git {command} on {base} to end."),
         Obstacle::Edits(files) => format!(
             "It waits for your uncommitted changes in {}. Commit or stash them.",
+            named(&files)
+        ),
+        Obstacle::Strangers(files) => format!(
+            "It would overwrite {}, which git does not track. Move that away.",
             named(&files)
         ),
         Obstacle::Locked(lock) => format!(

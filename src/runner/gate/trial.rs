@@ -54,7 +54,7 @@ impl Gate {
             None => {
                 let here = Checkout::around(&project::working_folder()?)?
                     .context("this folder is in no git repository")?;
-                repo::current_commit(&here.top)
+                repo::commit_of(&here.top, "HEAD")
                     .map(|commit| repository.snapshot(&here.top, &commit))
                     .transpose()?
             }

@@ -23,7 +23,7 @@ fn a_hand_in_counts_once_the_agent_has_gone_and_later_commits_are_a_new_head() {
     run.wait_for_log("Handed in");
     let work = json!({
         "state": "ready_for_review", "branch": "kanban/KAN-1", "base": "main", "head": night.tip("KAN-1"),
-        "files": 1, "added": 2, "removed": 0, "conflicts": [], "change": night.work("KAN-1")["change"],
+        "files": 1, "added": 2, "removed": 0, "change": night.work("KAN-1")["change"],
     });
     assert_eq!((night.work("KAN-1"), night.review_queue()), (work, vec!["KAN-1".into()]));
 

@@ -73,7 +73,8 @@ fn work_in_review_keeps_its_head_when_what_it_stands_on_lands() {
     let head = night.tip("KAN-2");
     night.board.run(&["accept", "1"]).success();
     night.once(&[]).success();
-    assert_eq!((night.tip("KAN-2"), &night.work("KAN-2")["conflicts"]), (head, &json!([])));
+    assert_eq!(night.tip("KAN-2"), head);
+    assert!(night.board.run(&["inbox"]).success().contains("merges cleanly"));
     night.board.run(&["reject", "2", "More"]).success();
     night.once(&[]).success();
     night.board.run(&["accept", "2"]).success();
@@ -88,7 +89,13 @@ fn a_repair_lands_on_the_first_acceptance_only_if_the_change_is_the_same() {
     night.shell("echo first > a.txt; git add a.txt; git commit -qm First");
     (0..3).for_each(|_| night.add(json!({})));
     night.once(&[]).success();
-    assert_eq!(night.board.run(&["accept", "1", "2"]).code, Some(1));
+    let bounced = night.board.run(&["accept", "1", "2"]);
+    assert!(
+        bounced.code == Some(1)
+            && bounced.stderr.contains("KAN-2: This conflicts with main in `a.txt`"),
+        "{bounced}"
+    );
+    assert!(!night.board.run(&["inbox"]).success().contains("merges cleanly"));
     night.once(&[]).success();
     assert!(
         night

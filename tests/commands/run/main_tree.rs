@@ -22,7 +22,7 @@ fn edits_stay_and_one_in_the_way_holds_up_only_its_ticket() {
         git config merge.autoStash true; git config branch.main.mergeOptions --squash");
     let before = night.git("status --porcelain");
     night.waits("1", "uncommitted changes in `agent.sh`");
-    night.waits("2", "uncommitted changes in `data/x`");
+    night.waits("2", "would overwrite `data/x`");
     night.board.run(&["accept", "3"]).success();
     assert_eq!(
         (night.git("status --porcelain"), &*night.board.project.read("data/x")),

@@ -7,7 +7,7 @@ import { isSame } from '../lib/shapes'
 import { Store } from '../lib/store'
 import { type Filters, filterArguments, isFiltered } from './filters'
 import { lanesAffected, staysInPlace } from './impact'
-import { applyMove, type Lane, locate, type Move } from './lanes'
+import { applyMove, type Lane, locate, type Move, withEachCardOnce } from './lanes'
 import { doneSince, showsOlder } from './older-work'
 
 /** Rows fetched beyond those on screen, at each end. */
@@ -208,8 +208,7 @@ export class BoardStore extends Store<Loaded<BoardView>> {
       this.syncSoon()
       return
     }
-    view.lanes = view.lanes
-      .map((lane) => fresh.find(({ id }) => id === lane.id) ?? lane)
+    view.lanes = withEachCardOnce(view.lanes.map((lane) => fresh.find(({ id }) => id === lane.id) ?? lane))
       .filter((lane) => !lane.unconfigured || lane.total > 0 || isFiltered(view.filters))
   }
 

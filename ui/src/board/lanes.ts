@@ -89,3 +89,16 @@ export function stepFrom(lanes: Lane[], id: string, direction: Direction): Place
   const neighbour = rowAt(lane, index + (direction === 'up' ? -1 : 1))
   return neighbour && { status: lane.id, [direction === 'up' ? 'before_id' : 'after_id']: neighbour.id }
 }
+
+/** Lanes are read one by one, so a card that moves meanwhile can be in two. Its latest version counts. */
+export function withEachCardOnce(lanes: Lane[]): Lane[] {
+  const latest = new Map<string, Row>()
+  for (const row of lanes.flatMap(({ rows }) => rows)) {
+    if (row.updated_at >= (latest.get(row.id)?.updated_at ?? '')) latest.set(row.id, row)
+  }
+  return lanes.map((lane) => {
+    const rows = lane.rows.filter((row) => latest.get(row.id) === row)
+    const gone = lane.rows.length - rows.length
+    return gone === 0 ? lane : { ...lane, rows, total: lane.total - gone }
+  })
+}

@@ -23,9 +23,8 @@ export function StateChip({ work }: { work: Work }) {
   const badge = work.state && BADGES[work.state]
   if (!badge) return null
   const revert = work.reverting && { icon: Undo2, children: 'Reverting' }
-  const isInGate = work.state === 'checking' || work.state === 'landing'
   const held: Partial<ChipProps> =
-    isInGate && work.waits_for
+    work.held
       ? { tone: 'warn', icon: Hourglass, children: 'Held up', meaning: `Held up: ${work.waits_for}` }
       : {}
   return <Chip {...badge} {...revert} {...held} />

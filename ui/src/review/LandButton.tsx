@@ -15,7 +15,7 @@ interface LandButtonProps {
 export function LandButton({ ticket, action, isUnattended }: LandButtonProps) {
   const { api } = useRuntime()
   const { key, work } = ticket
-  const isHeld = work?.state === 'landing' && (!!work.waits_for || !!isUnattended)
+  const isHeld = work?.state === 'landing' && (!!work.held || (!!isUnattended && !work.waits_for))
   if (work?.state !== 'unlanded' && !isHeld) return null
   return (
     <RowButton

@@ -27,8 +27,8 @@ function checkText({ check, flaky, state, head, files }: Work): string | undefin
   return head && files !== 0 && state !== 'checking' && state !== 'landing' ? 'not checked' : undefined
 }
 
-function mergeText({ conflicts, landed }: Work): string | undefined {
-  if (!conflicts || landed) return undefined
+function mergeText({ conflicts }: Work): string | undefined {
+  if (!conflicts) return undefined
   const [file, other] = conflicts
   return file === undefined ? 'merges cleanly' : `conflicts in ${file}${other ? ' and more' : ''}`
 }
