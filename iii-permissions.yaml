@@ -18,6 +18,12 @@ rules:
   - '!kanban::mention::get'
   - '!kanban::mention::search'
   - '!kanban::on-config-change'
+  - '!kanban::runner::pause'
+  - '!kanban::runner::report'
+  - '!kanban::runner::resume'
+  - '!kanban::runner::start'
+  - '!kanban::runner::stop'
+  - '!kanban::runner::watch'
   - '!kanban::ticket::delete'
   - '!kanban::ticket::land'
   - '!kanban::ticket::redact'
@@ -49,6 +55,7 @@ rules:
   - kanban::decision::ask
   - kanban::decision::list
   - kanban::decision::withdraw
+  - kanban::runner::list
   - kanban::ticket::accept
   - kanban::ticket::brief
   - kanban::ticket::claim

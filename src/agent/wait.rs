@@ -136,7 +136,11 @@ async fn called_back(client: &mut Client, news: Vec<NewsItem>) -> Result<WakeCau
 
 async fn idle(client: &mut Client, awaited: &Awaited) -> Result<WakeCause> {
     let table = client.call(&Progress { limit: Some(1), ..Progress::default() }).await?;
-    let request = GetReadiness { actor: awaited.actor.clone(), route: awaited.route.clone() };
+    let request = GetReadiness {
+        actor: awaited.actor.clone(),
+        profiles: Vec::new(),
+        route: awaited.route.clone(),
+    };
     let Readiness { held_back, full, .. } = client.call(&request).await?;
     let stuck = table.stuck.unwrap_or_default();
     Ok(WakeCause::Idle { code: "IDLE_TIMEOUT", ticket: (), stuck, held_back, full })

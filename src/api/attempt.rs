@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ticket::written;
+use crate::board::cost::Cost;
 use crate::board::reads::run_queue::{Stand, WorkOrder};
 use crate::board::reads::view::{TicketDetail, TicketPayload};
-use crate::board::rules::attempts::{EndAttempt, Start, StartAttempt, StopAttempt};
+use crate::board::rules::attempts::{EndAttempt, Start, StartAttempt, StopAttempt, Waits};
 use crate::board::rules::retries::Forgive;
 use crate::board::work::{Attempt, machine_of};
-use crate::board::{Draft, Id, Slot, Stamp};
+use crate::board::{Draft, Id, Slot};
 use crate::error::{Error, Result};
 use crate::store::Snapshot;
 
@@ -46,8 +47,8 @@ pub fn stop(
 pub struct Started {
     /// Null if no agent can start now.
     pub assignment: Option<Assignment>,
-    /// The end of the first pause that a ticket waits for.
-    pub next_retry: Option<Stamp>,
+    #[serde(flatten)]
+    pub waits: Waits,
     /// The attempts that are open on this machine.
     pub running: usize,
 }
@@ -58,24 +59,27 @@ pub struct Assignment {
     pub attempt: Attempt,
     /// The one before it.
     pub previous: Option<Attempt>,
+    /// What counts against the ticket's budget so far.
+    pub charged: Cost,
 }
 
 pub fn start(draft: &mut Draft<'_>, request: &StartAttempt) -> Result<Started> {
-    let (assignment, next_retry) = match draft.start_attempt(request)? {
+    let (assignment, waits) = match draft.start_attempt(request)? {
         Start::On(slot) => {
             let (reader, ticket) = (draft.reader(), &draft.reader().board[slot]);
             let previous =
                 ticket.attempts().iter().rfind(|attempt| attempt.ending.is_some()).cloned();
             let attempt = attempt_of(draft, slot, &request.attempt)?;
-            (Some(Assignment { order: reader.work_order(ticket), attempt, previous }), None)
+            let (order, charged) = (reader.work_order(ticket), ticket.charged());
+            (Some(Assignment { order, attempt, previous, charged }), Waits::default())
         }
-        Start::Nothing(next_retry) => (None, next_retry),
+        Start::Nothing(waits) => (None, waits),
     };
     let open = draft.reader().board.open_attempts();
     let running = open
         .filter(|(_, attempt)| machine_of(&attempt.runner) == machine_of(&request.runner))
         .count();
-    Ok(Started { assignment, next_retry, running })
+    Ok(Started { assignment, waits, running })
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

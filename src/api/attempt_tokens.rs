@@ -52,7 +52,7 @@ impl Service {
             exit: Exit::Lost,
             words: "The agent ended with its run.".into(),
             findings: None,
-            usage: Default::default(),
+            usage: self.roster.usage(&attempt.id),
         });
         for ending in endings.collect_vec() {
             // One that is refused now is tried again at the next look.

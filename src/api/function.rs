@@ -84,6 +84,7 @@ pub struct Function {
     signature: OnceLock<Signature>,
     forbidden_alias: Option<&'static str>,
     is_idempotent: bool,
+    is_for_owner: bool,
 }
 
 /// A write's own arguments, and those that all writes share.
@@ -188,6 +189,7 @@ impl Function {
             signature: OnceLock::new(),
             forbidden_alias: None,
             is_idempotent: false,
+            is_for_owner: false,
         }
     }
 
@@ -213,6 +215,11 @@ impl Function {
         Self { is_idempotent: true, ..self }
     }
 
+    /// It starts a program under the owner's account.
+    pub fn for_owner(self) -> Self {
+        Self { is_for_owner: true, ..self }
+    }
+
     pub fn without_alias(self, alias: &'static str) -> Self {
         Self { forbidden_alias: Some(alias), ..self }
     }
@@ -221,7 +228,7 @@ impl Function {
     pub fn is_repeatable(&self, payload: &Value) -> bool {
         match self.kind {
             Kind::Read(_) | Kind::Scan(_) => true,
-            // The one that writes is for people.
+            // Those that change something are for people.
             Kind::Async(_) => self.audience != Audience::People,
             Kind::Write(_) | Kind::Staged(_) => {
                 self.is_idempotent || self.takes_key() && payload["idempotency_key"].is_string()
@@ -269,6 +276,11 @@ impl Function {
 
     /// Reads the arguments, unless the caller may not send them.
     pub(super) fn admit(&self, caller: &Caller, mut payload: Value) -> Result<Arguments> {
+        if self.is_for_owner && !matches!(caller, Caller::Owner) {
+            let problem =
+                format!("only the board's owner may call {}, through `kanban serve`", self.id);
+            return Err(Error::forbidden(problem));
+        }
         let Some(Permit { actor, .. }) = caller.permit() else {
             return self.signature().read(payload);
         };

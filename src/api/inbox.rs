@@ -1,14 +1,17 @@
 //! `kanban::board::inbox` and `kanban::board::readiness`
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::decision;
+use super::{Service, decision};
 use crate::board::merge::loss::Missing;
 use crate::board::reads::ANY_AGENT;
 use crate::board::reads::held_back::Readiness;
 use crate::board::reads::inbox::InboxTickets;
 use crate::board::reads::route::Route;
+use crate::board::reads::runs::Runs;
 use crate::error::Result;
 use crate::project::Project;
 use crate::store::Snapshot;
@@ -31,15 +34,23 @@ pub struct Inbox {
     pub unconfigured: Vec<String>,
     /// For a run, which counts a blocker in review as met.
     pub readiness: Readiness,
+    /// A hold that needs a person counts in total.
+    pub runs: Runs,
 }
 
-pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
+pub async fn inbox(service: Arc<Service>, request: GetInbox) -> Result<Inbox> {
+    let own = service.clone();
+    service.scan(move |snapshot| gather(snapshot, own.roster.runs(snapshot), request)).await
+}
+
+fn gather(snapshot: &Snapshot, runs: Runs, request: GetInbox) -> Result<Inbox> {
     let (reader, limit) = (snapshot.reader(), request.limit.or(Some(50)));
     let open = decision::List { open: Some(true), limit, ..Default::default() };
+    let (profiles, route) = (runs.profiles(), Route { stack: true, ..Route::default() });
     let is_attended =
         || Project::at(&snapshot.state.paths.root).is_ok_and(|project| project.is_attended());
-    #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut tickets = reader.inbox(super::most(limit), is_attended);
+    let mut tickets = reader.inbox(super::most(limit), &profiles, is_attended);
+    tickets.total += runs.awaiting_person().count();
     #[cfg(unix)]
     super::merges::fill_in(snapshot, &mut tickets);
     Ok(Inbox {
@@ -51,7 +62,8 @@ pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
             .filter(|status| !reader.settings.has_column(status))
             .map(str::to_owned)
             .collect(),
-        readiness: reader.readiness(Some(ANY_AGENT), &Route { stack: true, ..Route::default() })?,
+        readiness: reader.readiness(Some(ANY_AGENT), &profiles, &route)?,
+        runs,
     })
 }
 
@@ -59,10 +71,17 @@ pub fn inbox(snapshot: &Snapshot, request: GetInbox) -> Result<Inbox> {
 pub struct GetReadiness {
     /// Who would claim: tickets assigned to this actor are ready too. Default: any agent.
     pub actor: Option<String>,
+    /// For a run: its profiles, whose tickets are ready too.
+    #[serde(default)]
+    pub profiles: Vec<String>,
     #[serde(flatten)]
     pub route: Route,
 }
 
 pub fn readiness(snapshot: &Snapshot, request: GetReadiness) -> Result<Readiness> {
-    snapshot.reader().readiness(given(&request.actor).or(Some(ANY_AGENT)), &request.route)
+    snapshot.reader().readiness(
+        given(&request.actor).or(Some(ANY_AGENT)),
+        &request.profiles,
+        &request.route,
+    )
 }

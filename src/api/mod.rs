@@ -21,6 +21,7 @@ mod mention;
 mod merges;
 pub mod recovery;
 pub mod redaction;
+pub mod runner;
 pub mod size;
 mod table;
 pub mod ticket;
@@ -73,6 +74,9 @@ pub struct Service {
     landing_way: FindWay,
     front_end: Arc<dyn FrontEnd>,
     tokens: Tokens,
+    roster: runner::Roster,
+    /// Held while a run is being started.
+    starting: tokio::sync::Mutex<()>,
     calls: TaskTracker,
     /// Held during a reload, so that an older value cannot overtake a newer one.
     reloading: tokio::sync::Mutex<()>,
@@ -84,6 +88,8 @@ impl Service {
     pub fn new(store: Store, hub: Arc<Hub>, front_end: Arc<dyn FrontEnd>, tokens: Tokens) -> Self {
         let root = store.peek().state.paths.root.clone();
         Self {
+            roster: runner::Roster::open(tokens.clone(), &root),
+            starting: tokio::sync::Mutex::default(),
             landing_way: Arc::new(move |work| landing::way(&root, work)),
             store,
             hub,

@@ -8,7 +8,8 @@ use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, attempt, batch, board, column, comment, config,
-    decision, exchange, inbox, mention, recovery, redaction, ticket, triggers, ui, undo, work,
+    decision, exchange, inbox, mention, recovery, redaction, runner, ticket, triggers, ui, undo,
+    work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
@@ -33,6 +34,7 @@ use crate::board::rules::undo::Undo;
 use crate::board::rules::update::Update;
 use crate::board::rules::verdicts::{Accept, Reject};
 use crate::board::rules::work::ReportWork;
+use crate::board::run_report::Steering;
 use crate::error::{Code, Error, Result};
 use crate::events::filter::Trigger;
 use crate::text;
@@ -109,9 +111,10 @@ table! {
              kanban::activity::feed to follow what happens next.",
         );
     Agents "kanban::board::inbox": inbox::GetInbox => inbox::Inbox =
-        scan(inbox::inbox).described(
+        asynchronous(inbox::inbox).described(
             "All that waits for a person: open questions, work in review or on its way into the \
-             base, what is stuck or stalled, proposals and overdue tickets. A ticket is in one of the lists at most.",
+             base, what is stuck or stalled, proposals and overdue tickets, and how the runs stand. \
+             A ticket is in one of the lists at most.",
         );
     Agents "kanban::board::readiness": inbox::GetReadiness => Readiness =
         scan(inbox::readiness).described(
@@ -296,6 +299,28 @@ table! {
         read(work::order).described(
             "A ticket's branch, head and base, and the other tickets' commits that it has to be built on.",
         );
+    Agents "kanban::runner::list": runner::List => runner::Listed =
+        asynchronous(runner::list).described(
+            "The runs that are at work, each with its slots, holds, budget and cost, and what it \
+             has handed in. With none, the last one and why it ended.",
+        );
+    People "kanban::runner::pause": runner::Pause => runner::Steered =
+        asynchronous(runner::pause).described("Have a run start no further agent. Those at work go on.");
+    People "kanban::runner::resume": runner::Resume => runner::Steered =
+        asynchronous(runner::resume).described(
+            "End a run's pause or drain, and have it try again the hosts that it holds for a limit \
+             or a login.",
+        );
+    People "kanban::runner::stop": runner::Stop => runner::Steered =
+        asynchronous(runner::stop).described(
+            "End a run. Its agents are stopped and their tickets are ready again, or with drain \
+             they finish first.",
+        );
+    People "kanban::runner::start": runner::Start => runner::Steered =
+        asynchronous(runner::start).for_owner().described(
+            "Start the run that kanban.yaml describes, as `kanban run --detach` does. Only the \
+             owner may, and not through an engine.",
+        );
     Agents "kanban::batch": batch::Batch => batch::BatchReply =
         staged(batch::plan, batch::run).described(
             "Make up to 1,000 writes as one commit: all of them, or none and an error that names \
@@ -348,6 +373,12 @@ table! {
         alone(attempt::end).idempotent().described("Ends an attempt: pins its hand-in, or applies the retry rule.");
     Internal "kanban::attempt::forgive": Forgive => attempt::Done =
         alone(attempt::forgive).idempotent().described("Takes back the failures that a run's broken command caused.");
+    Internal "kanban::runner::report": runner::Report => attempt::Done =
+        asynchronous(runner::report).described("Takes a run's sign of life, with all that it knows of itself.")
+        .with_metadata(json!({ "trace_hidden": true }));
+    Internal "kanban::runner::watch": runner::Watch => Steering =
+        asynchronous(runner::watch).described("Waits until a run is to pause, resume or stop.")
+        .with_metadata(json!({ "trace_hidden": true }));
     Internal "kanban::work::upcoming": work::GetUpcoming => work::Upcoming =
         scan(work::upcoming).described("The tickets on which a run would start agents, in order.");
     Internal "kanban::work::agenda": work::GetAgenda => work::Agenda =

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempt::Done;
 use crate::board::reads::landing::Queue;
-use crate::board::reads::route::Route;
-use crate::board::reads::run_queue::WorkOrder;
+use crate::board::reads::run_queue::{Scope, WorkOrder};
 use crate::board::rules::gate::ReportStep;
 use crate::board::rules::work::ReportWork;
 use crate::board::{Draft, Id};
@@ -16,21 +15,30 @@ use crate::store::Snapshot;
 const MOST_UPCOMING: usize = 100;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct GetUpcoming {
-    #[serde(flatten)]
-    pub route: Route,
-}
+#[serde(transparent)]
+pub struct GetUpcoming(pub Scope);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Upcoming {
-    pub orders: Vec<WorkOrder>,
+    pub orders: Vec<RoutedOrder>,
 }
 
-pub fn upcoming(snapshot: &Snapshot, request: GetUpcoming) -> Result<Upcoming> {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct RoutedOrder {
+    #[serde(flatten)]
+    pub order: WorkOrder,
+    pub agent: String,
+}
+
+pub fn upcoming(snapshot: &Snapshot, GetUpcoming(scope): GetUpcoming) -> Result<Upcoming> {
     let reader = snapshot.reader();
     let most = if snapshot.state.missing.is_some() { 0 } else { MOST_UPCOMING };
-    let slots = reader.startable(&request.route)?.take(most);
-    Ok(Upcoming { orders: slots.map(|slot| reader.work_order(&reader.board[slot])).collect() })
+    let orders = reader.startable(&scope)?.filter_map(|(slot, agent)| {
+        let ticket = &reader.board[slot];
+        let is_affordable = scope.ticket_budget.reached_by(ticket.charged()).is_none();
+        is_affordable.then(|| RoutedOrder { order: reader.work_order(ticket), agent: agent.into() })
+    });
+    Ok(Upcoming { orders: orders.take(most).collect() })
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

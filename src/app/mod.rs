@@ -53,6 +53,8 @@ pub async fn open(site: Site, stored_settings: &Value) -> Result<Arc<Service>> {
         tokio::task::spawn_blocking(move || Store::open(&root, settings, &owner, clock, listener));
     let store = store.await.map_err(Error::internal)??;
     let service = Arc::new(Service::new(store, hub, front_end, tokens));
+    // So that no first reply has an agent at work that ended with its machine.
+    service.end_lost_attempts().await;
     let indexing = keep_text_indexed(service.clone());
     tokio::spawn(service.stopping.clone().run_until_cancelled_owned(indexing));
     let watching = watch_attempts(service.clone());

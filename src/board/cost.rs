@@ -1,4 +1,4 @@
-//! What attempts have cost, and how much they may. Money is only ever what a host has reported.
+//! What attempts have cost. Money is only ever what a host has reported.
 
 use std::fmt;
 use std::iter::Sum;

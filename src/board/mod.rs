@@ -5,6 +5,7 @@
 //! by dropping its copy. [`Reader`] reads a board and [`Draft`] changes one.
 
 pub mod attachment;
+pub mod budget;
 pub mod cost;
 mod cycles;
 pub mod differences;
@@ -23,6 +24,7 @@ mod milestones;
 mod names;
 pub mod reads;
 pub mod rules;
+pub mod run_report;
 mod search;
 pub mod secret;
 mod slots;

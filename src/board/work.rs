@@ -17,9 +17,9 @@ pub const BRANCH_PREFIX: &str = "kanban/";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Attempt {
     pub id: Id,
-    /// The run that started it: its machine, a slash, and its process.
+    /// The run that started it: its machine, a slash, and a name of its own.
     pub runner: String,
-    /// The program.
+    /// The profile, or else the program.
     pub agent: String,
     pub role: AttemptRole,
     /// The name under which it works.
@@ -132,6 +132,12 @@ pub struct Work {
     pub earlier_attempts: usize,
     #[serde(skip_serializing_if = "Cost::is_nothing")]
     pub earlier_cost: Cost,
+    /// Its cost when a person was last asked for more. Its budget counts from there.
+    #[serde(skip_serializing_if = "Cost::is_nothing")]
+    pub cost_when_asked: Cost,
+    /// The profile that it was assigned to when a slot took it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
     /// How many tickets agents have made ready in its wake.
     #[serde(skip_serializing_if = "is_zero")]
     pub made_ready: usize,
@@ -176,6 +182,13 @@ impl Ticket {
 
     pub fn open_attempt(&self) -> Option<&Attempt> {
         self.attempts().iter().rfind(|attempt| attempt.ending.is_none())
+    }
+
+    /// Its last attempt ended at a limit or a login, and no other agent has taken it since.
+    pub fn awaits_host(&self) -> bool {
+        let ending = self.attempts().last().and_then(|last| last.ending);
+        matches!(ending, Some(Ending::Limited | Ending::LoggedOut))
+            && self.assignee.as_deref() == self.kept_profile()
     }
 
     /// A run of 0.3.0 stored no attempts, and left only its slot's name and a ref.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::print::aligned_text::{FAINT, HELD_UP, KEY, STRONG};
 use super::print::page::{PLAIN, Page};
-use super::print::{output, rows, times};
+use super::print::{output, rows, runs, times};
 use super::shown;
 use crate::api::decision;
 use crate::api::inbox::{GetInbox, Inbox};
@@ -38,8 +38,10 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if options.json {
         return Ok(output::json(&inbox)?);
     }
-    let (Inbox { missing, questions, tickets, unconfigured, readiness }, mut page) =
+    let (Inbox { missing, questions, tickets, unconfigured, readiness, runs }, mut page) =
         (inbox, Page::new());
+    let mut opening = Page::new();
+    let is_run_in_need = runs::opening(&mut opening, &runs);
     if let Some(missing) = missing {
         page.heading("Missing writes");
         page.entry("  ", PLAIN, &missing.notice(), HELD_UP);
@@ -63,7 +65,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     section(&mut page, "Stuck", None, (tickets.stuck.len(), tickets.stuck_total), |page| {
         tickets.stuck.iter().for_each(|root| page.entry("  ", PLAIN, &root.to_string(), PLAIN));
     });
-    if page.is_empty() && tickets.total == 0 {
+    if page.is_empty() && tickets.total == 0 && !is_run_in_need {
         page.prose(0, "Nothing needs you.");
     }
     let advice =
@@ -85,7 +87,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
             .iter()
             .for_each(|group| page.entry("  ", PLAIN, &group.to_string(), PLAIN));
     }
-    Ok(page.print()?)
+    Ok(opening.followed_by(page).print()?)
 }
 
 fn section(

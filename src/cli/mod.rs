@@ -10,6 +10,8 @@ mod call;
 mod check;
 mod comment;
 mod completions;
+#[cfg(unix)]
+mod detached_run;
 mod edit;
 mod export;
 mod following;

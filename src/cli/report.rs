@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::print::{output, times};
 use crate::api::ticket::List;
-use crate::board::reads::metrics::{Metrics, Percentiles};
+use crate::board::cost::Cost;
+use crate::board::reads::metrics::{Metrics, Percentiles, ProfileFigures};
 use crate::board::reads::metrics::{Period, Survey};
 use crate::board::reads::route::Route;
 use crate::board::reads::sort::Sort;
@@ -89,6 +90,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         lines.extend(alone.into_iter().map(item));
     }
     lines.extend(flow(&metrics));
+    lines.extend(agents(&metrics));
     Ok(output::line(lines.join("\n"))?)
 }
 
@@ -118,6 +120,29 @@ fn flow(metrics: &Metrics) -> Vec<String> {
         }
     }
     lines
+}
+
+fn agents(Metrics { cost, profiles, .. }: &Metrics) -> Vec<String> {
+    if profiles.is_empty() {
+        return Vec::new();
+    }
+    let shown = |cost: &Cost| cost.known().map_or("not reported".into(), |cost| cost.to_string());
+    let row = |figures: &ProfileFigures| {
+        let ProfileFigures { attempts, reviewed, accepted_first, landed, .. } = figures;
+        let share = (100 * accepted_first + reviewed / 2).checked_div(*reviewed);
+        let share =
+            share.map_or("-".into(), |share| format!("{share}% ({accepted_first} of {reviewed})"));
+        let each = if *landed > 0 { shown(&figures.cost_per_landed) } else { "-".into() };
+        let (name, cost) = (literal(&figures.profile).replace('|', "\\|"), shown(&figures.cost));
+        format!("| {name} | {attempts} | {cost} | {share} | {landed} | {each} |")
+    };
+    let head = format!(
+        "\n## Agents\n\nCost: {}\n\n\
+         | Profile | Attempts | Cost | Accepted at first review | Landed | Cost of a landed ticket |\n\
+         |---|---|---|---|---|---|",
+        shown(cost)
+    );
+    [head].into_iter().chain(profiles.iter().map(row)).collect()
 }
 
 /// One line of Markdown that shows the text as it is. Only simple code spans stay markup.

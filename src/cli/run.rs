@@ -1,17 +1,21 @@
 //! `kanban run`
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
 
+use super::detached_run;
+use super::input::budget_flags::BudgetFlags;
 use super::input::gate_flags::GateFlags;
 use super::input::narrowing::Narrowing;
 use super::print::aligned_text::{self, Cell};
 use super::print::output;
 use super::print::run_lines::RunLines;
+use crate::api::work::RoutedOrder;
 use crate::client::Target;
-use crate::runner::{self, MOST_AGENTS, Orders, Program, Run, RunSettings};
+use crate::runner::{self, Crew, MOST_AGENTS, Orders, Places, Run, RunSettings};
 use crate::text::{duration, printable};
 use crate::{setup, tokens};
 
@@ -54,16 +58,41 @@ pub struct Options {
     /// Show what would start now, and start nothing
     #[arg(long)]
     dry_run: bool,
+    /// Go on in the background, also after this terminal is closed
+    #[arg(long, conflicts_with = "dry_run")]
+    detach: bool,
+    /// Set by --detach, for the process that it starts
+    #[arg(long, hide = true)]
+    detached: bool,
+    /// End the project's runs on this machine, and start none
+    #[arg(long, conflicts_with_all = ["agent", "command", "once", "dry_run", "detach"])]
+    stop: bool,
+    /// With --stop: let the agents at work finish first
+    #[arg(long, requires = "stop")]
+    drain: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
     #[command(flatten)]
     gate: GateFlags,
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     tokens::expect_no_attempt("run")?;
+    if options.stop {
+        return detached_run::stop(options.drain, target).await;
+    }
     let project = target.project()?;
+    let places = Places::of(&project.root);
+    if options.detach {
+        return detached_run::launch(&places.run_log());
+    }
     let stored = RunSettings::of(&project.root)?;
-    let program = Program::find(stored.profile(options.agent.as_deref(), options.command)?)?;
-    output::warnings(&[stored.warnings, setup::leftover_grants(&project.checkout)].concat());
+    let crew = stored.crew(options.agent.as_deref(), options.command)?;
+    let budget = options.budget.over(stored.budget);
+    output::warnings(
+        &[stored.warnings, crew.warnings(budget), setup::leftover_grants(&project.checkout)]
+            .concat(),
+    );
     let mut agents = options.agents.or(stored.agents.filter(|_| !options.no_worktree)).unwrap_or(1);
     if let Some((limit, allowed)) = runner::make_room(agents) {
         output::warnings(&[format!(
@@ -74,6 +103,8 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let orders = Orders {
         agents,
         route: options.narrowing.route(!options.no_stack),
+        routing: crew.routing.clone(),
+        budget,
         base: options.base.or(stored.base),
         overrides: options.gate.overrides(),
         no_worktree: options.no_worktree,
@@ -83,27 +114,33 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         linger: options.linger.or(stored.linger).unwrap_or(Duration::from_secs(30)),
         once: options.once,
     };
-    let run = Run::open(orders, program, target).await?;
+    let run = Run::open(orders, target).await?;
     if options.dry_run {
-        preview(&run, agents.into()).await
-    } else {
-        run.work(Box::new(RunLines::new(agents.into()))).await
+        return preview(&run, &crew, agents.into()).await;
     }
+    let log = options.detached.then(|| places.create().map(|()| places.run_log())).transpose()?;
+    run.work(crew, Arc::new(RunLines::new(agents.into(), log))).await
 }
 
-async fn preview(run: &Run, agents: usize) -> anyhow::Result<()> {
+async fn preview(run: &Run, crew: &Crew, agents: usize) -> anyhow::Result<()> {
     let upcoming = run.upcoming().await?;
     run.about_base().iter().try_for_each(|line| output::line(printable::line(line)))?;
     if upcoming.is_empty() {
         let reasons = run.explain_idleness().await?;
         return Ok(reasons.iter().try_for_each(|line| output::line(printable::line(line)))?);
     }
-    printable::remark(format_args!("Would run {} on:", run.program.path.display()));
-    let lines = upcoming.iter().enumerate().map(|(place, (order, branch))| {
-        let when = if place < agents { "now" } else { "next" };
-        [when, &order.key, branch.as_deref().unwrap_or("in place"), &order.title]
-            .map(Cell::new)
-            .into()
+    let program = |name: &str| crew.member(name).and_then(|member| member.program.as_ref().ok());
+    let is_routed = upcoming.iter().any(|(routed, _)| routed.agent != crew.routing.agent);
+    match program(&crew.routing.agent).filter(|_| !is_routed) {
+        Some(own) => printable::remark(format_args!("Would run {} on:", own.path.display())),
+        None => printable::remark(format_args!("Would run:")),
+    }
+    let mut turns = (0..).map(|place| if place < agents { "now" } else { "next" });
+    let lines = upcoming.iter().map(|(RoutedOrder { order, agent }, branch)| {
+        let when = program(agent).and_then(|_| turns.next()).unwrap_or("held");
+        let cells = [when, &order.key, branch.as_deref().unwrap_or("in place")].into_iter();
+        let cells = cells.chain(is_routed.then_some(agent.as_str())).chain([order.title.as_str()]);
+        cells.map(Cell::new).collect()
     });
-    Ok(aligned_text::print_fitted(lines.collect(), 3)?)
+    Ok(aligned_text::print_fitted(lines.collect(), 3 + usize::from(is_routed))?)
 }

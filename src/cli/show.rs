@@ -10,7 +10,7 @@ use crate::api::attempt;
 use crate::api::ticket::GetReply;
 use crate::api::ticket::{Get, List};
 use crate::board::reads::sort::Sort;
-use crate::board::reads::view::{FullTicket, LinkedTicket};
+use crate::board::reads::view::{FullTicket, LinkedTicket, Standing};
 use crate::board::ticket::Ticket;
 use crate::client::Client;
 use crate::client::Target;
@@ -68,8 +68,11 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         related(page, &child.key, &child.title, &child.status);
     });
     section(&mut page, "Attempts", &attempts, |page, attempt| {
+        let cost = attempt.cost().known().map(|cost| cost.to_string());
+        let usage = attempt.usage.model.iter().chain(&cost).join(", ");
+        let usage = if usage.is_empty() { usage } else { format!(" ({usage})") };
         let words = format!(
-            "{} as {}: {}",
+            "{} as {}{usage}: {}",
             attempt.agent,
             attempt.actor,
             attempt.summary.as_deref().unwrap_or("Running.")
@@ -120,6 +123,7 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
         ("Accepted by", standing.work.as_ref().and_then(|work| work.accepted_by.clone())),
         ("Held up", standing.work.as_ref().and_then(|work| work.waits_for.clone())),
         ("Landed", work.landed.as_ref().map(short)),
+        ("Cost", cost(standing)),
         ("Note", Some(rows::notes(standing).join("; "))),
     ];
     page.gap();
@@ -129,6 +133,12 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
             page.entry(&format!("{name:<12}"), FAINT, &value, style);
         }
     }
+}
+
+fn cost(Standing { work, children_cost, .. }: &Standing) -> Option<String> {
+    let own = work.as_ref().and_then(|work| work.cost.known()).map(|cost| cost.to_string());
+    let children = children_cost.as_ref().map(|cost| format!("{cost} for its children"));
+    own.into_iter().chain(children).reduce(|own, children| format!("{own}; and {children}"))
 }
 
 fn section<T>(page: &mut Page, name: &str, items: &[T], show: impl Fn(&mut Page, &T)) {

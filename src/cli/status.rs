@@ -6,9 +6,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::print::aligned_text::Cell;
-use super::print::{aligned_text, output};
+use super::print::{aligned_text, output, runs};
 use crate::api::config::Info;
+use crate::api::runner;
 use crate::board::merge::loss::Missing;
+use crate::board::reads::runs::Runs;
 use crate::client::Client;
 use crate::client::Target;
 use crate::error::{Error, Result};
@@ -32,6 +34,8 @@ struct Status {
     owner: Option<Owner>,
     problems: Vec<String>,
     missing: Option<Missing>,
+    #[serde(flatten)]
+    runs: Runs,
 }
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
@@ -58,7 +62,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 async fn ask(owner: &Owner) -> Result<Status> {
     let mut client = Client::at(owner.address.clone(), Some(owner)).await?;
     let Info { project_root: project, board_file, problems, missing, .. } = client.info().await?;
-    Ok(Status { project, board_file, owner: None, problems, missing })
+    // A broken file or an older owner has no answer to this, and the rest is still worth showing.
+    let runs = client.call(&runner::List {}).await.map(|listed| listed.runs).unwrap_or_default();
+    Ok(Status { project, board_file, owner: None, problems, missing, runs })
 }
 
 fn examine(root: &Path) -> Status {
@@ -70,8 +76,9 @@ fn examine(root: &Path) -> Status {
     let board_file = Paths::new(root, &settings).board.display().to_string();
     let found = store::examine(root, settings, app::system_clock());
     let missing = found.as_ref().ok().and_then(|found| found.state.missing);
+    let runs = found.as_ref().map(runner::without_owner).unwrap_or_default();
     problems.extend(found.map_or_else(|error| vec![error.message], |found| found.problems()));
-    Status { project: root.display().to_string(), board_file, owner: None, problems, missing }
+    Status { project: root.display().to_string(), board_file, owner: None, problems, missing, runs }
 }
 
 /// The worker's settings are with its engine, but where it kept the board is known.
@@ -97,7 +104,9 @@ fn print(status: &Status, root: &Path) -> io::Result<()> {
         None if was_worker(root) => "none; the kanban worker ran it last".into(),
         None => "none".into(),
     };
+    let of_runs = runs::facts(&status.runs, app::system_clock()());
     let facts = [("Project", &status.project), ("Board", &status.board_file), ("Owner", &owner)];
     let facts = facts.into_iter().chain(status.problems.iter().map(|problem| ("Problem", problem)));
+    let facts = facts.chain(of_runs.iter().map(|(name, fact)| (*name, fact)));
     aligned_text::print(facts.map(|(name, fact)| vec![Cell::new(name), Cell::new(fact)]).collect())
 }

@@ -100,7 +100,7 @@ async fn await_owner(root: &Path, child: &mut Child) -> Result<Owner> {
     }
 }
 
-/// The log of a background owner, emptied whenever it has grown too large.
+/// The log of a background owner or run, emptied whenever it has grown too large.
 pub fn bounded_log() -> Stderr {
     if let Ok(log) = same_file::Handle::stderr()
         && log.as_file().metadata().is_ok_and(|log| log.len() > LARGEST_LOG)
@@ -112,7 +112,7 @@ pub fn bounded_log() -> Stderr {
 
 /// A host waits until every pipe that it gave this command is closed, and ends its process group.
 #[cfg(unix)]
-fn detach(command: &mut Command) {
+pub fn detach(command: &mut Command) {
     use std::os::unix::process::CommandExt;
     let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     for descriptor in open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
@@ -131,7 +131,7 @@ fn detach(command: &mut Command) {
 }
 
 #[cfg(windows)]
-fn detach(command: &mut Command) {
+pub fn detach(command: &mut Command) {
     use std::os::windows::process::CommandExt;
     const DETACHED_PROCESS: u32 = 0x8;
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;

@@ -61,7 +61,6 @@ pub struct RunningAttempt {
     pub start: Instant,
     pub branch: Option<Branch>,
     pub workplace: Option<Box<Workplace>>,
-    #[allow(dead_code)]
     pub pulse: watch::Sender<Pulse>,
     /// Once this is set, the attempt interrupts its agent, and ends with that exit and those words.
     pub interruption: watch::Receiver<Option<(Exit, String)>>,

@@ -1,27 +1,33 @@
 //! The loop of a run: ask the board for attempts while a slot is free, and hear how they ended.
 
-use std::process;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow, bail};
+use itertools::Itertools;
 use tokio::sync::{broadcast, watch};
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
 use super::attempt::{Conclusion, RunningAttempt};
 use super::breaker::{AT_ONCE, Breaker};
+use super::crew::Crew;
 use super::log::{self, Log};
+use super::pulse::Pulse;
 use super::tending::Tending;
-use super::{Pass, Run, Screen, resources};
+use super::{Pass, Run, Screen, resources, slot};
 use crate::api::attempt::{Assignment, Ended, Started};
 use crate::app;
-use crate::board::Id;
-use crate::board::rules::attempts::StartAttempt;
+use crate::board::rules::attempts::{StartAttempt, Waits};
 use crate::board::rules::retries::Forgive;
+use crate::board::run_report::{EndCause, HostHold, RunMode};
 use crate::board::work::{Ending, RetryRule};
+use crate::board::{Id, Stamp};
 use crate::error::{Code, Error, Reason};
 
+/// A wait is for the wall clock, which goes on while a laptop sleeps.
+const LONGEST_SLEEP: Duration = Duration::from_secs(5);
 /// No event tells that an outage is over, or that a disk has room again.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(400);
 /// A claim outlasts its agent's time by this, for the git before and after.
@@ -29,7 +35,7 @@ const LEASE_MARGIN: Duration = Duration::from_secs(600);
 
 /// What a look at the board came to.
 enum Outlook {
-    /// No agent runs on this machine, and no ticket waits for a pause to end.
+    /// No agent runs on this machine, and no ticket waits for a pause or a hold to end.
     Idle,
     Busy {
         next_retry: Option<Instant>,
@@ -38,26 +44,31 @@ enum Outlook {
 
 pub struct Dispatcher {
     run: Arc<Run>,
-    screen: Box<dyn Screen>,
-    free_slots: Vec<usize>,
-    attempts: JoinSet<(usize, RunningAttempt, Conclusion)>,
+    crew: Crew,
+    screen: Arc<dyn Screen>,
+    attempts: JoinSet<(RunningAttempt, Conclusion)>,
     /// For the next attempt. It stays the same until a start has been answered.
     pass: Option<Pass>,
     tending: Option<Tending>,
     told_by_gate: broadcast::Receiver<String>,
-    breaker: Breaker,
+    /// By profile, since one that works says nothing of another.
+    breakers: BTreeMap<String, Breaker>,
+    /// Those that the person has been told of.
+    said_holds: Vec<HostHold>,
     last_failure: String,
     trouble: Option<String>,
     /// Since the last start, the person has been told why nothing runs.
     has_explained: bool,
+    /// With `--once`: why the tickets that are left cannot start, if only a person can change that.
+    stranded: Option<String>,
     fatal: Option<anyhow::Error>,
 }
 
 impl Dispatcher {
-    pub fn new(run: Arc<Run>, screen: Box<dyn Screen>) -> Self {
+    pub fn new(run: Arc<Run>, crew: Crew, screen: Arc<dyn Screen>) -> Self {
         Self {
             screen,
-            free_slots: (0..run.orders.agents.into()).rev().collect(),
+            crew,
             attempts: JoinSet::new(),
             pass: None,
             tending: run
@@ -65,22 +76,27 @@ impl Dispatcher {
                 .clone()
                 .map(|repository| Tending::new(run.gate.clone(), repository)),
             told_by_gate: run.gate.lines.subscribe(),
-            breaker: Breaker::default(),
+            breakers: BTreeMap::new(),
+            said_holds: Vec::new(),
             last_failure: String::new(),
             trouble: None,
             has_explained: false,
+            stranded: None,
             fatal: None,
             run,
         }
     }
 
-    pub async fn run_to_end(mut self) -> anyhow::Result<()> {
+    pub async fn run_to_end(mut self) -> anyhow::Result<(EndCause, String)> {
         let (run, mut changes) = (self.run.clone(), self.run.changes.subscribe());
-        while !(run.stopping.is_cancelled() || self.breaker.is_tripped && self.attempts.is_empty())
+        while !(run.stopping.is_cancelled() || self.tripped().is_some() && self.attempts.is_empty())
         {
             changes.mark_unchanged();
             let alarm = match self.look().await {
-                Ok(Outlook::Idle) if run.orders.once => break,
+                Ok(Outlook::Idle) if self.ends_when_idle() => {
+                    self.fatal = self.fatal.take().or(self.stranded.take().map(|why| anyhow!(why)));
+                    break;
+                }
                 Ok(outlook) => {
                     self.trouble = None;
                     let next_retry =
@@ -88,10 +104,18 @@ impl Dispatcher {
                     next_retry
                         .into_iter()
                         .chain(self.tending.as_ref().map(|tending| tending.due))
+                        .chain(
+                            run.shift
+                                .borrow()
+                                .holds
+                                .iter()
+                                .filter_map(|hold| hold.until)
+                                .map(alarm_for),
+                        )
                         .min()
                 }
                 Err(cause)
-                    if run.orders.once && self.attempts.is_empty() && !is_passing(&cause) =>
+                    if self.ends_when_idle() && self.attempts.is_empty() && !is_passing(&cause) =>
                 {
                     return Err(cause);
                 }
@@ -108,32 +132,60 @@ impl Dispatcher {
                 () = run.stopping.cancelled() => {}
             }
         }
+        let ending = self.early_ending().unwrap_or_else(|| match run.stopping.is_cancelled() {
+            true => (EndCause::Stopped, "It was stopped.".into()),
+            false => (EndCause::Finished, "Nothing was left to do.".into()),
+        });
         run.stopping.cancel();
         while let Some(ended) = self.attempts.join_next().await {
             self.conclude(ended?);
         }
-        if self.breaker.is_tripped {
-            run.board.call(&Forgive { tickets: self.breaker.suspects() }).await?;
+        if let Some(breaker) = self.tripped() {
+            run.board.call(&Forgive { tickets: breaker.suspects() }).await?;
             let failure = self.last_failure;
             return Err(anyhow!(
                 "stopped, since the agent or prepare fails at once on ticket after ticket; they are ready again. {failure}"
             ));
         }
-        self.fatal.map_or(Ok(()), Err)
+        if ending.0 == EndCause::Budget {
+            self.screen.say(&format!("Ended. {}", ending.1));
+        }
+        self.fatal.map_or(Ok(ending), Err)
+    }
+
+    /// Why nothing starts any more, though the run still finishes what it has begun.
+    fn early_ending(&self) -> Option<(EndCause, String)> {
+        let shift = self.run.shift.borrow();
+        let drained = (shift.steering.mode == RunMode::Drain && !self.run.stopping.is_cancelled())
+            .then(|| (EndCause::Stopped, "It was stopped, once its agents had finished.".into()));
+        shift.exhaustion().map(|words| (EndCause::Budget, words)).or(drained)
+    }
+
+    fn ends_when_idle(&self) -> bool {
+        self.run.orders.once || self.early_ending().is_some()
+    }
+
+    fn tripped(&self) -> Option<&Breaker> {
+        self.breakers.values().find(|breaker| breaker.is_tripped)
+    }
+
+    fn has_room(&self) -> bool {
+        self.attempts.len() < self.run.orders.agents.into()
     }
 
     async fn look(&mut self) -> anyhow::Result<Outlook> {
         while let Some(ended) = self.attempts.try_join_next() {
             self.conclude(ended?);
         }
-        let has_room = !self.free_slots.is_empty();
+        self.run.shift.send_if_modified(|shift| shift.holds.lift_due(app::system_clock()()));
+        let has_room = self.has_room();
         self.tend(|tending| {
             Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)
         })
         .await?;
         let mut outlook = self.fill_slots().await?;
         // An attempt may have ended since that look, and carrying a stack over can bring more work.
-        if matches!(outlook, Outlook::Idle) && (self.run.orders.once || !self.has_explained) {
+        if matches!(outlook, Outlook::Idle) && (self.ends_when_idle() || !self.has_explained) {
             outlook = self.look_closely().await?;
         }
         if matches!(outlook, Outlook::Idle)
@@ -141,7 +193,12 @@ impl Dispatcher {
         {
             outlook = Outlook::Busy { next_retry: None };
         }
-        if matches!(outlook, Outlook::Idle) && !self.has_explained {
+        self.say_holds();
+        if matches!(outlook, Outlook::Idle)
+            && !self.has_explained
+            && self.early_ending().is_none()
+            && self.stranded.is_none()
+        {
             self.run.explain_idleness().await?.iter().for_each(|line| self.screen.say(line));
             self.has_explained = true;
         }
@@ -181,46 +238,96 @@ impl Dispatcher {
     }
 
     async fn fill_slots(&mut self) -> anyhow::Result<Outlook> {
-        let (run, mut only) = (self.run.clone(), self.breaker.trial());
-        while !self.free_slots.is_empty()
-            && !self.breaker.is_tripped
-            && !run.stopping.is_cancelled()
-        {
+        let (run, mut only) = (self.run.clone(), self.breakers.values().find_map(Breaker::trial));
+        self.crew.look_for_missing();
+        while self.has_room() && self.tripped().is_none() && !run.stopping.is_cancelled() {
+            let _starting = run.starting.lock().await;
+            if self.early_ending().is_some() && self.attempts.is_empty() {
+                return Ok(Outlook::Idle);
+            }
+            if self.early_ending().is_some() || run.shift.borrow().steering.mode != RunMode::Work {
+                break;
+            }
             if let Some(folder) =
                 run.written_folders().find(|folder| resources::is_disk_full(folder))
             {
-                anyhow::bail!("the disk of {} is full, so nothing starts", folder.display());
+                bail!("the disk of {} is full, so nothing starts", folder.display());
             }
-            let Started { assignment, next_retry, running } =
-                self.ask_for_start(only.clone()).await?;
-            match (assignment, next_retry) {
-                (Some(assignment), _) => self.start(assignment)?,
-                (None, None) if only.is_some() && self.attempts.is_empty() => only = None,
-                (None, None) if running == 0 && self.attempts.is_empty() => {
-                    return Ok(Outlook::Idle);
+            let Started { assignment, waits, running } = self.ask_for_start(only.clone()).await?;
+            match assignment {
+                Some(assignment) => self.start(assignment)?,
+                None if only.is_some()
+                    && waits.next_retry.is_none()
+                    && self.attempts.is_empty() =>
+                {
+                    only = None
                 }
-                (None, at) => {
-                    let next_retry = at.map(|at| {
-                        Instant::now() + app::system_clock()().until(at) + Duration::from_millis(1)
-                    });
-                    return Ok(Outlook::Busy { next_retry });
+                None => {
+                    return Ok(self.outlook_with(&waits, running == 0 && self.attempts.is_empty()));
                 }
             }
         }
         Ok(Outlook::Busy { next_retry: None })
     }
 
+    fn outlook_with(&mut self, waits: &Waits, is_quiet: bool) -> Outlook {
+        self.stranded = None;
+        let awaited = waits.awaited.iter().filter_map(|name| self.crew.member(name)).collect_vec();
+        let uninstalled = awaited.iter().filter_map(|member| {
+            let words =
+                format!("The profile {}: {:#}", member.name, member.program.as_ref().err()?);
+            Some(HostHold { host: member.name.clone(), words, until: None })
+        });
+        let uninstalled = uninstalled.collect_vec();
+        self.run.shift.send_if_modified(|shift| {
+            std::mem::replace(&mut shift.uninstalled, uninstalled) != shift.uninstalled
+        });
+        if !is_quiet || waits.next_retry.is_some() {
+            return Outlook::Busy { next_retry: waits.next_retry.map(alarm_for) };
+        }
+        let shift = self.run.shift.borrow();
+        let holds =
+            awaited.iter().map(|member| shift.all_holds().find(|hold| member.is_held_by(hold)));
+        let lasting = holds.map(|hold| hold.filter(|hold| hold.needs_person()));
+        match lasting.collect::<Option<Vec<_>>>().as_deref() {
+            Some([]) => Outlook::Idle,
+            Some([first, ..]) if self.run.orders.once => {
+                self.stranded = Some(first.words.clone());
+                Outlook::Idle
+            }
+            _ => Outlook::Busy { next_retry: None },
+        }
+    }
+
+    fn say_holds(&mut self) {
+        let holds = self.run.shift.borrow().all_holds().cloned().collect_vec();
+        let new = holds.iter().filter(|hold| !self.said_holds.contains(hold));
+        new.for_each(|hold| self.screen.say_held(hold));
+        self.said_holds = holds;
+    }
+
+    /// The agents that cannot start now.
+    fn held(&self) -> Vec<String> {
+        let shift = self.run.shift.borrow();
+        let held = self.crew.members().iter().filter(|member| {
+            member.program.is_err()
+                || shift.holds.iter().any(|hold| member.is_held_by(hold))
+                || member.reports_money() && shift.unshared_usd() == Some(0.0)
+        });
+        held.map(|member| member.name.clone()).collect()
+    }
+
     async fn ask_for_start(&mut self, only: Option<Vec<Id>>) -> anyhow::Result<Started> {
-        let (run, orders) = (&self.run, &self.run.orders);
+        let (run, orders, held) = (&self.run, &self.run.orders, self.held());
         let pass = match &self.pass {
             Some(pass) => pass,
             None => self.pass.insert(run.new_pass()?),
         };
         let request = StartAttempt {
             attempt: pass.attempt.clone(),
-            runner: format!("{}/{}", pass.machine, process::id()),
-            agent: run.program.name(),
-            route: orders.route.clone(),
+            runner: run.id.clone(),
+            scope: run.scope(),
+            held,
             only,
             retries: RetryRule {
                 attempts: orders.attempts.try_into()?,
@@ -234,17 +341,32 @@ impl Dispatcher {
     /// If this fails, the pass is kept, and so the board gives the same ticket again.
     fn start(&mut self, assignment: Assignment) -> anyhow::Result<()> {
         let (run, Assignment { order, attempt, .. }) = (self.run.clone(), &assignment);
+        let member =
+            self.crew.member(&attempt.agent).context("the board named an unknown agent")?;
+        let program = member.program.as_ref().map_err(|cause| anyhow!("{cause:#}"))?.clone();
         run.places.create()?;
         let file = run.places.log(&order.id, &order.key);
         let last_log = log::tail(&file);
         let log = Log::open(file, &format!("{} {}", attempt.started_at, attempt.actor))?;
-        let Some((slot, pass)) = self.free_slots.pop().zip(self.pass.take()) else { return Ok(()) };
+        let Some(pass) = self.pass.take() else { return Ok(()) };
         self.tending.iter_mut().for_each(|tending| tending.note_start(&order.id));
         self.has_explained = false;
-        self.screen.say(&format!("{} {}: Started. {}", order.key, attempt.actor, order.title));
-        self.screen.show(slot, &assignment, log.clone());
-        let mut attempt = RunningAttempt {
-            program: run.program.clone(),
+        let routed =
+            (attempt.agent != self.crew.routing.agent).then(|| format!(" {}", attempt.agent));
+        let (key, routed) = (&order.key, routed.unwrap_or_default());
+        self.screen.say(&format!("{key} {}: Started{routed}. {}", attempt.actor, order.title));
+        let (interrupt, interruption) = watch::channel(None);
+        let (slot, mut most_usd) = (slot::report_of(&assignment), None);
+        run.shift.send_modify(|shift| {
+            most_usd = shift.seat(
+                slot,
+                assignment.charged,
+                member.host(),
+                member.reports_money(),
+                interrupt,
+            )
+        });
+        let attempt = RunningAttempt {
             run,
             assignment,
             pass,
@@ -253,26 +375,25 @@ impl Dispatcher {
             start: Instant::now(),
             branch: None,
             workplace: None,
-            pulse: watch::Sender::default(),
-            interruption: watch::channel(None).1,
-            most_usd: None,
+            pulse: watch::Sender::new(Pulse::default()),
+            interruption,
+            program,
+            most_usd,
         };
-        self.attempts.spawn(async move {
-            let conclusion = attempt.carry_out().await;
-            // The ticket can start again at once, in another slot.
-            attempt.branch = None;
-            (slot, attempt, conclusion)
-        });
+        self.attempts.spawn(slot::attend(attempt));
         Ok(())
     }
 
-    fn conclude(&mut self, (slot, attempt, conclusion): (usize, RunningAttempt, Conclusion)) {
+    fn conclude(&mut self, (attempt, conclusion): (RunningAttempt, Conclusion)) {
         let (Conclusion { ended, is_untouched, fatal }, order) =
             (conclusion, &attempt.assignment.order);
         if let Some(cause) = fatal {
             self.fatal = Some(anyhow!(cause));
             self.run.stopping.cancel();
         }
+        let stored = ended.as_ref().ok().map(|ended| &ended.attempt);
+        self.run.shift.send_modify(|shift| shift.vacate(&attempt.assignment.attempt.id, stored));
+        let breaker = self.breakers.entry(attempt.assignment.attempt.agent.clone()).or_default();
         let mut words = match ended {
             Ok(Ended { attempt: ended, waiting }) => {
                 let (mut words, output) =
@@ -282,7 +403,7 @@ impl Dispatcher {
                 }
                 match ended.ending {
                     Some(Ending::Failed) if is_untouched && attempt.start.elapsed() < AT_ONCE => {
-                        self.breaker.note_failure(order.id.clone(), waiting);
+                        breaker.note_failure(order.id.clone(), waiting);
                         self.last_failure = format!(
                             "{}: {}",
                             order.key,
@@ -296,16 +417,14 @@ impl Dispatcher {
                         | Ending::Limited
                         | Ending::LoggedOut,
                     ) => {}
-                    _ => self.breaker = Breaker::default(),
+                    _ => *breaker = Breaker::default(),
                 }
                 words
             }
             Err(error) => format!("It has ended, and the board was not told: {}", error.message),
         };
         words.extend(attempt.log.failure().map(|cause| format!(" Its log is not whole: {cause}.")));
-        self.screen.clear(slot);
         self.screen.say(&format!("{} {}: {words}", order.key, attempt.assignment.attempt.actor));
-        self.free_slots.push(slot);
     }
 
     fn tell_of(&mut self, cause: &anyhow::Error) {
@@ -319,6 +438,10 @@ impl Dispatcher {
         }
         self.trouble = Some(trouble);
     }
+}
+
+fn alarm_for(at: Stamp) -> Instant {
+    Instant::now() + app::system_clock()().until(at).min(LONGEST_SLEEP) + Duration::from_millis(1)
 }
 
 /// Whether it may end with nobody doing anything.

@@ -3,9 +3,13 @@
 mod account;
 mod attempt;
 mod breaker;
+pub mod budget_setting;
+mod crew;
 mod dispatch;
 pub mod gate;
 mod hand_in;
+mod heartbeat;
+mod holds;
 mod inspection;
 mod log;
 mod places;
@@ -17,6 +21,8 @@ mod resources;
 mod setting_up;
 mod settings;
 mod shell;
+mod shift;
+mod slot;
 pub mod supervisor;
 mod tending;
 mod workplace;
@@ -25,38 +31,46 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{io, process};
 
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::attempt::Assignment;
 use crate::api::config::GetInfo;
 use crate::api::inbox::GetReadiness;
+use crate::api::runner::Report;
 use crate::api::ticket;
-use crate::api::work::GetUpcoming;
+use crate::api::work::{GetUpcoming, RoutedOrder};
+use crate::app;
 use crate::board::Id;
+use crate::board::budget::Budget;
 use crate::board::reads::held_back::Readiness;
+use crate::board::reads::profiles::Routing;
 use crate::board::reads::route::Route;
-use crate::board::reads::run_queue::WorkOrder;
+use crate::board::reads::run_queue::Scope;
+use crate::board::run_report::{EndCause, HostHold, RunEnd, RunReport};
 use crate::client::{Callable, Pool, Target};
 use crate::error::{Code, Result};
 use crate::owner::Owner;
 use crate::project::Project;
 use crate::repo::work::{Layout, Repository};
 use crate::settings::{Role, Settings};
-use crate::text::given;
-use crate::tokens::{Notice, Tokens};
+use crate::text::duration::clock;
+use crate::text::{self, given};
+use crate::tokens::{self, Notice, Tokens};
+pub use crew::Crew;
 use dispatch::Dispatcher;
 use gate::{Gate, GateSettings, Overrides};
 pub use log::{Log, older_part};
 pub use places::Places;
-pub use program::Program;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
 use shell::Shell;
+use shift::Shift;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
+const LONGEST_ENDING: usize = 500;
 /// For the agent of a run that was just killed.
 const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
 
@@ -64,6 +78,8 @@ const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
 pub struct Orders {
     pub agents: u8,
     pub route: Route,
+    pub routing: Routing,
+    pub budget: Budget,
     pub base: Option<String>,
     pub overrides: Overrides,
     pub no_worktree: bool,
@@ -75,15 +91,18 @@ pub struct Orders {
 }
 
 /// Where a run shows what it does.
-pub trait Screen {
+pub trait Screen: Send + Sync {
+    /// The run has come through its start, and the board knows of it.
+    fn begin(&self) -> io::Result<()>;
     fn say(&self, words: &str);
-    fn show(&self, slot: usize, assignment: &Assignment, log: Log);
-    fn clear(&self, slot: usize);
+    fn say_held(&self, hold: &HostHold);
+    fn show(&self, report: &RunReport);
 }
 
 /// What all the tasks of a run share.
 pub struct Run {
-    pub program: Arc<Program>,
+    /// Its machine, a slash, and a name that no other run has.
+    id: String,
     orders: Orders,
     /// As they were at the start.
     settings: GateSettings,
@@ -98,12 +117,14 @@ pub struct Run {
     board: Pool,
     changes: watch::Sender<()>,
     stopping: CancellationToken,
+    shift: watch::Sender<Shift>,
+    /// Held from the look at whether an agent may start until it has.
+    starting: Mutex<()>,
 }
 
 /// An attempt's id and token. The board takes the attempt for lost once the notice is gone.
 struct Pass {
     attempt: Id,
-    machine: String,
     token: String,
     notice: Notice,
 }
@@ -125,7 +146,7 @@ pub fn open_repository(
 
 impl Run {
     /// Fails if the orders cannot be carried out here. It claims nothing.
-    pub async fn open(orders: Orders, program: Program, target: &Target) -> anyhow::Result<Self> {
+    pub async fn open(orders: Orders, target: &Target) -> anyhow::Result<Self> {
         anyhow::ensure!(
             !orders.no_worktree || orders.agents == 1,
             "--no-worktree runs one agent, since several would change the same files"
@@ -149,8 +170,22 @@ impl Run {
         let base = repository.as_ref().map(|repository| repository.base_name().to_owned());
         let gate = Gate::new(target, orders.overrides.clone(), base)?;
         let (changes, stopping) = (gate.changes.clone(), gate.stopping.clone());
+        let machine = Tokens::of(Owner::last(&project.root).as_ref()).machine()?;
+        let id = format!("{machine}/{}", &tokens::new_secret()[..8]);
+        let outline = RunReport {
+            id: id.clone(),
+            pid: process::id(),
+            started_at: app::system_clock()(),
+            agent: orders.routing.agent.clone(),
+            profiles: orders.routing.names(),
+            agents: orders.agents.into(),
+            budget: orders.budget,
+            ..RunReport::default()
+        };
         Ok(Self {
-            program: program.into(),
+            id,
+            shift: watch::Sender::new(Shift::new(outline)),
+            starting: Mutex::default(),
             orders,
             settings: own,
             shell,
@@ -165,7 +200,7 @@ impl Run {
         })
     }
 
-    pub async fn work(mut self, screen: Box<dyn Screen>) -> anyhow::Result<()> {
+    pub async fn work(mut self, crew: Crew, screen: Arc<dyn Screen>) -> anyhow::Result<()> {
         if self.orders.no_worktree {
             self.main_tree = Some(lock_folder(&self.project.checkout).await?);
         }
@@ -175,17 +210,56 @@ impl Run {
             screen.say("No check is set, so nothing tests the work before you see it, or before it lands. Set `run.check` in kanban.yaml.");
         }
         self.gate.listen()?;
+        let run = Arc::new(self);
+        let _at_work = run.tokens().announce_run(&run.id)?;
+        run.board.call(&Report { run: run.report() }).await?;
+        let heartbeat = tokio::spawn(run.clone().beat(screen.clone()));
+        let outcome = run.clone().dispatch(crew, screen).await;
+        heartbeat.abort();
+        run.report_end(&outcome).await;
+        outcome.map(drop)
+    }
+
+    async fn dispatch(
+        self: Arc<Self>,
+        crew: Crew,
+        screen: Arc<dyn Screen>,
+    ) -> anyhow::Result<(EndCause, String)> {
+        screen.begin()?;
+        let dispatcher = Dispatcher::new(self.clone(), crew, screen);
         let attending = self
             .repository
             .is_some()
             .then(|| tokio::spawn(self.gate.clone().attend(Duration::ZERO)));
-        let stopping = self.stopping.clone();
-        let outcome = Dispatcher::new(Arc::new(self), screen).run_to_end().await;
-        stopping.cancel();
+        let outcome = dispatcher.run_to_end().await;
+        self.stopping.cancel();
         if let Some(attending) = attending {
             attending.await?;
         }
         outcome
+    }
+
+    fn report(&self) -> RunReport {
+        self.shift.borrow().report()
+    }
+
+    async fn report_end(&self, outcome: &anyhow::Result<(EndCause, String)>) {
+        let (cause, words) = match outcome {
+            Ok(ending) => ending.clone(),
+            Err(failure) => (EndCause::Failed, format!("It ended with an error: {failure:#}")),
+        };
+        let (at, words) = (app::system_clock()(), text::clip(&words, LONGEST_ENDING).into());
+        let report = RunReport { end: Some(RunEnd { at, cause, words }), ..self.report() };
+        self.board.call(&Report { run: report }).await.ok();
+    }
+
+    fn scope(&self) -> Scope {
+        let Orders { route, routing, budget, .. } = &self.orders;
+        Scope { route: route.clone(), routing: routing.clone(), ticket_budget: budget.of_ticket() }
+    }
+
+    fn tokens(&self) -> Tokens {
+        Tokens::of(Owner::last(&self.project.root).as_ref())
     }
 
     pub fn about_base(&self) -> Option<String> {
@@ -201,10 +275,10 @@ impl Run {
     }
 
     /// The tickets that could start now, in order, each with its branch.
-    pub async fn upcoming(&self) -> anyhow::Result<Vec<(WorkOrder, Option<String>)>> {
-        let orders =
-            self.board.call(&GetUpcoming { route: self.orders.route.clone() }).await?.orders;
-        let with_branch = |order: WorkOrder| {
+    pub async fn upcoming(&self) -> anyhow::Result<Vec<(RoutedOrder, Option<String>)>> {
+        let orders = self.board.call(&GetUpcoming(self.scope())).await?.orders;
+        let with_branch = |routed: RoutedOrder| {
+            let order = &routed.order;
             let name = |repository: &Arc<Repository>| {
                 order
                     .work
@@ -213,7 +287,7 @@ impl Run {
                     .map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok)
             };
             let branch = self.repository.as_ref().map(name).transpose()?;
-            Ok((order, branch))
+            Ok((routed, branch))
         };
         orders.into_iter().map(with_branch).collect()
     }
@@ -223,8 +297,10 @@ impl Run {
         let route = self.orders.route.clone();
         let is_narrowed =
             route.labels.is_some() || route.exclude_labels.is_some() || route.parent_id.is_some();
-        let Readiness { status, held_back, .. } =
-            self.board.call(&GetReadiness { actor: None, route }).await?;
+        let Readiness { status, held_back, .. } = self
+            .board
+            .call(&GetReadiness { actor: None, profiles: self.orders.routing.names(), route })
+            .await?;
         let ready = status.unwrap_or_default();
         if held_back.is_empty() {
             let which = if is_narrowed { " that the flags allow" } else { "" };
@@ -249,10 +325,9 @@ impl Run {
     }
 
     fn new_pass(&self) -> anyhow::Result<Pass> {
-        let (tokens, attempt) =
-            (Tokens::of(Owner::last(&self.project.root).as_ref()), Id::random());
-        let (token, notice) = tokens.issue(&attempt.to_string())?;
-        Ok(Pass { attempt, machine: tokens.machine()?, token, notice })
+        let attempt = Id::random();
+        let (token, notice) = self.tokens().issue(&attempt.to_string())?;
+        Ok(Pass { attempt, token, notice })
     }
 
     fn written_folders(&self) -> impl Iterator<Item = &Path> {
@@ -274,12 +349,4 @@ async fn lock_folder(folder: &Path) -> anyhow::Result<File> {
         sleep(Duration::from_millis(100)).await;
     }
     Ok(lock)
-}
-
-pub fn clock(time: Duration) -> String {
-    match time.as_secs() {
-        seconds @ 0..60 => format!("{seconds} s"),
-        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
-        seconds => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
-    }
 }

@@ -44,6 +44,11 @@ impl Places {
         self.0.join("logs").join(format!("{}.{ending}", plain_name(&id.to_string())))
     }
 
+    /// The output of a detached run.
+    pub fn run_log(&self) -> PathBuf {
+        self.0.join("run.log")
+    }
+
     /// `git clean` may have removed it.
     pub fn create(&self) -> io::Result<()> {
         owner::create_ignored(&self.0)?;

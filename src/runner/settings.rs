@@ -1,6 +1,5 @@
 //! `run:` in `kanban.yaml`.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
@@ -10,7 +9,11 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
+use super::budget_setting;
+use super::crew::Crew;
 use super::gate::GateSettings;
+use crate::board::budget::Budget;
+use crate::board::reads::profiles::ProfileRoute;
 use crate::client::host::Host;
 use crate::settings::{self, FILE_NAME, RUN};
 use crate::text::{self, duration};
@@ -27,7 +30,9 @@ pub struct RunSettings {
     pub timeout: Option<Duration>,
     pub pause: Option<Duration>,
     pub linger: Option<Duration>,
-    pub profiles: HashMap<String, Profile>,
+    pub budget: Budget,
+    /// In the order of the file.
+    pub profiles: Vec<(ProfileRoute, Profile)>,
     /// For each name that means nothing.
     pub warnings: Vec<String>,
 }
@@ -68,28 +73,37 @@ impl RunSettings {
             timeout: time(&mut run, "timeout")?,
             pause: time(&mut run, "pause")?,
             linger: time(&mut run, "linger")?,
+            budget: budget_setting::read(run.section("budget")?)?,
             ..Self::default()
         };
         GateSettings::take(&mut run, root)?;
-        let profiles = Section::new(
-            format!("{RUN}.profiles"),
-            run.entries.remove("profiles").unwrap_or_default(),
-        )?;
+        let profiles = run.section("profiles")?;
         for (name, stored) in profiles.entries {
             let mut profile = Section::new(format!("{}.{name}", profiles.path), stored)?;
-            read.profiles.insert(name, profile.profile(root)?);
+            let labels = profile.list("labels", |text| Some(vec![text.into()]))?;
+            read.profiles.push((ProfileRoute { name, labels }, profile.profile(root)?));
             read.warnings.extend(profile.warnings());
         }
         read.warnings.extend(run.warnings());
         Ok(read)
     }
 
-    /// `words` are what follows `--`: a command, or further flags for the agent.
-    pub fn profile(&self, named: Option<&str>, words: Vec<OsString>) -> anyhow::Result<Profile> {
+    /// `words` are what follows `--`: a command, or further flags for the run's own agent.
+    pub fn crew(&self, named: Option<&str>, words: Vec<OsString>) -> anyhow::Result<Crew> {
+        let (name, own) = self.profile(named, words)?;
+        Crew::new(name, own, self.profiles.clone())
+    }
+
+    /// With its name, unless it is a bare command.
+    fn profile(
+        &self,
+        named: Option<&str>,
+        words: Vec<OsString>,
+    ) -> anyhow::Result<(Option<String>, Profile)> {
         if named.is_none()
             && words.first().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-"))
         {
-            return Ok(Profile { host: None, words });
+            return Ok((None, Profile { host: None, words }));
         }
         let name = named.or(self.agent.as_deref()).context(
             "name the agent: `kanban run claude`, `kanban run codex`, `kanban run -- COMMAND`, or `run.agent` in kanban.yaml",
@@ -97,18 +111,20 @@ impl RunSettings {
         let preset = Host::from_str(name, true)
             .ok()
             .map(|host| Profile { host: Some(host), words: Vec::new() });
-        let mut profile = self.profiles.get(name).cloned().or(preset).with_context(|| {
-            let known = ["claude", "codex"]
-                .into_iter()
-                .chain(self.profiles.keys().map(String::as_str).sorted())
-                .join(", ");
-            format!(
-                "no agent is named {:?}: use one of {known}, or put a command after --",
-                text::excerpt(name)
-            )
-        })?;
+        let stored = self.profiles.iter().find(|(route, _)| route.name == name);
+        let mut profile =
+            stored.map(|(_, profile)| profile.clone()).or(preset).with_context(|| {
+                let known = ["claude", "codex"]
+                    .into_iter()
+                    .chain(self.profiles.iter().map(|(route, _)| route.name.as_str()).sorted())
+                    .join(", ");
+                format!(
+                    "no agent is named {:?}: use one of {known}, or put a command after --",
+                    text::excerpt(name)
+                )
+            })?;
         profile.words.extend(words);
-        Ok(profile)
+        Ok((Some(stored.map_or_else(|| name.to_lowercase(), |_| name.into())), profile))
     }
 }
 
@@ -121,6 +137,13 @@ impl Section {
                 "invalid {path} in {FILE_NAME}: expected names with their values, indented under it"
             ),
         }
+    }
+
+    fn section(&mut self, name: &str) -> anyhow::Result<Self> {
+        Self::new(
+            format!("{}.{name}", self.path),
+            self.entries.shift_remove(name).unwrap_or_default(),
+        )
     }
 
     pub fn one<T>(
@@ -179,7 +202,7 @@ impl Section {
         Ok(Profile { host, words })
     }
 
-    fn warnings(&self) -> impl Iterator<Item = String> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.entries.keys().map(|name| {
             format!(
                 "{}.{} in {FILE_NAME} is no setting, and has no effect",
@@ -215,6 +238,8 @@ mod tests {
             ("claude", "run in"),
             ("prepare: [a]", "run.prepare"),
             ("land: push", "run.land"),
+            ("budget: 20", "run.budget in"),
+            ("budget: {usd: 0}", "run.budget.usd"),
             ("profiles: {x: {}}", "run.profiles.x"),
         ] {
             assert!(
@@ -228,7 +253,7 @@ mod tests {
     fn the_words_after_the_dashes_are_a_command_or_the_agents_flags() {
         let settings = read("agent: quick\nprofiles: {quick: {host: claude, model: haiku}, own: {command: ./agent.sh 'a b'}}").unwrap();
         let words = |named, words: &[&str]| {
-            settings.profile(named, words.iter().map_into().collect()).unwrap().words
+            settings.profile(named, words.iter().map_into().collect()).unwrap().1.words
         };
         assert_eq!(words(None, &["--verbose"]), ["--model=haiku", "--verbose"]);
         assert_eq!(words(None, &["sh", "x"]), ["sh", "x"]);

@@ -1,4 +1,4 @@
-//! A length of time as people type it, for every argument and flag that takes one.
+//! A length of time as people type it, for every argument and flag that takes one, and read it.
 
 use std::time::Duration;
 
@@ -14,6 +14,14 @@ pub fn flag(text: &str) -> Result<Duration, &'static str> {
     with_unit(text)
         .or_else(|| with_unit(&format!("{}s", text.trim())))
         .ok_or("expected seconds, such as 90 or 0.5, or a time such as 5m or 2h")
+}
+
+pub fn clock(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ 0..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
+    }
 }
 
 #[cfg(test)]

@@ -140,6 +140,15 @@ impl Tokens {
         Notice::is_posted(&self.folder, &subject_of(attempt))
     }
 
+    /// The run is at work for as long as the notice is held.
+    pub fn announce_run(&self, runner: &str) -> io::Result<Notice> {
+        Notice::post(&self.folder, &subject_of_run(runner), b"")
+    }
+
+    pub fn is_running(&self, runner: &str) -> bool {
+        Notice::is_posted(&self.folder, &subject_of_run(runner))
+    }
+
     /// The id of the living attempt whose token this is.
     pub fn attempt_of<'a>(&self, token: &'a str) -> Option<&'a str> {
         let (attempt, _) = token.strip_prefix(OF_ATTEMPT)?.split_once('_')?;
@@ -150,4 +159,8 @@ impl Tokens {
 
 fn subject_of(attempt: &str) -> String {
     format!("attempt-{attempt}-")
+}
+
+fn subject_of_run(runner: &str) -> String {
+    format!("run-{}-", &digest(runner)[..16])
 }

@@ -94,7 +94,11 @@ impl Session {
         }
         let written = reply?;
         let Some(ticket) = written.reply.ticket.as_ref().and_then(TicketPayload::summary) else {
-            let why = GetReadiness { actor: Some(request.actor), route: request.route };
+            let why = GetReadiness {
+                actor: Some(request.actor),
+                profiles: Vec::new(),
+                route: request.route,
+            };
             let held_back = self.pool.call(&why).await?.held_back;
             let next = "No ticket is ready. Call wait, or stop.";
             return Ok(json!({ "ticket": null, "held_back": held_back, "next": next }).into());

@@ -27,6 +27,7 @@ mod reference;
 mod replanning;
 mod results;
 mod routing;
+mod runs;
 mod search;
 mod stuck;
 mod undo;

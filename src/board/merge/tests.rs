@@ -82,6 +82,27 @@ fn last_changes(ticket: &Value) -> &Value {
 }
 
 #[test]
+fn each_attempts_cost_counts_once_whichever_side_no_longer_lists_it() {
+    // Each attempt costs its number in tokens.
+    let with = |side: &Side, numbers: &[i64], unlisted: &[i64]| {
+        let attempt = |number: &i64| {
+            let at = Stamp::from_millis(*number);
+            json!({ "id": number.to_string(), "runner": "", "agent": "", "role": "work", "actor": "",
+                "claim_id": "c", "started_at": at, "expires_at": at, "ending": "failed", "tokens": number })
+        };
+        let earlier_cost = json!({ "tokens": unlisted.iter().sum::<i64>() });
+        let work = json!({ "earlier_attempts": unlisted.len(), "earlier_cost": earlier_cost });
+        side.by_hand(0, "attempts", numbers.iter().map(attempt).collect()).by_hand(0, "work", work)
+    };
+    let base = with(&Side::with(&["A"]), &[1, 2], &[]);
+    let (one, other) = (with(&base, &[4, 8], &[1, 2]), with(&base, &[2, 16], &[1]));
+    let later = other.at(5, "comment", json!({ "ticket_id": "1", "body": "Later" }));
+    for base in [base.0, Board::default()] {
+        assert_eq!(merge(&base, &one.0, &later.0).board[0].cost().tokens, Some(31));
+    }
+}
+
+#[test]
 fn the_later_change_of_a_field_wins_and_the_other_stays_in_the_timeline() {
     let base = Side::with(&["A"]);
     let one = base.at(2, "update", json!({ "id": "1", "title": "Later" }));

@@ -55,14 +55,24 @@ pub struct FullColumn {
 }
 
 impl Reader<'_> {
-    pub fn readiness(self, actor: Option<&str>, route: &Route) -> Result<Readiness> {
+    /// What is assigned to one of `profiles` is ready too.
+    pub fn readiness(
+        self,
+        actor: Option<&str>,
+        profiles: &[String],
+        route: &Route,
+    ) -> Result<Readiness> {
         let Some(status) = self.settings.role(Role::Ready) else { return Ok(Readiness::default()) };
-        let (mut ready, mut rest) = (self.ready(actor, route.stack), self.lane(Role::Ready));
+        let (mut ready, mut rest) =
+            (self.ready_with(actor, profiles, route.stack), self.lane(Role::Ready));
         route.narrow(self.board, &mut ready)?;
         route.narrow(self.board, &mut rest)?;
         rest -= &ready;
         let marks = self.marks();
-        let of_others = &rest - self.board.assigned_to(None) - self.board.assigned_to(actor);
+        let of_others = &rest
+            - self.board.assigned_to(None)
+            - self.board.assigned_to(actor)
+            - self.assigned_to_any(profiles);
         // An assignee comes late, since freeing a ticket that waits for something else is no help.
         let causes = [
             (HeldBackReason::Sample, &marks[Mark::Sample]),

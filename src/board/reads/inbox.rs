@@ -42,10 +42,15 @@ pub struct InboxList {
 
 impl Reader<'_> {
     /// A ticket stands in the first of the lists that it fits.
-    pub fn inbox(self, limit: usize, is_attended: impl FnOnce() -> bool) -> InboxTickets {
+    pub fn inbox(
+        self,
+        limit: usize,
+        profiles: &[String],
+        is_attended: impl FnOnce() -> bool,
+    ) -> InboxTickets {
         let marks = self.marks();
         let (stuck, mut listed) = self.stuck_with(
-            &(self.unattended() | self.canceled_foundations() | self.last_parts()),
+            &(self.unattended(profiles) | self.canceled_foundations() | self.last_parts()),
             limit,
         );
         let stuck_total = slots::count(&listed);

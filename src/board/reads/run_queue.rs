@@ -4,13 +4,27 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
+use super::profiles::Routing;
 use super::route::Route;
+use crate::board::budget::Allowance;
 use crate::board::landing::CheckOutcome;
 use crate::board::ticket::Ticket;
 use crate::board::work::{Attempt, Ending, Footing, WorkFacts};
 use crate::board::{Id, Reader, Slot};
 use crate::error::Result;
 use crate::settings::Role;
+
+/// Which tickets a run takes, and with which agents.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Scope {
+    #[serde(flatten)]
+    pub route: Route,
+    #[serde(flatten)]
+    pub routing: Routing,
+    /// What a ticket may cost before a person is asked.
+    #[serde(default)]
+    pub ticket_budget: Allowance,
+}
 
 /// All that a run needs to find a ticket's branch and bring it up to date.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -97,27 +111,31 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The tickets on which an agent can start now, or after their pause. What runs have begun
-    /// comes first.
-    pub fn startable(self, route: &Route) -> Result<impl Iterator<Item = Slot> + use<'a>> {
+    /// The tickets on which an agent can start now, or after their pause, each with that agent.
+    /// What runs have begun comes first.
+    pub fn startable<'s>(
+        self,
+        Scope { route, routing, .. }: &'s Scope,
+    ) -> Result<impl Iterator<Item = (Slot, &'s str)> + use<'a, 's>> {
         let marks = self.marks();
         let mut begun = &marks[Mark::LeftToRun] - &marks[Mark::blocked(route.stack)];
         if self.reached_limit(self.settings.require(Role::Active)?, None).is_some() {
             begun &= self.lane(Role::Active);
         }
-        let mut fresh =
-            self.ready(Some(super::ANY_AGENT), route.stack) - self.board.running() - &begun;
+        let ready = self.ready_with(Some(super::ANY_AGENT), &routing.names(), route.stack);
+        let mut fresh = ready - self.board.running() - &begun;
         route.narrow(self.board, &mut begun)?;
         route.narrow(self.board, &mut fresh)?;
         let in_order =
             self.in_claim_order(begun).chain(self.in_claim_order(fresh)).map(|(slot, _)| slot);
-        Ok(in_order.filter(move |slot| self.footings(&self.board[*slot]).is_some()))
+        let firm = in_order.filter(move |slot| self.footings(&self.board[*slot]).is_some());
+        Ok(firm.filter_map(move |slot| Some((slot, routing.agent_for(&self.board[slot])?))))
     }
 
     pub(super) fn is_left_to_run(self, slot: Slot) -> bool {
         let ticket = &self.board[slot];
-        let is_retried =
-            || ticket.assignee.is_none() && ticket.work().is_some() && self.is_on_offer(slot);
+        let is_free = ticket.assignee.as_deref() == ticket.kept_profile();
+        let is_retried = || is_free && ticket.work().is_some() && self.is_on_offer(slot);
         self.is_workable(ticket)
             && (ticket.is_assigned_to_run() || is_retried())
             && ticket.open_attempt().is_none()

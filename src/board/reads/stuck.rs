@@ -121,12 +121,14 @@ impl Reader<'_> {
     }
 
     /// Work that only its assignee can take, who holds no claim, and who for as long as one lasts
-    /// has neither written to any work of theirs nor had some sent back.
-    pub(super) fn unattended(self) -> Slots {
+    /// has neither written to any work of theirs nor had some sent back. A run sees to the work
+    /// of its `profiles`.
+    pub(super) fn unattended(self, profiles: &[String]) -> Slots {
         let (board, marks) = (self.board, self.marks());
         let assigned = (self.lane(Role::Active) | self.lane(Role::Ready))
             - board.assigned_to(None)
-            - board.assigned_to(Some(USER));
+            - board.assigned_to(Some(USER))
+            - self.assigned_to_any(profiles);
         let is_recent = |at: Stamp| at.plus_seconds(self.settings.claim_seconds) > self.now;
         let shows_assignee_at_work = |slot: &Slot| {
             let ticket = &board[*slot];

@@ -128,7 +128,11 @@ impl<'a> Reader<'a> {
             if landed.is_some() { WorkState::Landed } else { WorkState::ReadyForReview }
         } else if self.has_given_up(ticket) {
             WorkState::Failed
-        } else if ticket.is_waiting() || self.is_pausing(ticket) || self.is_on_hold(ticket) {
+        } else if ticket.is_waiting()
+            || self.is_pausing(ticket)
+            || self.is_on_hold(ticket)
+            || ticket.awaits_host()
+        {
             WorkState::Waiting
         } else {
             WorkState::Ready

@@ -11,7 +11,7 @@ use super::update::Update;
 use super::work::Findings;
 use super::{Draft, Signer, limits};
 use crate::board::cost::{self, Usage};
-use crate::board::reads::route::Route;
+use crate::board::reads::run_queue::Scope;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Ticket, Unknown};
 use crate::board::work::{Attempt, AttemptRole, Ending, RetryRule, slot_name};
 use crate::board::{EventKind, Field, Id, Slot, Stamp};
@@ -27,12 +27,13 @@ const MOST_USD: f64 = 1e9;
 pub struct StartAttempt {
     /// The id that it is to have. The same one again returns the same ticket.
     pub attempt: Id,
-    /// The run's machine, a slash, and its process.
+    /// The run's id.
     pub runner: String,
-    /// The program that it starts.
-    pub agent: String,
     #[serde(flatten)]
-    pub route: Route,
+    pub scope: Scope,
+    /// The agents that cannot start now. Their tickets wait.
+    #[serde(default)]
+    pub held: Vec<String>,
     /// Only one of these tickets.
     pub only: Option<Vec<Id>>,
     /// How often a ticket is tried, and the pause after its first failure.
@@ -82,12 +83,20 @@ pub struct StopAttempt {
 /// What a run's look for work came to.
 pub enum Start {
     On(Slot),
-    /// With the end of the first pause, if a ticket waits for one.
-    Nothing(Option<Stamp>),
+    Nothing(Waits),
+}
+
+/// What keeps tickets from starting that otherwise could.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Waits {
+    /// The end of the first pause that a ticket waits for.
+    pub next_retry: Option<Stamp>,
+    /// Of the agents that are held, those for which a ticket waits.
+    pub awaited: Vec<String>,
 }
 
 impl Draft<'_> {
-    /// Picks a ticket and claims it.
+    /// Picks a ticket and claims it. One that has used up its budget gets a question instead.
     pub fn start_attempt(&mut self, request: &StartAttempt) -> Result<Start> {
         self.expect_whole()?;
         if let Some((slot, _)) = self.board.open_attempt(&request.attempt) {
@@ -95,22 +104,31 @@ impl Draft<'_> {
         }
         self.lapse_claims();
         self.board.settle(self.settings);
-        let (reader, mut next_retry) = (self.reader(), None::<Stamp>);
-        let is_wanted =
-            |ticket: &Ticket| request.only.as_ref().is_none_or(|only| only.contains(&ticket.id));
-        let picked = reader
-            .startable(&request.route)?
-            .filter(|slot| is_wanted(&reader.board[*slot]))
-            .find(|slot| {
-                let pause = reader.board[*slot]
-                    .work()
-                    .and_then(|work| work.retry_at)
-                    .filter(|end| *end > reader.now);
-                next_retry = next_retry.into_iter().chain(pause).min();
-                pause.is_none()
-            });
-        let Some(slot) = picked else { return Ok(Start::Nothing(next_retry)) };
+        let Scope { routing, ticket_budget, .. } = &request.scope;
+        let (reader, mut waits, mut costly) = (self.reader(), Waits::default(), Vec::new());
+        let picked = reader.startable(&request.scope)?.find(|&(slot, agent)| {
+            let ticket = &reader.board[slot];
+            let pause = ticket.work().and_then(|work| work.retry_at).filter(|at| *at > reader.now);
+            if request.only.as_ref().is_some_and(|only| !only.contains(&ticket.id)) {
+                return false;
+            } else if let Some(amount) = ticket_budget.reached_by(ticket.charged()) {
+                costly.push((slot, amount));
+            } else if request.held.iter().any(|held| held == agent) {
+                if !waits.awaited.iter().any(|known| known == agent) {
+                    waits.awaited.push(agent.into());
+                }
+            } else if pause.is_some() {
+                waits.next_retry = waits.next_retry.into_iter().chain(pause).min();
+            } else {
+                return true;
+            }
+            false
+        });
+        let picked = picked.map(|(slot, agent)| (slot, agent.to_owned()));
+        costly.iter().try_for_each(|(slot, amount)| self.ask_for_budget(*slot, amount))?;
+        let Some((slot, agent)) = picked else { return Ok(Start::Nothing(waits)) };
 
+        let profile = routing.assigned(&self.board[slot]).map(str::to_owned);
         let actor = self.free_name(&self.board[slot]);
         let mut edit = self.open_beside(slot, &actor);
         let lease = request.lease_seconds.clamp(1, LONGEST_LEASE_SECONDS);
@@ -118,7 +136,7 @@ impl Draft<'_> {
         let attempt = Attempt {
             id: request.attempt.clone(),
             runner: limits::name("runner", &request.runner)?.into(),
-            agent: limits::name("agent", &request.agent)?.into(),
+            agent: limits::name("agent", &agent)?.into(),
             role: AttemptRole::Work,
             actor: actor.clone(),
             claim_id: claim.id.clone(),
@@ -134,6 +152,7 @@ impl Draft<'_> {
         };
         let work = edit.ticket.work_mut();
         (work.retries, work.retry_at, work.inspected) = (request.retries, None, false);
+        work.profile = profile;
         edit.ticket.add_attempt(attempt);
         edit.hand_to(Some(actor), self.settings.require(Role::Active)?);
         edit.set_claim(Some(claim));
@@ -182,12 +201,10 @@ impl Draft<'_> {
                 self.give_back(&mut edit)?;
                 self.post(&mut edit, summary, None);
             }
-            Ending::Blocked | Ending::Stopped => {}
+            Ending::Stopped => {}
             // With no comment, since a long limit would fill the thread.
-            Ending::Limited | Ending::LoggedOut | Ending::OverBudget => {
-                if edit.ticket.assignee.is_none() || edit.ticket.is_assigned_to_run() {
-                    self.give_back(&mut edit)?;
-                }
+            Ending::Blocked | Ending::Limited | Ending::LoggedOut | Ending::OverBudget => {
+                self.take_back_from_slot(&mut edit)?
             }
             Ending::Failed | Ending::Lost | Ending::WorkMissing => {
                 return self.fail(edit, ending, &summary).map(|()| slot);
@@ -288,14 +305,22 @@ impl Draft<'_> {
         (ending, words.into())
     }
 
+    /// To the ready column, and to the profile that it was assigned to.
     pub(super) fn give_back(&self, edit: &mut Edit) -> Result<()> {
-        edit.hand_to(None, self.settings.require(Role::Ready)?);
+        let profile = edit.ticket.work().and_then(|work| work.profile.clone());
+        edit.hand_to(profile, self.settings.require(Role::Ready)?);
         self.record_handover(edit);
         Ok(())
     }
 
+    /// Unless it has been given to someone else.
+    pub(super) fn take_back_from_slot(&self, edit: &mut Edit) -> Result<()> {
+        let is_ours = edit.ticket.assignee.is_none() || edit.ticket.is_assigned_to_run();
+        if is_ours { self.give_back(edit) } else { Ok(()) }
+    }
+
     /// The name that had the ticket last, or else the first under which no agent runs.
-    fn free_name(&self, ticket: &Ticket) -> String {
+    pub(super) fn free_name(&self, ticket: &Ticket) -> String {
         let taken = self.board.open_attempts().map(|(_, attempt)| &attempt.actor).collect_vec();
         let last = ticket.assignee.clone().filter(|_| ticket.is_assigned_to_run());
         last.into_iter()

@@ -25,6 +25,7 @@ mod redactions;
 mod replanning;
 pub mod results;
 pub mod retries;
+mod ticket_budget;
 pub mod undo;
 mod unread_news;
 pub mod update;

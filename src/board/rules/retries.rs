@@ -26,9 +26,7 @@ pub struct Forgive {
 impl Draft<'_> {
     /// Gives the ticket back, and saves it.
     pub(super) fn fail(&mut self, mut edit: Edit, ending: Ending, cause: &str) -> Result<()> {
-        if edit.ticket.assignee.is_none() || edit.ticket.is_assigned_to_run() {
-            self.give_back(&mut edit)?;
-        }
+        self.take_back_from_slot(&mut edit)?;
         let (key, cause) = (edit.ticket.key.clone(), text::clip(cause, LONGEST_CAUSE));
         let work = edit.ticket.work_mut();
         let (RetryRule { attempts, first_pause_ms }, number) = (work.retries, work.failures + 1);

@@ -1,5 +1,7 @@
 //! The flags that several commands share, and text from a file or an editor.
 
+#[cfg(unix)]
+pub mod budget_flags;
 pub mod editor;
 pub mod fields;
 pub mod file_arguments;

@@ -8,4 +8,5 @@ pub mod page;
 pub mod rows;
 #[cfg(unix)]
 pub mod run_lines;
+pub mod runs;
 pub mod times;

@@ -57,6 +57,14 @@ impl Page {
         }
     }
 
+    pub fn followed_by(mut self, rest: Self) -> Self {
+        if !rest.is_empty() {
+            self.gap();
+        }
+        self.lines.extend(rest.lines);
+        self
+    }
+
     pub fn print(self) -> io::Result<()> {
         output::styled(self.lines.iter().format("\n"))
     }

@@ -2,18 +2,20 @@
 
 use std::fmt::Write;
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use itertools::Itertools;
 use terminal_size::terminal_size_of;
 
 use super::aligned_text::{Cell, GAP};
-use super::{aligned_text, output};
-use crate::api::attempt::Assignment;
-use crate::runner::Log;
+use super::{aligned_text, output, runs};
+use crate::app;
+use crate::board::run_report::{HostHold, RunMode, RunReport};
+use crate::cli::detached_run;
+use crate::client::autostart;
 use crate::runner::Screen;
-use crate::runner::clock;
-use crate::text;
 use crate::text::printable;
 
 const REDRAW_EVERY: Duration = Duration::from_millis(500);
@@ -21,55 +23,77 @@ const REDRAW_EVERY: Duration = Duration::from_millis(500);
 pub struct RunLines {
     screen: MultiProgress,
     slots: Vec<ProgressBar>,
+    /// Where a detached run writes, once it has begun.
+    log: Option<PathBuf>,
 }
 
 impl RunLines {
-    pub fn new(slots: usize) -> Self {
-        let screen = MultiProgress::new();
+    pub fn new(slots: usize, log: Option<PathBuf>) -> Self {
+        let (screen, slots) = (MultiProgress::new(), if log.is_some() { 0 } else { slots });
         let line = |_| screen.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
-        let display = Self { slots: (0..slots).map(line).collect(), screen };
-        (0..slots).for_each(|slot| display.clear(slot));
-        display
+        let slots = (0..slots).map(line).collect_vec();
+        slots.iter().for_each(|line| describe(line, "", String::new));
+        Self { slots, screen, log }
     }
 }
 
 impl Screen for RunLines {
+    fn begin(&self) -> io::Result<()> {
+        self.log.as_deref().map_or(Ok(()), detached_run::leave_terminal)
+    }
+
     fn say(&self, words: &str) {
-        let line =
-            format!("{} {}", chrono::Local::now().format("%H:%M:%S"), printable::line(words));
+        let time = if self.log.is_some() { "%Y-%m-%d %H:%M:%S" } else { "%H:%M:%S" };
+        let line = format!("{} {}", chrono::Local::now().format(time), printable::line(words));
+        if self.log.is_some() {
+            autostart::bounded_log();
+        }
         self.screen.suspend(|| output::line(line).ok());
     }
 
-    fn show(&self, slot: usize, Assignment { order, attempt, .. }: &Assignment, log: Log) {
-        let (key, title) = (order.key.clone(), text::clip(&order.title, 30).into_owned());
-        let line = &self.slots[slot];
-        line.reset_elapsed();
-        line.set_prefix(attempt.actor.clone());
-        describe(line, move |time| format!("{key}  {}  {title}  {}", clock(time), log.last_line()));
-        line.enable_steady_tick(REDRAW_EVERY);
+    fn say_held(&self, hold: &HostHold) {
+        let advice = ". Put that right, then: kanban call runner::resume";
+        let advice = if hold.needs_person() { advice } else { "." };
+        self.say(&format!("Holding: {}{advice}", runs::hold(hold).trim_end_matches('.')));
     }
 
-    fn clear(&self, slot: usize) {
-        let line = &self.slots[slot];
-        line.disable_steady_tick();
-        line.set_prefix("idle ");
-        describe(line, |_| "waiting for a ready ticket".into());
-        line.force_draw();
+    fn show(&self, report: &RunReport) {
+        let why_idle = match report.steering.mode {
+            RunMode::Work if report.holds.is_empty() => "waiting for a ready ticket".into(),
+            RunMode::Work => report.holds.iter().map(runs::hold).join("; "),
+            RunMode::Pause => "paused".into(),
+            RunMode::Drain | RunMode::Stop => "the run is ending".into(),
+        };
+        for (place, line) in self.slots.iter().enumerate() {
+            if let Some(slot) = report.slots.get(place).cloned() {
+                describe(line, &slot.actor.clone(), move || {
+                    runs::slot(&slot, app::system_clock()())
+                });
+                line.enable_steady_tick(REDRAW_EVERY);
+            } else {
+                let why = why_idle.clone();
+                line.disable_steady_tick();
+                describe(line, "idle ", move || why.clone());
+            }
+        }
+        self.slots.first().inspect(|line| line.force_draw());
     }
 }
 
 /// The line is cut anew at each draw, since the window can be resized.
 fn describe(
     line: &ProgressBar,
-    words: impl Fn(Duration) -> String + Clone + Send + Sync + 'static,
+    name: &str,
+    words: impl Fn() -> String + Clone + Send + Sync + 'static,
 ) {
-    let name = line.prefix();
-    let write = move |state: &ProgressState, out: &mut dyn Write| {
+    let prefix = name.to_owned();
+    let write = move |_: &ProgressState, out: &mut dyn Write| {
         let columns = terminal_size_of(io::stderr()).map_or(80, |(width, _)| width.0.into());
-        out.write_str(&fitted(&name, &words(state.elapsed()), columns)).ok();
+        out.write_str(&fitted(&prefix, &words(), columns)).ok();
     };
     let style = ProgressStyle::with_template("{prefix:.bold}  {words}");
     line.set_style(style.expect("the template is a constant").with_key("words", write));
+    line.set_prefix(name.to_owned());
 }
 
 /// As much of `words` as fits after `name`.

@@ -12,6 +12,13 @@ pub fn local(at: Stamp) -> String {
     utc(at).with_timezone(&Local).format("%Y-%m-%d %H:%M").to_string()
 }
 
+/// The time alone, if it is today's or within half a day of now.
+pub fn near(at: Stamp) -> String {
+    let (time, now) = (utc(at).with_timezone(&Local), Local::now());
+    let is_near = time.date_naive() == now.date_naive() || (time - now).num_hours().abs() < 12;
+    if is_near { time.format("%H:%M").to_string() } else { local(at) }
+}
+
 /// A bare date stays the date that was typed, in any time zone.
 pub fn deadline(at: Stamp) -> String {
     if at.end_of_deadline() == at { local(at) } else { utc(at).date_naive().to_string() }

@@ -9,6 +9,7 @@ mod failures;
 mod hand_ins;
 mod landing;
 mod landing_night;
+mod leaving;
 mod main_tree;
 mod repositories;
 mod stacks;

@@ -1,6 +1,7 @@
 import { Plus, RefreshCw, SearchX, SquareKanban } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
+import { AgentsView } from '../agents/AgentsView'
 import { Button, IconButton } from '../components/Button'
 import { Frame } from '../components/Frame'
 import { Empty, Loading } from '../components/feedback'
@@ -169,6 +170,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
       tools: <InsightsTools place={place} facets={facets} />,
       body: <InsightsView place={place} />,
     },
+    agents: { body: <AgentsView inbox={inbox} /> },
     deleted: {
       tools: (
         <search className="kb-filters">

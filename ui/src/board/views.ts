@@ -5,6 +5,7 @@ export const VIEWS = [
   { id: 'feed', label: 'Activity', command: 'Show recent activity' },
   { id: 'list', label: 'List', command: 'Show the list' },
   { id: 'insights', label: 'Insights', command: 'Show insights' },
+  { id: 'agents', label: 'Agents', command: 'Show the agents at work' },
   { id: 'deleted', label: 'Deleted', command: 'Show deleted tickets' },
 ] as const
 

@@ -1,5 +1,8 @@
 import { Bot, CircleX, FlaskConical, GitBranch, GitMerge, Hourglass, Undo2, Unlink } from 'lucide-react'
+import { isOffline } from '../data/live'
 import type { Work, WorkState } from '../data/model'
+import { useRuntime } from '../data/runtime'
+import { useStore } from '../lib/store'
 import { linesText, sizeText } from '../work/words'
 import { Chip, type ChipProps } from './Chip'
 
@@ -19,9 +22,15 @@ const BADGES: Partial<Record<WorkState, ChipProps>> = {
   landed: { tone: 'ok', icon: GitMerge, children: 'Landed' },
 }
 
+/** With no connection, nobody knows whether that is still so. */
+function RunningChip(badge: ChipProps) {
+  return isOffline(useStore(useRuntime().live.connection)) ? null : <Chip {...badge} />
+}
+
 export function StateChip({ work }: { work: Work }) {
   const badge = work.state && BADGES[work.state]
   if (!badge) return null
+  if (work.state === 'running') return <RunningChip {...badge} />
   const revert = work.reverting && { icon: Undo2, children: 'Reverting' }
   const held: Partial<ChipProps> =
     work.held

@@ -9,6 +9,7 @@ export type {
   Change,
   Comment,
   Condition,
+  Cost,
   Decision,
   DecisionView,
   Ending,

@@ -136,6 +136,14 @@ export function createWrites(call: Call, read: Call, live: Live) {
         () => ticketNow(id).then((ticket) => (ticket.paused ? ticket : undefined)),
       ),
 
+    startRun: () => send('runner::start', () => ({})),
+
+    pauseRun: (runner: string) => send('runner::pause', () => ({ runner })),
+
+    resumeRun: (runner: string) => send('runner::resume', () => ({ runner })),
+
+    stopRun: (runner: string, drain: boolean) => send('runner::stop', () => ({ runner, drain })),
+
     moveColumn: (from: string, to: string) => send('column::move', () => ({ from, to, actor: PERSON })),
 
     remove: (id: string) => send('ticket::delete', () => ({ id, ...AS_ACTOR })),

@@ -1,4 +1,5 @@
 import { Inbox as InboxIcon } from 'lucide-react'
+import { RunsOpening } from '../agents/RunsOpening'
 import { Empty, FailureBanner, Loading } from '../components/feedback'
 import { Scroller } from '../components/Scroller'
 import { useRowAction } from '../data/action'
@@ -16,6 +17,7 @@ export function InboxView({ state, reload, more }: Paged<Inbox>) {
     // A section stays mounted while it is empty, so that its dialog can too.
     return (
       <Scroller name="inbox">
+        <RunsOpening runs={inbox.runs} reload={reload} />
         <NothingReady {...inbox.readiness} />
         <Questions {...props} />
         <InReview {...props} />
@@ -26,7 +28,12 @@ export function InboxView({ state, reload, more }: Paged<Inbox>) {
         <Overdue {...props} />
         <Proposals {...props} />
         <Stale {...props} />
-        {inbox.total + inbox.stale.total + inbox.checking.total + inbox.landing.total === 0 && (
+        {inbox.total +
+          inbox.stale.total +
+          inbox.checking.total +
+          inbox.landing.total +
+          inbox.runs.left_ready.total ===
+          0 && (
           <Empty icon={InboxIcon} title="Nothing needs you">
             Questions and proposals from agents, tickets in review, and work that is stuck, stalled or overdue
             appear here.

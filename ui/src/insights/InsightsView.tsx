@@ -10,10 +10,11 @@ import { Select } from '../components/Select'
 import { type ChangeEvent, changeOf, changesStanding, type Facets } from '../data/model'
 import { Query, useKeptQuery } from '../data/query'
 import { useRuntime } from '../data/runtime'
+import { costText } from '../work/cost'
 import { CumulativeFlow, Throughput } from './daily-charts'
 import { firstOfLast, type Metrics } from './figures'
 import { Headline } from './Headline'
-import { ActorTable } from './tables'
+import { ActorTable, ProfileTable } from './tables'
 import { AgingWork, CycleTimes } from './ticket-charts'
 
 const PERIODS = ['7', '30', '90', '365']
@@ -26,7 +27,7 @@ const periodOf = ({ options }: BoardPlace): string =>
 const isAffected = (event: ChangeEvent): boolean =>
   changesStanding(event) ||
   event.event === 'ticket.created' ||
-  ['title', 'assignee', 'labels', 'waiting'].some((field) => changeOf(event, field))
+  ['title', 'assignee', 'labels', 'waiting', 'attempt', 'landed'].some((field) => changeOf(event, field))
 
 export function InsightsTools({ place, facets }: { place: BoardPlace; facets?: Facets }) {
   return (
@@ -56,6 +57,11 @@ function Charts({ metrics }: { metrics: Metrics }) {
   return (
     <Scroller name="insights" className="kb-insights">
       <Headline metrics={metrics} />
+      {metrics.profiles.length > 0 && (
+        <Section title="Agents by profile" count={costText(metrics.cost)}>
+          <ProfileTable profiles={metrics.profiles} />
+        </Section>
+      )}
       <CumulativeFlow metrics={metrics} />
       <Throughput metrics={metrics} />
       <CycleTimes metrics={metrics} />

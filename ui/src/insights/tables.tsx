@@ -1,5 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { Person } from '../components/marks'
+import type { Cost } from '../data/model'
+import { costText } from '../work/cost'
 import { duration, type Metrics } from './figures'
 
 interface TableProps {
@@ -56,6 +58,28 @@ export function ActorTable({ actors }: Pick<Metrics, 'actors'>) {
         finished,
         sent_back,
         duration(waiting_seconds || null),
+      ])}
+    />
+  )
+}
+
+const reported = (cost: Cost): string => costText(cost) || 'Not reported'
+
+export function ProfileTable({ profiles }: Pick<Metrics, 'profiles'>) {
+  return (
+    <FigureTable
+      label="By profile"
+      head={['Profile', 'Attempts', 'Cost', 'Accepted at first review', 'Landed', 'Cost of a landed ticket']}
+      rows={profiles.map(({ profile, attempts, cost, reviewed, accepted_first, landed, cost_per_landed }) => [
+        profile,
+        profile,
+        attempts,
+        reported(cost),
+        reviewed
+          ? `${Math.round((100 * accepted_first) / reviewed)}% (${accepted_first} of ${reviewed})`
+          : '–',
+        landed,
+        landed ? reported(cost_per_landed) : '–',
       ])}
     />
   )

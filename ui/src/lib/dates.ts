@@ -21,6 +21,14 @@ const CLOCK = { hour: 'numeric', minute: '2-digit' } as const
 
 export const momentText = (stamp: unknown): string => format(stamp, () => CLOCK)
 
+/** The time alone, if it is today's or within half a day of now. */
+export function nearText(stamp: string): string {
+  const time = new Date(stamp)
+  const isNear =
+    time.toDateString() === new Date().toDateString() || Math.abs(time.getTime() - Date.now()) < DAY_MS / 2
+  return isNear ? time.toLocaleTimeString(undefined, CLOCK) : momentText(stamp)
+}
+
 export const dueText = (stamp: unknown): string =>
   format(stamp, (time) => (isBareDate(time) ? { timeZone: 'UTC' } : CLOCK))
 

@@ -8,6 +8,7 @@ import { Outcome } from '../components/Outcome'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
 import { useRuntime } from '../data/runtime'
+import { costText } from '../work/cost'
 import { AddField } from './AddField'
 import { usePending } from './pending'
 import { TicketPicker } from './TicketPicker'
@@ -65,7 +66,7 @@ export function Blocks({ ticket: { blocks = [], deleted_at } }: TicketProps) {
 
 export function Children({ ticket, query }: TicketProps) {
   const { api } = useRuntime()
-  const { id, parent_id, progress, children, childCount } = ticket
+  const { id, parent_id, progress, children, childCount, children_cost } = ticket
   // Tickets nest one level deep.
   if (parent_id && !progress) return null
   const unlisted = childCount - children.length
@@ -80,6 +81,7 @@ export function Children({ ticket, query }: TicketProps) {
         ))}
       </ul>
       {unlisted > 0 && <p className="kb-faint">And {unlisted} more.</p>}
+      {children_cost && <p className="kb-faint">Together they have cost {costText(children_cost)}.</p>}
       <AddField
         label="Add a child"
         draftKey={`${id}:child`}

@@ -4,6 +4,7 @@ import { Chip, type ChipProps } from '../components/Chip'
 import { Time } from '../components/Time'
 import type { Attempt, Ending, Reply } from '../data/model'
 import { counted } from '../lib/text'
+import { costText } from './cost'
 import { durationText, endingText } from './words'
 
 const SHOWN_AT_FIRST = 3
@@ -14,10 +15,14 @@ const TONES: Partial<Record<Ending, ChipProps['tone']>> = {
   failed: 'alert',
   lost: 'alert',
   work_missing: 'alert',
+  limited: 'warn',
+  logged_out: 'warn',
+  over_budget: 'warn',
 }
 
 function AttemptLine({ attempt }: { attempt: Attempt }) {
-  const { agent, actor, started_at, ended_at, ending, summary } = attempt
+  const { agent, actor, started_at, ended_at, ending, summary, model } = attempt
+  const usage = [model, costText(attempt)].filter(Boolean).join(', ')
   return (
     <li>
       <div className="kb-attempt-head">
@@ -29,6 +34,7 @@ function AttemptLine({ attempt }: { attempt: Attempt }) {
           started <Time at={started_at} />
           {ended_at && `, took ${durationText(Date.parse(ended_at) - Date.parse(started_at))}`}
         </span>
+        {usage && <span className="kb-faint">{usage}</span>}
       </div>
       {summary && <p>{summary}</p>}
     </li>

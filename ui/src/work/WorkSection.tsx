@@ -12,6 +12,7 @@ import { useStore } from '../lib/store'
 import { capitalized } from '../lib/text'
 import type { TicketView } from '../ticket/ticket-query'
 import { Attempts } from './Attempts'
+import { costText } from './cost'
 import { Wait } from './Fitness'
 import { Commit, Footings } from './Footings'
 import { LandingActions } from './LandingActions'
@@ -28,6 +29,7 @@ function WorkFacts({ work }: { work: Work }) {
     'Stands on': !!stands_on?.length && <Footings of={work} />,
     Change: sizeText(work),
     Check: work.check && capitalized(work.flaky ? 'passed, flaky' : work.check),
+    Cost: costText(work),
     Landed: landed && <Commit id={landed} />,
     'Next try': retry_at && Date.parse(retry_at) > Date.now() && (
       <>

@@ -2,6 +2,7 @@
 
 mod calendar;
 mod journey;
+mod profiles;
 mod report;
 
 use std::cmp::Reverse;
@@ -21,6 +22,8 @@ use crate::error::Result;
 use crate::settings::{Role, Settings};
 use calendar::{Calendar, MOST_DAYS};
 use journey::Arrival;
+pub use profiles::ProfileFigures;
+use profiles::ProfileSums;
 use report::{
     ActorFigures, AgingTicket, DayCount, DayFlow, FinishedTicket, FlowColumn, TicketPoint,
 };
@@ -85,12 +88,22 @@ struct Sums<'a> {
     aging: Vec<(&'a Ticket, &'a str, Option<u64>)>,
     canceled: usize,
     actors: BTreeMap<&'a str, ActorFigures>,
+    profiles: ProfileSums<'a>,
 }
 
 impl<'a> Sums<'a> {
     fn new(settings: &'a Settings, calendar: Calendar) -> Self {
-        let (growth, actors) = Default::default();
-        Self { settings, calendar, growth, actors, finished: vec![], aging: vec![], canceled: 0 }
+        let (growth, actors, profiles) = Default::default();
+        Self {
+            settings,
+            calendar,
+            growth,
+            actors,
+            profiles,
+            finished: vec![],
+            aging: vec![],
+            canceled: 0,
+        }
     }
 
     fn add(&mut self, ticket: &'a Ticket) {
@@ -101,6 +114,8 @@ impl<'a> Sums<'a> {
         let finishing = arrivals.iter().rev().take_while(|step| settings.is_finished(step.status));
         let Some(last) = finishing.last().or(arrivals.last()) else { return };
         let worker = self.follow(&arrivals);
+        self.profiles.add_attempts(ticket, &self.calendar);
+        self.profiles.add_first_verdict(ticket, &arrivals, settings, &self.calendar);
 
         let is = |role, status: &str| settings.role(role) == Some(status);
         let seconds_since_first = |fits: &dyn Fn(&str) -> bool, to: Stamp| {
@@ -117,6 +132,7 @@ impl<'a> Sums<'a> {
         if is_done && is_recent {
             let cycle = seconds_since_first(&|status| is(Role::Active, status), last.at);
             self.finished.push((ticket, last.at, cycle));
+            self.profiles.add_finished(ticket, last.at);
             if let Some(worker) = worker.or(last.former_assignee).or(last.actor) {
                 self.actors.entry(worker).or_default().finished += 1;
             }
@@ -201,7 +217,10 @@ impl<'a> Sums<'a> {
             .into_iter()
             .map(|(actor, sums)| ActorFigures { actor: actor.into(), ..sums });
         let cut = calendar.is_cut.then(|| format!("only the last {MOST_DAYS} days are measured"));
+        let profiles = self.profiles.figures();
         Metrics {
+            cost: profiles.iter().map(|figures| figures.cost).sum(),
+            profiles,
             since: calendar.since,
             until: calendar.until,
             time_zone: calendar.zone.name().into(),

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::profiles::ProfileFigures;
+use crate::board::cost::Cost;
 use crate::board::{Id, Stamp};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -23,6 +25,10 @@ pub struct Metrics {
     /// From created to done.
     pub lead_time: Percentiles,
     pub actors: Vec<ActorFigures>,
+    /// Of the attempts that ended in the period.
+    pub cost: Cost,
+    /// The agents that runs started, by name.
+    pub profiles: Vec<ProfileFigures>,
     /// The tickets in progress, oldest first, up to limit.
     pub aging: Vec<AgingTicket>,
     /// The finished tickets, latest first, up to limit.

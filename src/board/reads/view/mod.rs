@@ -10,6 +10,7 @@ use itertools::Itertools;
 pub use shapes::*;
 
 use super::order::Place;
+use crate::board::cost::Cost;
 use crate::board::list::List;
 use crate::board::source::Source;
 use crate::board::ticket::{Claim, Comment, Ticket};
@@ -64,9 +65,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(in crate::board) fn standing(self, ticket: &'a Ticket) -> Standing {
-        let children = self.board.children(ticket).map(|slot| &self.board[slot]);
+        let family = || self.board.children(ticket).map(|slot| &self.board[slot]);
         let children =
-            children.filter(|child| child.is_live() && !self.is_in(Role::Canceled, child));
+            family().filter(|child| child.is_live() && !self.is_in(Role::Canceled, child));
         Standing {
             blockers: self.blockers(ticket).map(|blocker| blocker.key.clone()).collect(),
             waiting: ticket.is_waiting(),
@@ -78,6 +79,7 @@ impl<'a> Reader<'a> {
             lapses: self.milestones(ticket).and_then(|known| NonZeroUsize::new(known.lapses)),
             checked: Tally::of(ticket.acceptance.iter().map(|condition| condition.done)),
             progress: Tally::of(children.map(|child| !self.is_open(child))),
+            children_cost: family().map(Ticket::cost).sum::<Cost>().known().map(Box::new),
             work: self.work_view(ticket),
         }
     }

@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::board::cost::Cost;
 use crate::board::reads::work::WorkView;
 use crate::board::ticket::{Claim, Ticket};
 use crate::board::{Id, Loose, Matched, Stamp};
@@ -55,6 +56,9 @@ pub struct Standing {
     /// Of the children.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress: Option<Tally>,
+    /// What runs have spent on its children.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub children_cost: Option<Box<Cost>>,
     /// Once a run has touched it.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "unless_foreign")]
     #[schemars(with = "Option<WorkView>")]

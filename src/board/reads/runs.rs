@@ -1,0 +1,145 @@
+//! How the runs stand: what each has reported, and what has become of its tickets.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::marks::Mark;
+use crate::board::run_report::{HostHold, RunMode, RunReport};
+use crate::board::ticket::Ticket;
+use crate::board::work::Ending;
+use crate::board::{Reader, Stamp};
+
+const MOST_KEYS: usize = 10;
+/// By how much a run's clock may be ahead of the board's.
+const CLOCK_SLACK_MS: i64 = 600_000;
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Runs {
+    /// The runs that are at work, oldest first.
+    pub runners: Vec<Runner>,
+    /// While there is none: the one that ended last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_run: Option<Runner>,
+    /// While there is none: what runs have begun, and a run would go on with.
+    pub left_ready: Keys,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Runner {
+    #[serde(flatten)]
+    pub report: RunReport,
+    pub state: RunState,
+    /// Its last sign of life.
+    pub seen_at: Stamp,
+    /// What its agents handed in, and has not come back.
+    pub handed_in: Keys,
+    /// Of those, what the base has.
+    pub landed: Keys,
+    /// Where its last attempt failed, and nothing has been handed in since.
+    pub failed: Keys,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    Working,
+    Idle,
+    Holding,
+    Paused,
+    Draining,
+    Stopping,
+    Ended,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Keys {
+    pub total: usize,
+    /// The first ten.
+    pub keys: Vec<String>,
+}
+
+impl<'a> FromIterator<&'a Ticket> for Keys {
+    fn from_iter<I: IntoIterator<Item = &'a Ticket>>(tickets: I) -> Self {
+        let tickets = Vec::from_iter(tickets);
+        let keys = tickets.iter().take(MOST_KEYS).map(|ticket| ticket.key.clone()).collect();
+        Self { total: tickets.len(), keys }
+    }
+}
+
+impl Runs {
+    pub fn shown(&self) -> impl Iterator<Item = &Runner> {
+        self.runners.iter().chain(&self.last_run)
+    }
+
+    /// One for each host, however many runs have met it.
+    pub fn awaiting_person(&self) -> impl Iterator<Item = &HostHold> {
+        let holds = self.runners.iter().flat_map(|runner| &runner.report.holds);
+        holds.filter(|hold| hold.needs_person()).unique_by(|hold| &hold.host)
+    }
+
+    /// The assignees that stand for a run.
+    pub fn profiles(&self) -> Vec<String> {
+        self.shown().flat_map(|runner| &runner.report.profiles).unique().cloned().collect()
+    }
+}
+
+impl Reader<'_> {
+    /// Each report comes with the time that it was received.
+    pub fn runs(self, reports: Vec<(RunReport, Stamp)>) -> Runs {
+        let (living, ended): (Vec<_>, Vec<_>) =
+            reports.into_iter().partition(|(report, _)| report.end.is_none());
+        let runner = |(report, seen_at)| self.runner(report, seen_at);
+        if !living.is_empty() {
+            return Runs { runners: living.into_iter().map(runner).collect(), ..Runs::default() };
+        }
+        let marks = self.marks();
+        let left = &marks[Mark::LeftToRun] - &marks[Mark::blocked(true)];
+        Runs {
+            runners: Vec::new(),
+            last_run: ended.into_iter().max_by_key(|(_, seen_at)| *seen_at).map(runner),
+            left_ready: left.iter().map(|slot| &self.board[slot]).collect(),
+        }
+    }
+
+    fn runner(self, mut report: RunReport, seen_at: Stamp) -> Runner {
+        let goes_on = report.end.is_none();
+        report.slots.retain(|slot| goes_on && self.board.open_attempt(&slot.attempt).is_some());
+        report.holds.retain(|_| goes_on);
+        report.windows.retain(|window| window.resets_at.is_none_or(|reset| reset > self.now));
+        let state = match report.steering.mode {
+            _ if !goes_on => RunState::Ended,
+            RunMode::Stop => RunState::Stopping,
+            RunMode::Drain => RunState::Draining,
+            RunMode::Pause => RunState::Paused,
+            RunMode::Work if !report.slots.is_empty() => RunState::Working,
+            RunMode::Work if !report.holds.is_empty() => RunState::Holding,
+            RunMode::Work => RunState::Idle,
+        };
+        let touched =
+            self.board.index.updated.after(report.started_at.plus_millis(-CLOCK_SLACK_MS));
+        let endings =
+            touched.sorted_unstable().map(|slot| &self.board[slot]).filter_map(|ticket| {
+                let own = ticket.attempts().iter().rfind(|attempt| attempt.runner == report.id)?;
+                Some((ticket, own.ending?))
+            });
+        let (mut handed_in, mut failed) = (Vec::new(), Vec::new());
+        for (ticket, ending) in endings {
+            match (ending, self.is_handed_in(ticket)) {
+                (Ending::HandedIn, true) => handed_in.push(ticket),
+                (Ending::Failed | Ending::Lost | Ending::WorkMissing, false) => failed.push(ticket),
+                _ => {}
+            }
+        }
+        let has_landed =
+            |ticket: &&Ticket| ticket.work().is_some_and(|work| work.facts.landed.is_some());
+        Runner {
+            report,
+            state,
+            seen_at,
+            landed: handed_in.iter().copied().filter(has_landed).collect(),
+            handed_in: handed_in.into_iter().collect(),
+            failed: failed.into_iter().collect(),
+        }
+    }
+}
