@@ -28,7 +28,7 @@ impl TestBoard {
         self.call("attempt::end", usage).await;
     }
 
-    async fn hand_in(&self, started: &Value, usage: Value) {
+    async fn finish(&self, started: &Value, usage: Value) {
         let Value::Object(assignment) = &started["assignment"] else { panic!("{started}") };
         let (id, actor) = (&assignment["order"]["id"], &assignment["attempt"]["actor"]);
         self.update(json!({ "id": id, "actor": actor, "status": "in_review" })).await;
@@ -84,7 +84,7 @@ async fn a_ticket_stays_with_its_profile_until_a_person_takes_that_off() {
     board.create(json!([{ "assignee": "own", "labels": ["chore"] }])).await;
     board.end(&board.start(json!({})).await, "ended", json!({})).await;
     assert_eq!(board.get(1).await["assignee"], "own");
-    board.hand_in(&board.start(json!({})).await, json!({})).await;
+    board.finish(&board.start(json!({})).await, json!({})).await;
     board.call("ticket::reject", json!({ "id": 1, "comment": "Again" })).await;
     assert_eq!(taken(&board.start(json!({ "profiles": [] })).await), "");
     let started = board.start(json!({})).await;
@@ -125,7 +125,7 @@ async fn at_a_tickets_budget_a_person_is_asked_and_an_answer_grants_as_much_agai
     let spend = async |usd: f64| {
         let started = board.start(budget.clone()).await;
         assert_eq!(taken(&started), "KAN-1 claude");
-        board.hand_in(&started, json!({ "cost_usd": usd })).await;
+        board.finish(&started, json!({ "cost_usd": usd })).await;
         board.call("ticket::reject", json!({ "id": 1, "comment": "Again" })).await;
     };
     for (round, total) in [(0, "$6.00"), (1, "$12.00")] {
@@ -149,12 +149,12 @@ async fn only_a_reviewers_first_verdict_counts_for_a_profile() {
     let board = TestBoard::new().await;
     board.create(json!([{}, {}])).await;
     let usage = || json!({ "tokens": 100, "cost_usd": 1 });
-    board.hand_in(&board.start(json!({})).await, usage()).await;
+    board.finish(&board.start(json!({})).await, usage()).await;
     board.update(json!({ "id": 1, "status": "in_progress", "actor": "run-1" })).await;
-    board.hand_in(&board.start(json!({})).await, usage()).await;
-    board.hand_in(&board.start(json!({})).await, usage()).await;
+    board.finish(&board.start(json!({})).await, usage()).await;
+    board.finish(&board.start(json!({})).await, usage()).await;
     board.call("ticket::reject", json!({ "id": 2, "comment": "Again" })).await;
-    board.hand_in(&board.start(json!({})).await, json!({ "tokens": 100 })).await;
+    board.finish(&board.start(json!({})).await, json!({ "tokens": 100 })).await;
     for id in [1, 2] {
         board.call("ticket::accept", json!({ "id": id })).await;
     }
@@ -173,7 +173,7 @@ async fn only_a_reviewers_first_verdict_counts_for_a_profile() {
 async fn a_run_that_has_gone_is_the_last_run_and_its_attempt_keeps_its_cost() {
     let board = TestBoard::new().await;
     board.create(json!([{}, {}])).await;
-    board.hand_in(&board.start(json!({})).await, json!({})).await;
+    board.finish(&board.start(json!({})).await, json!({})).await;
     let attempt = board.start(json!({})).await["assignment"]["attempt"].take();
     let slot = json!({
         "attempt": attempt["id"], "actor": "run-1", "agent": "claude", "ticket_id": "2", "key": "KAN-2",
