@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Service, decision};
+use super::{Service, decision, landing};
 use crate::board::merge::loss::Missing;
 use crate::board::reads::ANY_AGENT;
 use crate::board::reads::held_back::Readiness;
@@ -39,6 +39,11 @@ pub struct Inbox {
 }
 
 pub async fn inbox(service: Arc<Service>, request: GetInbox) -> Result<Inbox> {
+    #[cfg(unix)]
+    {
+        let root = service.store.peek().state.paths.root.clone();
+        tokio::task::spawn_blocking(move || landing::look_for_losses(&root)).await.ok();
+    }
     let own = service.clone();
     service.scan(move |snapshot| gather(snapshot, own.roster.runs(snapshot), request)).await
 }
@@ -47,9 +52,10 @@ fn gather(snapshot: &Snapshot, runs: Runs, request: GetInbox) -> Result<Inbox> {
     let (reader, limit) = (snapshot.reader(), request.limit.or(Some(50)));
     let open = decision::List { open: Some(true), limit, ..Default::default() };
     let (profiles, route) = (runs.profiles(), Route { stack: true, ..Route::default() });
-    let is_attended =
-        || Project::at(&snapshot.state.paths.root).is_ok_and(|project| project.is_attended());
-    let mut tickets = reader.inbox(super::most(limit), &profiles, is_attended);
+    let root = &snapshot.state.paths.root;
+    let is_attended = || Project::at(root).is_ok_and(|project| project.is_attended());
+    let mut tickets =
+        reader.inbox(super::most(limit), &profiles, is_attended, || !landing::is_off(root));
     tickets.total += runs.awaiting_person().count();
     #[cfg(unix)]
     super::merges::fill_in(snapshot, &mut tickets);

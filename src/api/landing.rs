@@ -1,25 +1,47 @@
-//! What accepting has to know of the project's files. It is asked only of work on a branch.
+//! What the board has to know of the project's files, for work on a branch.
 
 use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, io};
 
 use crate::board::rules::landing::Way;
 use crate::board::work::WorkFacts;
 use crate::project::Project;
 use crate::settings::{self, RUN};
-use crate::{repo, text};
+use crate::{repo, text, tokens};
 
 /// What cannot be told here is left to the queue, which says what is wrong.
-pub fn way(root: &Path, WorkFacts { branch, base, head, .. }: &WorkFacts) -> Way {
-    let run = settings::stored_in(root).unwrap_or_default()[RUN].clone();
-    let flags = Project::at(root).map(|project| project.run_flags(&run)).unwrap_or_default();
-    let land = text::of_scalar(flags.get("land").unwrap_or(&run["land"]));
-    if cfg!(not(unix)) || land.is_some_and(|word| settings::is_off(&word)) {
+pub fn way(root: &Path, WorkFacts { branch, base, head, landed, .. }: &WorkFacts) -> Way {
+    if is_off(root) {
         return Way::ByHand;
     }
-    let is_needless = match (head, base, branch) {
-        (Some(head), Some(base), _) => repo::branch_contains(root, base, head),
+    let is_needless = match (landed.as_ref().or(head.as_ref()), base, branch) {
+        (Some(commit), Some(base), _) => repo::branch_contains(root, base, commit),
         (None, _, Some(branch)) => repo::lacks_branch(root, branch),
         _ => false,
     };
     if is_needless { Way::Needless } else { Way::Queue }
+}
+
+pub(super) fn is_off(root: &Path) -> bool {
+    let run = settings::stored_in(root).unwrap_or_default()[RUN].clone();
+    let flags = Project::at(root).map(|project| project.run_flags(&run)).unwrap_or_default();
+    let land = text::of_scalar(flags.get("land").unwrap_or(&run["land"]));
+    cfg!(not(unix)) || land.is_some_and(|word| settings::is_off(&word))
+}
+
+/// So that the inbox lists the work that a reset of the base has taken out. It blocks.
+#[cfg(unix)]
+pub(super) fn look_for_losses(root: &Path) {
+    if !repo::work::rewritten_bases(root).is_empty() {
+        command(root, "--losses").and_then(|mut look| look.output()).ok();
+    }
+}
+
+/// `kanban land`, as the board starts it.
+pub fn command(root: &Path, flag: &str) -> io::Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(["land", flag, "--project"]).arg(root).current_dir(root).stdout(Stdio::null());
+    command.env("KANBAN_AUTOSTART", "0").env_remove(tokens::VARIABLE);
+    Ok(command)
 }

@@ -15,7 +15,7 @@ pub mod decision;
 pub mod exchange;
 mod function;
 pub mod inbox;
-mod landing;
+pub mod landing;
 mod mention;
 #[cfg(unix)]
 mod merges;

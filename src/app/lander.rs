@@ -3,17 +3,16 @@
 //! That runs the project's check. So it follows only from a call, and never from what a board file
 //! says: a note in the git folder carries the call over a restart.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
-use crate::api::Service;
+use crate::api::{Service, landing};
 use crate::project::Project;
-use crate::tokens;
 
 const MOST_STARTS: usize = 3;
 const PAUSE: Duration = Duration::from_secs(1);
@@ -29,7 +28,7 @@ pub async fn keep_landing(service: Arc<Service>) -> Option<()> {
             service.queued.notified().await;
         }
         let Some((note, project)) = note() else { continue };
-        let _attendance = project.attend();
+        let _attendance = project.attend_by_board();
         note.parent().map(fs::create_dir_all);
         fs::write(&note, "").ok();
         for _ in 0..MOST_STARTS {
@@ -47,13 +46,8 @@ pub async fn keep_landing(service: Arc<Service>) -> Option<()> {
 
 /// It ends when the queue is empty, or when its stdin closes with this task.
 async fn land(project: &Project) -> io::Result<()> {
-    let mut command = Command::new(env::current_exe()?);
-    command
-        .args(["land", "--background", "--project"])
-        .arg(&project.root)
-        .current_dir(&project.root);
-    command.env("KANBAN_AUTOSTART", "0").env_remove(tokens::VARIABLE);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
+    let mut child =
+        landing::command(&project.root, "--background")?.stdin(Stdio::piped()).spawn()?;
     let _lifeline = child.stdin.take();
     let status = spawn_blocking(move || child.wait()).await??;
     if status.success() { Ok(()) } else { Err(io::Error::other(status.to_string())) }

@@ -35,6 +35,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         None => None,
     };
     gate.listen()?;
+    gate.about_flags().into_iter().for_each(output::remark);
     let is_quiet = options.json;
     let sink = move |line: &str| drop((!is_quiet).then(|| output::line(printable::line(line))));
     let trial = gate.try_out(order, Arc::new(sink)).await?;

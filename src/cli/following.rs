@@ -1,6 +1,7 @@
 //! Seeing queued work into the base, for `kanban accept`, `land` and `revert`.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
 use std::time::Duration;
 
 use anyhow::bail;
@@ -17,6 +18,7 @@ use crate::board::reads::landing::Queue;
 use crate::board::reads::view::{FullTicket, TicketSummary};
 use crate::board::reads::work::{WorkState, WorkView};
 use crate::client::{Client, Follower, Target};
+use crate::text;
 
 /// A hold leaves no entry in the feed.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -29,6 +31,11 @@ pub struct Following {
 }
 
 impl Following {
+    /// To be held from before the call, so that the board leaves landing to this process.
+    pub fn attend(&self, target: &Target) -> Option<File> {
+        target.project().ok().filter(|_| !self.no_wait && target.url.is_none())?.attend_in_front()
+    }
+
     /// Prints the tickets' rows once nothing more will come of waiting. Fails unless all have landed.
     pub async fn conclude(
         &self,
@@ -82,12 +89,7 @@ async fn wait_for(
     if !is_remote {
         use crate::runner::gate::{Duty, Gate, Overrides};
         let gate = Gate::new(target, Overrides::default(), None)?;
-        return super::land::in_foreground(
-            &gate,
-            gate.clone().keep(Duty::Landing, Duration::ZERO),
-            watching,
-        )
-        .await;
+        return super::land::in_foreground(&gate, gate.clone().keep(Duty::Landing), watching).await;
     }
     watching.await
 }
@@ -155,7 +157,7 @@ impl Progress {
         let (key, asked) = (&ticket.key, ticket.open_decisions().last());
         let (is_there, words) = match (work.state, &work.facts.landed, &work.waits_for) {
             (_, None, _) if is_revert => (true, "Reverted, and open again.".into()),
-            (_, Some(commit), _) if !is_revert => (true, format!("Landed as {commit:.10}.")),
+            (_, Some(commit), _) if !is_revert => (true, format!("Landed, at {commit:.10}.")),
             (Some(WorkState::Landed), None, _) => (true, "It has no change to land.".into()),
             (Some(WorkState::Failed | WorkState::Landed), ..) if let Some(asked) = asked => {
                 (false, asked.question.clone())
@@ -164,9 +166,18 @@ impl Progress {
             (Some(WorkState::Landing), ..) => {
                 (false, "It is still in the queue, and lands in its turn.".into())
             }
-            (Some(WorkState::Checking | WorkState::ReadyForReview), ..) => {
-                (false, format!("It is in review as it is now: see `kanban show {key}`."))
-            }
+            (Some(WorkState::Checking | WorkState::ReadyForReview), ..) => (
+                false,
+                format!("It is not accepted as it is now. `kanban show {key}` has its work."),
+            ),
+            _ if let Some(said) = ticket.comments.last() => (
+                false,
+                format!(
+                    "It is in {}. {}",
+                    ticket.status,
+                    text::clip(&text::one_line(&said.body), 300)
+                ),
+            ),
             _ => (false, format!("It is in {}; `kanban show {key}` says why.", ticket.status)),
         };
         let line = format!("{key}: {words}");

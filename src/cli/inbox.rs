@@ -68,8 +68,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if page.is_empty() && tickets.total == 0 && !is_run_in_need {
         page.prose(0, "Nothing needs you.");
     }
-    let advice =
-        tickets.unattended.then_some("nothing is at work on these: kanban land, or kanban run");
+    let advice = tickets.unattended.then_some(
+        "nothing is at work on these: kanban land, or for what needs an agent kanban run",
+    );
     for (list, heading) in [(&tickets.checking, "Being checked"), (&tickets.landing, "Landing")] {
         section(&mut page, heading, advice, (list.count, list.total), |page| {
             list.tickets.iter().for_each(|row| summary(page, row));

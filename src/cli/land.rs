@@ -1,6 +1,7 @@
 //! `kanban land` and `kanban revert`
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{io, thread};
 
@@ -19,8 +20,6 @@ use crate::client::{Client, Target};
 use crate::runner::gate::{Gate, Overrides};
 use crate::tokens;
 
-/// A run or a waiting command goes first: it has the person's environment, and shows its progress.
-const HEAD_START: Duration = Duration::from_millis(300);
 const BACKGROUND_LOOK_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
@@ -38,6 +37,9 @@ pub struct Options {
     /// As the board starts it: it stays while anything is held up, and ends when stdin closes
     #[arg(long, hide = true)]
     background: bool,
+    /// As the board starts it: only find out which work a reset of the base has taken out
+    #[arg(long, hide = true)]
+    losses: bool,
 }
 
 #[derive(clap::Args)]
@@ -57,9 +59,17 @@ pub struct RevertOptions {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     tokens::expect_no_attempt("land")?;
+    let gate = || Gate::new(target, Overrides::default(), None);
     if options.background {
-        return in_background(Gate::new(target, Overrides::default(), None)?).await;
+        return in_background(gate()?).await;
     }
+    if target.url.is_none() {
+        gate()?.look_for_losses().await?;
+    }
+    if options.losses {
+        return Ok(());
+    }
+    let _attendance = options.following.attend(target);
     let mut client = Client::connect(target).await?;
     if options.tickets.is_empty() {
         return whole_queue(client, target, options.writing.json).await;
@@ -75,6 +85,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 
 pub async fn revert(options: RevertOptions, target: &Target) -> anyhow::Result<()> {
     let (reason, mut client) = (fields::text(&options.reason)?, Client::connect(target).await?);
+    let _attendance = options.following.attend(target);
     let revert =
         |id| Revert { verdict: Verdict { id, ..Verdict::default() }, comment: reason.clone() };
     let written = options.writing.send_each(&[options.ticket], revert, &mut client).await?;
@@ -94,7 +105,7 @@ async fn whole_queue(mut client: Client, target: &Target, as_json: bool) -> anyh
         output::remark("Nothing is queued.");
     } else {
         let watching = progress.follow(&mut client, async |_, _| Ok(gate.is_at_rest().await?));
-        in_foreground(&gate, gate.clone().attend(Duration::ZERO), watching).await?;
+        in_foreground(&gate, gate.clone().attend(), watching).await?;
     }
     let left = progress.catch_up(queued.iter_mut().collect(), &mut client).await?;
     if as_json {
@@ -115,7 +126,8 @@ pub async fn in_foreground(
     watching: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
     gate.listen()?;
-    let (_attendance, mut steps) = (gate.project.attend(), gate.steps.subscribe());
+    gate.about_flags().into_iter().for_each(output::remark);
+    let mut steps = gate.steps.subscribe();
     let telling = async {
         loop {
             steps.recv().await.map(output::remark).ok();
@@ -134,6 +146,7 @@ pub async fn in_foreground(
 }
 
 async fn in_background(gate: Arc<Gate>) -> anyhow::Result<()> {
+    gate.is_in_background.store(true, Ordering::Relaxed);
     let stopping = gate.stopping.clone();
     thread::spawn(move || {
         io::copy(&mut io::stdin(), &mut io::sink()).ok();
@@ -151,6 +164,6 @@ async fn in_background(gate: Arc<Gate>) -> anyhow::Result<()> {
         }
         gate.stopping.cancel();
     };
-    tokio::join!(gate.stopping.run_until_cancelled(watching), gate.clone().attend(HEAD_START));
+    tokio::join!(gate.stopping.run_until_cancelled(watching), gate.clone().attend());
     Ok(())
 }

@@ -46,6 +46,7 @@ pub struct RejectOptions {
 pub async fn accept(options: AcceptOptions, target: &Target) -> anyhow::Result<()> {
     let (comment, mut client) = (optional_text(&options.comment)?, Client::connect(target).await?);
     let heads = Heads::of(&options.tickets, &mut client).await;
+    let _attendance = options.following.attend(target);
     let accept = |id| Accept { verdict: heads.verdict(id), comment: comment.clone() };
     let written = options.writing.send_each(&options.tickets, accept, &mut client).await?;
     heads.forget(&client);

@@ -5,12 +5,35 @@ use std::io;
 
 use super::Project;
 
-const KIND: &str = "attended";
+const BY_BOARD: &str = "attended";
+const IN_FRONT: &str = "attended-in-front";
 
 impl Project {
-    /// The project counts as attended for as long as the file is open.
-    pub fn attend(&self) -> Option<File> {
-        self.lock_file(KIND).ok().filter(|file| file.lock_shared().is_ok())
+    /// For as long as the file is open, the board has its own `kanban land` at work.
+    pub fn attend_by_board(&self) -> Option<File> {
+        self.share(BY_BOARD)
+    }
+
+    /// The same for a run, or a command that waits.
+    pub fn attend_in_front(&self) -> Option<File> {
+        self.share(IN_FRONT)
+    }
+
+    pub fn is_attended(&self) -> bool {
+        self.is_shared(BY_BOARD) || self.is_attended_in_front()
+    }
+
+    pub fn is_attended_in_front(&self) -> bool {
+        self.is_shared(IN_FRONT)
+    }
+
+    fn share(&self, kind: &str) -> Option<File> {
+        self.lock_file(kind).ok().filter(|file| file.lock_shared().is_ok())
+    }
+
+    fn is_shared(&self, kind: &str) -> bool {
+        let file = self.private_file(kind).and_then(|path| File::open(path).ok());
+        file.is_some_and(|file| file.try_lock().is_err())
     }
 
     /// `None` while another process has the turn at that duty.
@@ -28,10 +51,5 @@ impl Project {
             .ok_or_else(|| io::Error::other("the project is in no git repository"))?;
         path.parent().map(fs::create_dir_all).transpose()?;
         File::options().read(true).append(true).create(true).open(path)
-    }
-
-    pub fn is_attended(&self) -> bool {
-        let file = self.private_file(KIND).and_then(|path| File::open(path).ok());
-        file.is_some_and(|file| file.try_lock().is_err())
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use super::account::{self, facts, named, sized};
 use super::hand_in;
 use super::workplace::wanted;
-use crate::board::reads::run_queue::WorkOrder;
+use crate::board::reads::run_queue::{Kin, WorkOrder};
 use crate::board::rules::work::Findings;
 use crate::board::work::Footing;
 use crate::repo::work::{Branch, Part, Repository};
@@ -159,19 +159,22 @@ fn carried_over(
 }
 
 /// 0.3.0 merged blockers in, and stored nothing of it.
-fn merged_footings(
+pub fn merged_footings(
     repository: &Repository,
     order: &WorkOrder,
     tip: &str,
     base: &str,
 ) -> io::Result<Vec<Footing>> {
     let mut merged = Vec::new();
-    for footing in order.footings.iter().flatten() {
-        if repository.has(&footing.commit)?
-            && let Some(commit) = repository.fork_point(tip, &footing.commit)?
+    for Kin { id, key, branch, head } in order.kin.clone() {
+        let theirs = repository
+            .branch_tip(&branch)
+            .or(head.filter(|head| repository.has(head).unwrap_or(false)));
+        if let Some(theirs) = theirs
+            && let Some(commit) = repository.fork_point(tip, &theirs)?
             && !repository.contains(base, &commit)?
         {
-            merged.push(Footing { commit, ..footing.clone() });
+            merged.push(Footing { id, key, commit });
         }
     }
     Ok(merged)

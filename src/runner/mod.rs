@@ -210,6 +210,7 @@ impl Run {
             screen.say("No check is set, so nothing tests the work before you see it, or before it lands. Set `run.check` in kanban.yaml.");
         }
         self.gate.listen()?;
+        let _attendance = self.repository.as_ref().and_then(|_| self.project.attend_in_front());
         let run = Arc::new(self);
         let _at_work = run.tokens().announce_run(&run.id)?;
         run.board.call(&Report { run: run.report() }).await?;
@@ -227,10 +228,7 @@ impl Run {
     ) -> anyhow::Result<(EndCause, String)> {
         screen.begin()?;
         let dispatcher = Dispatcher::new(self.clone(), crew, screen);
-        let attending = self
-            .repository
-            .is_some()
-            .then(|| tokio::spawn(self.gate.clone().attend(Duration::ZERO)));
+        let attending = self.repository.is_some().then(|| tokio::spawn(self.gate.clone().attend()));
         let outcome = dispatcher.run_to_end().await;
         self.stopping.cancel();
         if let Some(attending) = attending {

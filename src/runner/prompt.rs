@@ -61,7 +61,7 @@ pub fn write(briefed: &Briefed, workplace: Option<&Workplace>) -> String {
         paragraphs.push("The last attempt failed. last_failure says how, and last_log has the end of its output.".into());
     }
     if briefed.returned.is_some() {
-        paragraphs.push("This work was handed in before, and has come back: returned says why. Put that right, and change nothing else.".into());
+        paragraphs.push("This work was handed in before, and has come back: returned says why. Put that right. Its result is for the commit message, so keep that about the whole work.".into());
     }
     if briefed.check_output.is_some() {
         paragraphs.push("It failed the project's check, merged with the base. check_output has the part of the output that matters.".into());

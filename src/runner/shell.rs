@@ -51,7 +51,9 @@ impl Shell {
             Sandbox::new(Bounds {
                 writable: settings.writable.clone(),
                 hidden: Tokens::of_this_account().secret_folders().into(),
-                guarded: repository.chain([project.root.clone()]).collect(),
+                guarded: repository
+                    .chain([project.root.clone(), Tokens::of_this_account().folder])
+                    .collect(),
             })
         });
         Ok(Self { sandbox: sandbox.transpose()?, kanban: env::current_exe()? })

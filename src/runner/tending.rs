@@ -109,13 +109,10 @@ impl Tending {
                 order,
                 has_check,
             });
-            // What 0.3.0 stacked is told apart from its blockers' work once their heads are known.
-            let (later, first): (Vec<_>, Vec<_>) =
-                looks.filter(|look| self.looks.get(&look.order.id) != Some(look)).partition(
-                    |look| look.order.is_of_earlier_release && look.order.footings.is_none(),
-                );
-            let (is_any_due, mut has_looked) = (!first.is_empty() || !later.is_empty(), false);
-            for look in if first.is_empty() { later } else { first } {
+            let due =
+                looks.filter(|look| self.looks.get(&look.order.id) != Some(look)).collect_vec();
+            let (is_any_due, mut has_looked) = (!due.is_empty(), false);
+            for look in due {
                 has_looked |= !self.gate.stopping.is_cancelled() && self.look_at(look).await?;
             }
             if !has_looked {
@@ -182,12 +179,13 @@ pub async fn look_at(
         Ok(findings) => Findings { has_check: gate.has_check(), ..findings },
         Err(cause) => return Ok(Err(cause)),
     };
-    let is_other_base = |name: &String| {
-        findings.work.base.as_ref() != Some(name) && branch.repository.branch_tip(name).is_some()
+    // Work stays with its base for as long as that exists.
+    let own = branch.repository.base_name();
+    findings.work.base = match order.work.base.as_deref() {
+        Some(other) if other != own && !branch.repository.exists(other) => Some(own.into()),
+        Some(named) => Some(named.into()),
+        None => findings.work.base,
     };
-    if order.work.base.as_ref().is_some_and(is_other_base) {
-        findings.work.base.clone_from(&order.work.base);
-    }
     let has_moved = findings.tip.is_some() && findings.tip != order.work.head;
     let is_news =
         has_moved || !order.inspected || findings.conflict.is_some() || findings.work != order.work;

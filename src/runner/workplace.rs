@@ -5,6 +5,7 @@ use std::io;
 use itertools::Itertools;
 
 use super::account::facts;
+use super::inspection::merged_footings;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::board::rules::work::Findings;
 use crate::board::work::Footing;
@@ -53,6 +54,11 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
         }
     }
     branch.disown(order.work.stands_on.iter().chain(&footings).map(|footing| &footing.commit))?;
+    if let Some(tip) = branch.tip()? {
+        branch.disown(
+            merged_footings(&repository, order, &tip, &base)?.iter().map(|footing| &footing.commit),
+        )?;
+    }
     let landed = landed_head(branch, order, &base)?;
     match (order.work.branch.as_deref().filter(|_| landed.is_none()), &order.last_commit) {
         (Some(name), Some(commit)) if !branch.catch_up(&order.key, name, commit)? => {

@@ -7,7 +7,7 @@ use crate::error::Code;
 
 impl TestBoard {
     /// An attempt on the next ticket, which hands in `head`.
-    async fn hand_in(&self, head: &str, change: &str) -> Value {
+    async fn hand_in_head(&self, head: &str, change: &str) -> Value {
         let attempt = uuid::Uuid::new_v4().to_string();
         let retries = json!({ "attempts": 2, "first_pause_ms": 0 });
         let start = json!({ "attempt": attempt, "runner": "far/1", "agent": "sh", "retries": retries, "lease_seconds": 600 });
@@ -32,7 +32,7 @@ impl TestBoard {
     async fn with_accepted_work() -> (Self, Value) {
         let board = Self::with_canceled().await;
         board.create(json!([{}])).await;
-        let id = board.hand_in("one", "same").await;
+        let id = board.hand_in_head("one", "same").await;
         assert!(board.step(&id, "one", "cleared").await);
         board.call("ticket::accept", json!({ "id": 1, "head": "one", "actor": "lead" })).await;
         (board, id)
@@ -44,7 +44,7 @@ async fn repairs_are_counted_and_end_in_a_question() {
     let (board, id) = TestBoard::with_accepted_work().await;
     for (head, next) in [("one", "two"), ("two", "three")] {
         assert!(board.step(&id, head, "conflict").await);
-        board.hand_in(next, "same").await;
+        board.hand_in_head(next, "same").await;
         assert_eq!(board.get(1).await["work"]["state"], "landing");
         assert!(!board.step(&id, head, "moving").await, "that head is no longer the ticket's");
     }
@@ -89,7 +89,7 @@ async fn landed_work_is_made_done_by_whoever_accepted_it_and_only_once() {
 async fn whoever_may_not_make_it_done_may_not_queue_it() {
     let board = TestBoard::with(json!({ "default_status": "todo", "accept_by": "user" })).await;
     board.create(json!([{}])).await;
-    board.hand_in("one", "same").await;
+    board.hand_in_head("one", "same").await;
     board.refusal("ticket::accept", json!({ "id": 1, "actor": "lead" }), Code::Forbidden).await;
     board.refusal("ticket::accept", json!({ "id": 1, "head": "other" }), Code::Conflict).await;
     board.refusal("ticket::land", json!({ "id": 1 }), Code::InvalidArgument).await;
@@ -104,5 +104,21 @@ async fn any_move_out_of_review_ends_the_acceptance() {
             board.update(json!({ "id": 1, "status": status })).await;
             assert!(!board.step(&id, "one", "moving").await, "{status}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_person_takes_an_acceptance_back_during_a_repair() {
+    for (function, change) in [
+        ("ticket::reject", json!({ "id": 1, "comment": "No" })),
+        ("ticket::update", json!({ "id": 1, "status": "backlog" })),
+    ] {
+        let (board, id) = TestBoard::with_accepted_work().await;
+        assert!(board.step(&id, "one", "red").await);
+        assert_eq!(board.call("board::inbox", json!({})).await["total"], 1, "it needs a run");
+        board.call(function, change).await;
+        board.update(json!({ "id": 1, "status": "todo" })).await;
+        board.hand_in_head("two", "same").await;
+        assert_eq!(board.get(1).await["work"]["state"], "checking", "{function}");
     }
 }

@@ -52,12 +52,14 @@ impl<'a> Reader<'a> {
         columns(entry).is_some_and(|(from, to)| self.settings.is_sending_back(from, to))
     }
 
-    /// The latest first.
+    /// The latest first. A red check or a conflict is nobody's verdict.
     pub(in crate::board) fn sendings_back(
         self,
         ticket: &'a Ticket,
     ) -> impl Iterator<Item = Passage<'a>> {
-        self.passages(ticket).filter(move |passage| self.is_sending_back(passage.entry()))
+        let is_verdict =
+            move |entry: &Activity| self.is_sending_back(entry) && entry.actor != BOARD_ACTOR;
+        self.passages(ticket).filter(move |passage| is_verdict(passage.entry()))
     }
 
     /// The comment that stands as the result of a ticket that was given none.

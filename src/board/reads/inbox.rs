@@ -47,6 +47,7 @@ impl Reader<'_> {
         limit: usize,
         profiles: &[String],
         is_attended: impl FnOnce() -> bool,
+        is_landing_on: impl FnOnce() -> bool,
     ) -> InboxTickets {
         let marks = self.marks();
         let (stuck, mut listed) = self.stuck_with(
@@ -59,7 +60,10 @@ impl Reader<'_> {
         let landing =
             InboxList { count: first.len(), total: queued.len(), tickets: first.collect() };
         let in_gate = &marks[Mark::Accepted] | &marks[Mark::Checking];
-        let is_due = |slot: &Slot| self.wait_in_queue(&self.board[*slot]).is_none();
+        let is_due = |slot: &Slot| {
+            let ticket = &self.board[*slot];
+            self.wait_in_queue(ticket).is_none() || !self.is_landing(ticket) && !ticket.is_waiting()
+        };
         let unattended = in_gate.iter().any(|slot| is_due(&slot)) && !is_attended();
         let is_held = |slot: &Slot| self.board[*slot].landing().is_some_and(|it| it.hold.is_some());
         let held: Slots =
@@ -76,7 +80,9 @@ impl Reader<'_> {
         // A hand-in counts once its agent has gone.
         let in_review = (self.lane(Role::Review) & &marks[Mark::Open]) - self.board.running();
         let checking = list(&marks[Mark::Checking]);
-        let unlanded = list(&marks[Mark::Unlanded]);
+        let unlanded =
+            Some(&marks[Mark::Unlanded]).filter(|any| !any.is_empty() && is_landing_on());
+        let unlanded = list(unlanded.unwrap_or(&Slots::new()));
         let review = list(&(in_review - &marks[Mark::Stale]));
         let stalled = list(&marks[Mark::Stalled]);
         let proposed = list(&marks[Mark::Proposed]);

@@ -12,6 +12,7 @@ use super::work::WorkState;
 use crate::board::landing::BaseMove;
 use crate::board::ticket::Ticket;
 use crate::board::{Id, Reader, Slot};
+use crate::settings::Role;
 
 const MOST_NAMED: usize = 3;
 
@@ -30,6 +31,10 @@ pub struct QueueEntry {
     /// It can land, once those of `after` have. Otherwise it waits for other tickets or an agent.
     pub is_ready: bool,
     pub after: Vec<Id>,
+    /// Work under it at which no run has looked yet, such as that of 0.3.0.
+    pub unseen: Option<WorkOrder>,
+    /// The head that was accepted, if that was another.
+    pub earlier_head: Option<String>,
     pub is_revert: bool,
     pub was_checked: bool,
     pub moving: Option<BaseMove>,
@@ -75,7 +80,22 @@ impl<'a> Reader<'a> {
             order: self.work_order(ticket),
             result: self.result(ticket).map(str::to_owned),
             is_ready: self.is_landing(ticket) && self.unaccepted_under(ticket).is_empty(),
-            after: after.iter().map(|other| other.id.clone()).collect(),
+            unseen: after
+                .iter()
+                .find(|other| self.is_unseen(other))
+                .map(|other| self.work_order(other)),
+            earlier_head: landing
+                .accepted
+                .as_ref()
+                .and_then(|it| it.head.clone().filter(|_| !it.is_revert))
+                .filter(|head| {
+                    ticket.work().is_some_and(|work| work.facts.head.as_ref() != Some(head))
+                }),
+            after: after
+                .iter()
+                .filter(|other| !self.is_unseen(other))
+                .map(|other| other.id.clone())
+                .collect(),
             is_revert: landing.accepted.is_some_and(|accepted| accepted.is_revert),
             was_checked: landing.check.is_some(),
             moving: landing.moving,
@@ -136,6 +156,9 @@ impl<'a> Reader<'a> {
     /// Why accepted work cannot land yet, as far as the board knows.
     pub(super) fn wait_in_queue(self, ticket: &'a Ticket) -> Option<String> {
         ticket.acceptance_to_land()?;
+        if ticket.is_waiting() && !self.is_landing(ticket) {
+            return Some("It waits for an answer to its question.".into());
+        }
         if !self.is_landing(ticket) {
             let why = ticket.landing()?.returned.as_ref().and_then(|id| ticket.comment(id));
             let why = why.map_or("It is back with an agent of a run.", |comment| &comment.body);
@@ -143,9 +166,13 @@ impl<'a> Reader<'a> {
         }
         let under = self.unaccepted_under(ticket);
         let named = under.iter().take(MOST_NAMED).map(|other| match other.acceptance_to_land() {
+            Some(_) if self.is_landing(other) => format!("{}, which is held up", other.key),
             Some(_) => format!("{}, which is back with an agent", other.key),
             None if self.is_unlanded(other) => {
                 format!("{0}, which is done but not landed (`kanban land {0}`)", other.key)
+            }
+            None if self.is_in(Role::Canceled, other) => {
+                format!("{}, which is canceled (reopen it, or remove it as a blocker)", other.key)
             }
             None => format!("{}, which is not accepted", other.key),
         });
@@ -165,14 +192,18 @@ impl<'a> Reader<'a> {
         self.search_under(ticket, is_empty).into_iter().filter(|other| !has_landed(other)).collect()
     }
 
+    fn is_unseen(self, ticket: &Ticket) -> bool {
+        self.is_watched(ticket) && ticket.work().is_none_or(|work| !work.inspected)
+    }
+
     fn unaccepted_under(self, ticket: &'a Ticket) -> Vec<&'a Ticket> {
         let (mut pending, mut seen, mut found) =
             (self.lands_after(ticket), HashSet::new(), Vec::new());
         while let Some(other) = pending.pop() {
-            if !seen.insert(&other.id) {
+            if !seen.insert(&other.id) || self.is_unseen(other) {
                 continue;
             }
-            if self.is_landing(other) {
+            if self.is_landing(other) && other.landing().is_some_and(|it| it.hold.is_none()) {
                 pending.extend(self.lands_after(other))
             } else {
                 found.push(other)
@@ -199,7 +230,16 @@ impl<'a> Reader<'a> {
             let footings = upper.work().into_iter().flat_map(|work| &work.facts.stands_on);
             let held =
                 footings.filter_map(|footing| Some(&self.board[self.board.by_id(&footing.id)?]));
-            for other in held.chain(self.foundations(upper)).filter(|other| seen.insert(&other.id))
+            // It can be carried over at once to do without one that is deleted, or no blocker any more.
+            let held = held
+                .filter(|other| {
+                    has_landed(other) || self.relatives(upper).any(|one| one.id == other.id)
+                })
+                .collect_vec();
+            for other in held
+                .into_iter()
+                .chain(self.foundations(upper))
+                .filter(|other| seen.insert(&other.id))
             {
                 if !has_landed(other) && is_passed(other) {
                     pending.push(other)

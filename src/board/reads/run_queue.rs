@@ -1,5 +1,6 @@
 //! What there is for a run to do: agents to start, and branches to look after.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,8 @@ pub struct WorkOrder {
     pub last_commit: Option<String>,
     /// A run of 0.3.0 made its branch, and stored no commit.
     pub is_of_earlier_release: bool,
+    /// For such a branch: the tickets that may have been merged into it, whatever has become of them.
+    pub kin: Vec<Kin>,
     /// What it has to stand on; null while some of that is not firm.
     pub footings: Option<Vec<Footing>>,
     pub stale: bool,
@@ -50,6 +53,14 @@ pub struct WorkOrder {
     pub has_failed_check: bool,
     /// Why it came back from the base, or from the way there.
     pub returned: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Kin {
+    pub id: Id,
+    pub key: String,
+    pub branch: String,
+    pub head: Option<String>,
 }
 
 /// What an attempt's ticket means for its agent.
@@ -88,12 +99,30 @@ impl<'a> Reader<'a> {
         let recent = recent.take_while(|attempt| Some(attempt.started_at) > landed_at);
         let mut fruitful = recent.filter(|attempt| attempt.ended_on != attempt.began_on);
         let changed = work.facts.head.clone().filter(|_| work.facts.files != Some(0));
+        let is_of_earlier_release = ticket.branch().is_some() && work.facts.base.is_none();
+        let blockers = self.prerequisites(ticket).flat_map(|slot| self.board.with_children(slot));
+        let related =
+            blockers.chain(self.board.children(ticket)).take_while(|_| is_of_earlier_release);
+        let kin = related
+            .unique()
+            .map(|slot| &self.board[slot])
+            .filter(|other| other.id != ticket.id)
+            .filter_map(|other| {
+                let head = other.work().and_then(|work| work.facts.head.clone());
+                Some(Kin {
+                    id: other.id.clone(),
+                    key: other.key.clone(),
+                    branch: other.branch()?.into(),
+                    head,
+                })
+            });
         WorkOrder {
             id: ticket.id.clone(),
             key: ticket.key.clone(),
             title: ticket.title.clone(),
             last_commit: changed.or_else(|| fruitful.find_map(|attempt| attempt.ended_on.clone())),
-            is_of_earlier_release: ticket.branch().is_some() && work.facts.base.is_none(),
+            is_of_earlier_release,
+            kin: kin.collect(),
             footings: self.footings(ticket).filter(|_| self.unmet(ticket, true).next().is_none()),
             stale: self.stands_on_outdated(ticket),
             inspected: work.inspected,

@@ -170,18 +170,25 @@ impl<'a> Reader<'a> {
             && !is_over()
     }
 
-    /// The tickets whose unlanded work this one builds on: its blockers, and their children and its own.
-    pub(in crate::board) fn foundations(
-        self,
-        ticket: &'a Ticket,
-    ) -> impl Iterator<Item = &'a Ticket> {
+    /// Its blockers, and their children and its own, in any state.
+    pub(super) fn relatives(self, ticket: &'a Ticket) -> impl Iterator<Item = &'a Ticket> {
         let board = self.board;
         let blockers = self.prerequisites(ticket).filter(|slot| board[*slot].is_live());
         let related =
             blockers.flat_map(|slot| board.with_children(slot)).chain(board.children(ticket));
-        related.unique().map(|slot| &board[slot]).filter(move |other| {
-            other.entry != ticket.entry
-                && self.is_handed_in(other)
+        related
+            .unique()
+            .map(|slot| &board[slot])
+            .filter(move |other| other.entry != ticket.entry && other.is_live())
+    }
+
+    /// Those of them whose unlanded work it builds on.
+    pub(in crate::board) fn foundations(
+        self,
+        ticket: &'a Ticket,
+    ) -> impl Iterator<Item = &'a Ticket> {
+        self.relatives(ticket).filter(move |other| {
+            self.is_handed_in(other)
                 && (other.branch().is_some() || other.open_attempt().is_some())
                 && other.work().is_none_or(|work| work.facts.landed.is_none())
         })

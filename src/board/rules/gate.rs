@@ -25,6 +25,8 @@ pub enum Step {
     Cleared,
     Red,
     Conflict,
+    /// Its head has the lines that were accepted, but in other places.
+    Altered,
     /// The base is about to move to the commit.
     Moving,
     /// The base has the commit.
@@ -80,12 +82,17 @@ impl Draft<'_> {
                     .turn_back(edit, report.step, &words.unwrap_or_default())
                     .map(|()| true);
             }
+            (Step::Altered, _) => {
+                landing.accepted = None;
+                self.note_lapsed_acceptance(&mut edit);
+                edit.ticket.work_mut().landing.is_check_due = true;
+            }
             (Step::Moving, Some(commit)) => {
                 landing.moving = Some(BaseMove { commit, at: now, is_revert });
                 edit.note_check(report.check);
             }
-            (Step::Moved, Some(commit)) if moving.map_or(is_revert, |moving| moving.is_revert) => {
-                self.reopen(&mut edit, &commit)?
+            (Step::Moved, Some(_)) if moving.map_or(is_revert, |moving| moving.is_revert) => {
+                self.reopen(&mut edit, &words.unwrap_or_default())?
             }
             (Step::Moved, Some(commit)) => {
                 edit.note(Field::Landed, (), &commit);
@@ -112,7 +119,7 @@ impl Draft<'_> {
         match step {
             Step::Held => moving.is_some() || is_landing || reader.is_checking(ticket),
             Step::Cleared => is_same_work,
-            Step::Red | Step::Conflict => {
+            Step::Red | Step::Conflict | Step::Altered => {
                 is_same_work && moving.is_none() && (is_landing || reader.is_checking(ticket))
             }
             Step::Moved if moving.is_some() => moving == commit.as_ref(),
@@ -140,13 +147,7 @@ impl Draft<'_> {
         let is_to_land = work.facts.has_change() && work.facts.landed.is_none();
         let accepted = landing.accepted.as_ref().map(|accepted| accepted.is_revert);
         if was_accepted && accepted.is_none() {
-            edit.note(Field::Accepted, true, false);
-            self.record(edit, EventKind::Updated);
-            self.post(
-                edit,
-                "This is no longer the change that was accepted, so it needs another look.".into(),
-                None,
-            );
+            self.note_lapsed_acceptance(edit);
         }
         let is_unchecked = self.reader().is_unchecked(&edit.ticket)
             || is_new_head && edit.ticket.attempts().last().is_some();
@@ -160,6 +161,16 @@ impl Draft<'_> {
             None if is_new_head || !is_to_land => edit.clear_for_review(),
             None => {}
         }
+    }
+
+    fn note_lapsed_acceptance(&self, edit: &mut Edit) {
+        edit.note(Field::Accepted, true, false);
+        self.record(edit, EventKind::Updated);
+        self.post(
+            edit,
+            "This is no longer the change that was accepted, so it needs another look.".into(),
+            None,
+        );
     }
 
     /// The work is in the base. Accepted work becomes done, under the name of whoever accepted it.
@@ -218,7 +229,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn reopen(&self, edit: &mut Edit, commit: &str) -> Result<()> {
+    fn reopen(&self, edit: &mut Edit, words: &str) -> Result<()> {
         let (at, work) = (edit.at, edit.ticket.work_mut());
         let was_wanted = work.landing.accepted.is_some();
         let left = WorkFacts { base: work.facts.base.clone(), ..WorkFacts::default() };
@@ -229,9 +240,7 @@ impl Draft<'_> {
             self.give_back(edit)?;
         }
         let head = head.unwrap_or_default();
-        let words = format!(
-            "The commit {commit:.10} has taken its work out of the base again. That work was {head:.10}."
-        );
+        let words = format!("{words} That work was {head:.10}.");
         let returned = Some(self.post(edit, words, None).id.clone());
         edit.ticket.work_mut().landing =
             Landing { returned, landed_at: Some(at), ..Landing::default() };

@@ -10,7 +10,7 @@ use super::edit::{Edit, expect_live};
 use super::receipts::KeyedCall;
 use super::verdicts::Verdict;
 use crate::board::landing::{Acceptance, MOVE_WITHIN_MS};
-use crate::board::ticket::Ticket;
+use crate::board::ticket::{Ticket, USER};
 use crate::board::work::WorkFacts;
 use crate::board::{EventKind, Field, Slot};
 use crate::error::{Code, Error, Reason, Result};
@@ -167,12 +167,21 @@ impl Draft<'_> {
         self.has_queued = true;
     }
 
-    /// On a move or a deletion. Only work on its way back from a repair keeps its acceptance.
+    pub(super) fn take_out_of_queue(&self, edit: &mut Edit) -> Result<()> {
+        self.expect_base_at_rest(&edit.ticket)?;
+        let landing = &mut edit.ticket.work_mut().landing;
+        (landing.accepted, landing.hold) = (None, None);
+        edit.note(Field::Accepted, true, false);
+        self.record(edit, EventKind::Updated);
+        Ok(())
+    }
+
+    /// On a move or a deletion. Only the moves of a repair leave an acceptance standing.
     pub(super) fn leave_gate(&self, edit: &mut Edit) {
         let reader = self.reader();
         let was_handed_in = self.stored(edit).is_some_and(|before| reader.is_handed_in(before));
         let is_dropped = !edit.ticket.is_live() || reader.is_in(Role::Canceled, &edit.ticket);
-        if edit.ticket.work().is_some() && (was_handed_in || is_dropped) {
+        if edit.ticket.work().is_some() && (was_handed_in || is_dropped || edit.actor == USER) {
             let landing = &mut edit.ticket.work_mut().landing;
             (landing.accepted, landing.hold, landing.is_check_due) = (None, None, false);
         }
@@ -208,5 +217,5 @@ fn ticket_is_reverting(ticket: &Ticket) -> bool {
 }
 
 fn landing_is_off(ticket: &Ticket) -> Error {
-    Error::invalid("`run.land` is off, so kanban does not touch the base").about(&ticket.key)
+    Error::invalid("landing is off, by `run.land` or by the last run's --land, so kanban does not touch the base").about(&ticket.key)
 }

@@ -101,6 +101,20 @@ impl Draft<'_> {
             return Err(Error::invalid("a reason is required: say what has to change")
                 .of_argument("comment"));
         }
+        let (slot, mut edit) = self.open_for_verdict(verdict)?;
+        if edit.ticket.acceptance_to_land().is_some()
+            && !self.reader().is_in(Role::Review, &edit.ticket)
+        {
+            // It is back with an agent already, or it is done, so only its place in the queue goes.
+            self.take_out_of_queue(&mut edit)?;
+            self.save(edit);
+            let update = Update {
+                comment: Some(comment.clone()),
+                uncheck: uncheck.clone(),
+                ..verdict.as_update()
+            };
+            return self.change(slot, &update, keyed);
+        }
         let (slot, is_proposal) = self.awaiting(verdict)?;
         let (ticket, settings) = (&self.board[slot], self.settings);
         let status = if is_proposal {

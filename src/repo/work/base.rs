@@ -141,6 +141,9 @@ impl Repository {
             Ok(String::from_utf8_lossy(finish(command, &[0])?.stdout.trim_ascii()).into())
         };
         commit(&[]).or_else(|cause| match self.git.ask(["var", "GIT_COMMITTER_IDENT"]) {
+            Ok(_) if signing == "--gpg-sign" => {
+                Err(io::Error::other(format!("its commit cannot be signed, since {cause}")))
+            }
             Ok(_) => Err(cause),
             Err(_) => commit(&[
                 "-c".into(),
@@ -179,7 +182,7 @@ impl Repository {
             "merge --ff-only --quiet --no-autostash --no-overwrite-ignore --no-verify-signatures";
         let mut merge = git.command(chain!(["-c", &own_options], flags.split(' '), [commit]))?;
         merge.env("GIT_REFLOG_ACTION", reason);
-        finish(merge, &[0]).map(drop).inspect_err(|_| take_back(&git, commit))
+        finish(merge, &[0]).map(drop).inspect_err(|_| self.take_back(&git, commit, true))
     }
 
     /// After a move to `commit` that git did not finish.
@@ -189,15 +192,33 @@ impl Repository {
             .commit_named(&format!("{commit}^"))
             .is_ok_and(|parent| parent.as_ref() == Some(&place.commit));
         if let Some(top) = place.checkout.as_ref().filter(|_| is_next) {
-            take_back(&Git::at(top), commit);
+            self.take_back(&Git::at(top), commit, false);
         }
     }
-}
 
-/// Git updates the files first, and may then lose the branch to a commit of the person's. This
-/// touches only files that are exactly as `commit` has them.
-fn take_back(git: &Git, commit: &str) {
-    git.ask(["read-tree", "-m", "-u", commit, "HEAD"]).ok();
+    /// Git updates the files first, and may fail half way or then lose the branch to a commit of the
+    /// person's. This touches only files that are exactly as `commit` has them, and, if git has
+    /// only just failed, those that it had removed to write them.
+    fn take_back(&self, git: &Git, commit: &str, has_just_failed: bool) {
+        git.ask(["read-tree", "-m", "-u", commit, "HEAD"]).ok();
+        for file in self.changed_files(&format!("{commit}^"), commit).unwrap_or_default() {
+            let (place, path) = (git.folder.join(&file.path), &*file.path);
+            let is_written =
+                || git.ask(["hash-object", "--", path]).is_ok_and(|object| object == file.object);
+            let is_tracked = || {
+                git.ask(["--literal-pathspecs", "ls-files", "--error-unmatch", "--", path]).is_ok()
+            };
+            if place
+                .symlink_metadata()
+                .map_or(has_just_failed, |found| found.is_file() && is_written())
+            {
+                match is_tracked() {
+                    true => drop(git.ask(["checkout-index", "--force", "--", path])),
+                    false => drop(fs::remove_file(place)),
+                }
+            }
+        }
+    }
 }
 
 fn edits_in_the_way(top: &Path, files: &[ChangedFile]) -> io::Result<Vec<String>> {

@@ -201,7 +201,7 @@ impl Branch {
     }
 
     pub fn own_change(&self, tip: &str, base: &str) -> io::Result<OwnChange> {
-        OwnChange::of(&self.git, tip, &[&[base.to_owned()], &self.record.under[..]].concat())
+        OwnChange::of(&self.repository, tip, &[&[base.to_owned()], &self.record.under[..]].concat())
     }
 
     pub(super) fn save(&self) -> io::Result<()> {

@@ -37,6 +37,7 @@ pub(super) struct ChangedFile {
     pub path: String,
     pub is_added: bool,
     pub is_deleted: bool,
+    pub object: String,
     /// The entry of an index that has it as it was.
     earlier: Vec<u8>,
 }
@@ -72,17 +73,13 @@ impl Repository {
         tip: &str,
         foreign: impl Iterator<Item = &'a str>,
     ) -> io::Result<OwnChange> {
-        OwnChange::of(
-            &self.git,
-            tip,
-            &foreign.filter(|id| is_commit_id(id)).map_into().collect_vec(),
-        )
+        OwnChange::of(self, tip, &foreign.filter(|id| is_commit_id(id)).map_into().collect_vec())
     }
 
-    /// The change of a commit that landing has made; `None` for any other.
-    pub fn patch_of_landing(&self, commit: &str) -> io::Result<Option<Patch>> {
-        let format = format!("--format=%(trailers:key={TRAILER})");
-        let is_own = !self.git.ask(["log", "-1", &format, commit, "--"])?.is_empty();
+    /// The change of a commit that landing has made for that ticket; `None` for any other.
+    pub fn patch_of_landing(&self, commit: &str, key: &str) -> io::Result<Option<Patch>> {
+        let format = format!("--format=%(trailers:key={TRAILER},valueonly)");
+        let is_own = self.git.ask(["log", "-1", &format, commit, "--"])? == key;
         Ok(is_own.then(|| Patch { from: format!("{commit}^"), to: commit.into() }))
     }
 
@@ -103,6 +100,15 @@ impl Repository {
             tree = index.tree()?;
         }
         Ok(Candidate { tree, conflicts, files })
+    }
+
+    /// Whether `earlier`, made where `later` begins, gives the same files, conflicts aside.
+    pub fn has_same_effect(&self, earlier: &Patch, later: &Patch) -> io::Result<bool> {
+        let Candidate { tree, conflicts, .. } = self.candidate(&later.from, earlier)?;
+        let differing = self.changed_files(&tree, &later.to)?;
+        Ok(differing
+            .iter()
+            .all(|file| conflicts.contains(&file.path) || self.is_boards(&file.path)))
     }
 
     /// The latest commits that the base has got since `since`, and that touch `files` if any are named.
@@ -140,7 +146,7 @@ impl Repository {
         self.git.commit(&index.tree()?, &[parent], "Work in progress", None)
     }
 
-    fn changed_files(&self, onto: &str, tree: &str) -> io::Result<Vec<ChangedFile>> {
+    pub(super) fn changed_files(&self, onto: &str, tree: &str) -> io::Result<Vec<ChangedFile>> {
         let listing = self.git.bytes([
             "diff-tree",
             "-r",
@@ -152,13 +158,14 @@ impl Repository {
         ])?;
         let read = |(facts, path): (&[u8], &[u8])| {
             let facts = String::from_utf8_lossy(facts);
-            let (mode, _, object, _, status) =
+            let (mode, _, earlier, object, status) =
                 facts.trim_start_matches(':').split(' ').collect_tuple()?;
             Some(ChangedFile {
                 path: String::from_utf8_lossy(path).into(),
                 is_added: status == "A",
                 is_deleted: status == "D",
-                earlier: [format!("{mode} {object}\t").as_bytes(), path, b"\0"].concat(),
+                object: object.into(),
+                earlier: [format!("{mode} {earlier}\t").as_bytes(), path, b"\0"].concat(),
             })
         };
         Ok(listing.split(|byte| *byte == 0).tuples().filter_map(read).collect())

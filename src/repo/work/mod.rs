@@ -1,6 +1,7 @@
 //! The branches and worktrees of a run. Everything here runs git, and blocks.
 
 mod base;
+mod base_notes;
 mod branch;
 mod candidate;
 mod check_tree;
@@ -18,6 +19,7 @@ use std::env;
 use std::process::Command;
 
 pub use base::{BasePlace, Obstacle};
+pub use base_notes::rewritten_bases;
 pub use branch::Branch;
 pub use candidate::{Candidate, Patch, TRAILER};
 pub use check_tree::{CheckResult, CheckTree};

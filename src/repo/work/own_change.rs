@@ -1,12 +1,14 @@
 //! What a commit has beyond the base and the work under it, and whether the base has that by now.
 
 use std::io;
+use std::path::Path;
 
 use itertools::{Itertools, chain};
 use sha2::{Digest, Sha256};
 
 use super::candidate::Patch;
 use super::history::{Built, Merged, Part};
+use super::repository::Repository;
 use crate::repo::command::Git;
 
 const MARKER: &str = "^(<{7}|>{7}) ";
@@ -34,10 +36,20 @@ pub struct OwnChange {
     shared: Vec<String>,
     /// Those as one commit.
     ground: String,
+    /// Patterns that leave out the board's own files, which never land.
+    left_out: Vec<String>,
 }
 
 impl OwnChange {
-    pub(super) fn of(git: &Git, tip: &str, foreign: &[String]) -> io::Result<Self> {
+    pub(super) fn of(repository: &Repository, tip: &str, foreign: &[String]) -> io::Result<Self> {
+        let git = &repository.git;
+        let inside = repository
+            .layout
+            .board_files
+            .iter()
+            .filter_map(|path| Path::new(path).strip_prefix(&git.folder).ok());
+        let left_out =
+            inside.map(|path| format!(":(exclude,icase,literal){}", path.display())).collect();
         // Git may have pruned some.
         let known = || {
             git.lines(chain!(
@@ -47,7 +59,13 @@ impl OwnChange {
             ))
         };
         let shared = git.shared(tip, foreign).or_else(|_| git.shared(tip, &known()?))?;
-        Ok(Self { git: git.clone(), tip: tip.into(), ground: git.ground(&shared)?, shared })
+        Ok(Self {
+            git: git.clone(),
+            tip: tip.into(),
+            ground: git.ground(&shared)?,
+            shared,
+            left_out,
+        })
     }
 
     pub fn patch(&self) -> Patch {
@@ -120,7 +138,7 @@ impl OwnChange {
     /// The same for the same change on other ground.
     pub fn digest(&self) -> io::Result<String> {
         let flags = "diff-tree -r --patch --unified=0 --binary --ignore-submodules=none".split(' ');
-        let patch = self.git.bytes(flags.chain([&*self.ground, &self.tip]))?;
+        let patch = self.git.bytes(flags.chain(self.range()))?;
         let lines = patch.split_inclusive(|byte| *byte == b'\n');
         let own = lines.filter(|line| !line.starts_with(b"@@") && !line.starts_with(b"index "));
         Ok(format!("{:.32x}", own.fold(Sha256::new(), Sha256::chain_update).finalize()))
@@ -184,6 +202,10 @@ impl OwnChange {
     }
 
     fn diff(&self, flags: &[&str]) -> io::Result<Vec<String>> {
-        self.git.lines([&["diff-tree", "-r"], flags, &[&self.ground, &self.tip]].concat())
+        self.git.lines(chain!(["diff-tree", "-r"], flags.iter().copied(), self.range()))
+    }
+
+    fn range(&self) -> impl Iterator<Item = &str> {
+        chain([&*self.ground, &self.tip, "--"], self.left_out.iter().map(String::as_str))
     }
 }

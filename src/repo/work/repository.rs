@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::record::Record;
 use crate::repo::Checkout;
 use crate::repo::command::Git;
-use crate::{files, text};
+use crate::text;
 
 /// For `merge-tree --write-tree`.
 const OLDEST_GIT: (u32, u32) = (2, 38);
@@ -127,23 +127,12 @@ impl Repository {
             .ok_or_else(|| io::Error::other(format!("the base {} is gone", self.base_name())))
     }
 
+    pub fn exists(&self, name: &str) -> bool {
+        !self.git.commit_named(name).is_ok_and(|found| found.is_none())
+    }
+
     pub fn branch_tip(&self, name: &str) -> Option<String> {
         self.git.commit_named(&format!("refs/heads/{name}")).ok()?
-    }
-
-    /// Whether `base` has the commit that was last noted.
-    pub fn has_only_advanced(&self, base: &str) -> io::Result<bool> {
-        let Ok(noted) = fs::read_to_string(self.base_note()) else { return Ok(true) };
-        Ok(self.has(&noted)? && self.contains(base, &noted)?)
-    }
-
-    pub fn note_base(&self, base: &str) -> io::Result<()> {
-        fs::create_dir_all(self.private.join("bases"))?;
-        files::replace(&self.base_note(), base.as_bytes())
-    }
-
-    fn base_note(&self) -> PathBuf {
-        self.private.join("bases").join(plain_name(self.base_name()))
     }
 
     pub fn upstream_commit(&self) -> Option<String> {

@@ -46,15 +46,16 @@ impl Gate {
     pub(super) async fn blame(
         &self,
         case: &Case,
-        Failure { how, excerpt, .. }: Failure,
+        Failure { how, excerpt, is_not_found, .. }: Failure,
     ) -> anyhow::Result<bool> {
         let (Case { entry, checker, base, .. }, name) = (case, case.checker.repository.base_name());
         let Some(is_base_red) = self.is_base_red(case).await? else { return Ok(false) };
         if is_base_red {
-            let words = format!(
-                "{name} is red by itself, at {base:.10}, and this does not make it green. `kanban logs {}` has the output.",
-                entry.order.key
-            );
+            let cause = match is_not_found {
+                true => "The check cannot run, since a command is not found. Run `kanban land` in a shell that has it.".into(),
+                false => format!("{name} is red by itself, at {base:.10}, and this does not make it green."),
+            };
+            let words = format!("{cause} `kanban logs {}` has the output.", entry.order.key);
             self.set_back(entry, checker, base, words).await?;
             return Ok(false);
         }
@@ -63,8 +64,8 @@ impl Gate {
         files::open_private(&file, fs::File::options().write(true).truncate(true))?
             .write_all(excerpt.as_bytes())?;
         let words = format!(
-            "{how} with this on {name}.{}",
-            rivals(case, &[], "Since this was built, that has got")?
+            "{how} when this was merged with {name}.{}",
+            rivals(case, &[], &format!("Meanwhile {name} has got"))?
         );
         Ok(self
             .report(

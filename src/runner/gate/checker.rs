@@ -45,10 +45,12 @@ pub enum Outcome {
 }
 
 pub struct Failure {
-    /// Such as "The check ended (exit status: 1)".
+    /// Such as "The check failed (exit status: 1)".
     pub how: String,
     pub excerpt: String,
     is_timeout: bool,
+    /// The shell has not found a command.
+    pub is_not_found: bool,
 }
 
 impl Checker {
@@ -108,6 +110,8 @@ impl Checker {
             let own = place.clone();
             blocking(move || own.note_prepared(preparation)).await?;
         }
+        // As in a CI file, each line has to succeed.
+        let check = &if check.contains('\n') { format!("set -e\n{check}") } else { check.clone() };
         let (ending, earlier) = (
             self.execute("The check", check, Vec::new(), &place, subject).await?,
             self.repository.check_result(&subject.tree, &self.method()),
@@ -143,16 +147,17 @@ impl Checker {
             Script { text, worktree: &place.worktree, variables, locks: vec![&place.lock], mark };
         let ending =
             self.shell.run(script, on_line, stop.run_until_cancelled(sleep(limit))).await?;
+        let is_not_found = ending.as_ref().is_ok_and(|status| status.code() == Some(127));
         let (how, is_timeout) = match ending {
             Ok(status) if status.success() => return Ok(None),
             _ if stop.is_cancelled() => return Ok(Some(Outcome::Stopped)),
-            Ok(status) => (format!("{name} ended ({status})"), false),
+            Ok(status) => (format!("{name} failed ({status})"), false),
             Err(_) => {
                 (format!("{name} ran out of time ({}, by run.check_timeout)", clock(limit)), true)
             }
         };
         let excerpt = excerpt.lock().unwrap_or_else(PoisonError::into_inner).text();
-        Ok(Some(Outcome::Failed(Failure { how, excerpt, is_timeout })))
+        Ok(Some(Outcome::Failed(Failure { how, excerpt, is_timeout, is_not_found })))
     }
 
     /// All that a result depends on, besides the files.

@@ -28,6 +28,7 @@ pub async fn check_all(gate: &Arc<Gate>) -> Result<bool, Error> {
             for entry in queue.checks {
                 if running.len() < most
                     && !gate.stopping.is_cancelled()
+                    && !gate.is_outranked()
                     && tried.insert(work_of(&entry))
                 {
                     let (gate, stop, work) =

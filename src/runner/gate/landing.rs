@@ -16,10 +16,10 @@ use super::checker::{Checker, Outcome};
 use super::{Gate, LOOK_EVERY, blocking, moving};
 use crate::board::Id;
 use crate::board::reads::landing::QueueEntry;
+use crate::board::rules::gate::{ReportStep, Step};
 use crate::error::Error;
 use crate::repo::work::{BasePlace, Candidate, Patch, Repository};
 use crate::runner::tending;
-use crate::settings;
 
 /// Goes on until nothing more can land on any base. Returns whether any ticket has left the queue.
 pub async fn land_all(gate: &Arc<Gate>, turn: Arc<File>) -> Result<bool, Error> {
@@ -28,7 +28,10 @@ pub async fn land_all(gate: &Arc<Gate>, turn: Arc<File>) -> Result<bool, Error> 
     for base in &bases {
         let opened = async {
             let checker = gate.checker(base.as_ref()).await?;
-            ensure!(checker.settings.lands, "`run.land` is off; accept it again to make it done");
+            ensure!(
+                checker.settings.lands,
+                "landing has been turned off; accept it again to make it done"
+            );
             anyhow::Ok(checker.repository.base_place().map(|place| (checker, place))?)
         };
         match opened.await {
@@ -89,7 +92,7 @@ enum Prospect {
 impl Line {
     async fn work_off(&mut self) -> Result<(), Error> {
         let mut changes = self.gate.changes.subscribe();
-        while !self.gate.stopping.is_cancelled() {
+        while !self.gate.stopping.is_cancelled() && !self.gate.is_outranked() {
             changes.mark_unchanged();
             let Some(line_up) = self.line_up().await? else { continue };
             self.keep_checks(&line_up).await;
@@ -156,6 +159,12 @@ impl Line {
             self.has_moved |= moving::recover(&gate, &repository, entry, begun).await?;
             return Ok(Prospect::Changed);
         }
+        if let Some(unseen) = &entry.unseen {
+            let branch = moving::branch(&gate, &repository, &unseen.id).await?;
+            tending::look_at(&gate, branch, unseen, &self.place.commit, None).await??;
+            self.has_moved = true;
+            return Ok(Prospect::Changed);
+        }
         let onto = ahead.clone().unwrap_or_else(|| self.place.tree.clone());
         let key = (order.id.clone(), order.work.head.clone(), onto.clone());
         let is_new = order.stale || !order.inspected || !self.built.contains_key(&key);
@@ -163,21 +172,23 @@ impl Line {
             if !entry.is_revert && has_changed(&repository, entry) {
                 return self.look_again(entry).await;
             }
-            // As after a switch to an old branch.
             ensure!(
-                !entry.was_checked
-                    || self.checker.settings.check.is_some()
-                    || gate.project.root.join(settings::FILE_NAME).exists(),
-                "it has to pass a check, and the main tree has no {}",
-                settings::FILE_NAME
+                !entry.was_checked || self.checker.settings.check.is_some(),
+                "it has passed a check, and the main tree's kanban.yaml no longer has one. Bring `run.check` back, or set it to `true` to do without"
             );
             let (own, base, repository) =
                 (entry.clone(), self.place.commit.clone(), repository.clone());
             let patch = tokio::task::spawn_blocking(move || {
                 let patch = patch_of(&repository, &own, &base)?;
-                anyhow::Ok((repository.candidate(&onto, &patch)?, patch))
+                let is_altered = is_altered(&repository, &own, &patch, &base)?;
+                anyhow::Ok((repository.candidate(&onto, &patch)?, patch, is_altered))
             });
-            let (candidate, patch) = patch.await??;
+            let (candidate, patch, is_altered) = patch.await??;
+            if is_altered {
+                gate.report(entry, ReportStep { step: Step::Altered, ..ReportStep::default() })
+                    .await?;
+                return Ok(Prospect::Changed);
+            }
             self.built.insert(key.clone(), (patch, candidate));
         }
         let (patch, candidate) = self.built[&key].clone();
@@ -213,7 +224,7 @@ impl Line {
     /// What a run would do for it, since there may be none.
     async fn look_again(&mut self, entry: &QueueEntry) -> anyhow::Result<Prospect> {
         let (repository, order) = (&self.checker.repository, &entry.order);
-        let branch = moving::branch(&self.gate, repository, entry).await?;
+        let branch = moving::branch(&self.gate, repository, &order.id).await?;
         tending::look_at(&self.gate, branch, order, &self.place.commit, None).await??;
         let landings = self.gate.queue().await?.landings;
         if landings.iter().any(|now| now.order == *order && now.moving.is_none()) {
@@ -284,6 +295,24 @@ fn has_changed(repository: &Repository, QueueEntry { order, .. }: &QueueEntry) -
         || tip().is_some_and(|tip| Some(&tip) != order.work.head.as_ref())
 }
 
+/// A digest has the lines of a change, and not where they stand. So what was accepted is made again
+/// on the new ground, and only a file in which that conflicts may come out otherwise.
+fn is_altered(
+    repository: &Repository,
+    entry: &QueueEntry,
+    patch: &Patch,
+    base: &str,
+) -> anyhow::Result<bool> {
+    let (order, Some(accepted)) = (&entry.order, &entry.earlier_head) else { return Ok(false) };
+    if !repository.has(accepted)? {
+        return Ok(true);
+    }
+    let foreign =
+        [base].into_iter().chain(order.work.stands_on.iter().map(|footing| &*footing.commit));
+    let earlier = repository.own_change(&order.id.to_string(), accepted, foreign)?.patch();
+    Ok(!repository.has_same_effect(&earlier, patch)?)
+}
+
 fn patch_of(
     repository: &Repository,
     QueueEntry { order, is_revert, .. }: &QueueEntry,
@@ -292,7 +321,7 @@ fn patch_of(
     let landed = order.work.landed.as_ref().filter(|_| *is_revert);
     if let Some(landed) = landed {
         ensure!(repository.has(landed)?, "this repository lacks its commit {landed}");
-        if let Some(patch) = repository.patch_of_landing(landed)? {
+        if let Some(patch) = repository.patch_of_landing(landed, &order.key)? {
             return Ok(patch.reversed());
         }
     }

@@ -8,6 +8,7 @@ mod checker;
 mod excerpt;
 mod hand_ins;
 mod landing;
+mod losses;
 mod message;
 mod moving;
 mod settings;
@@ -20,7 +21,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
+use itertools::Itertools;
 use tokio::sync::{broadcast, watch};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
@@ -37,7 +39,8 @@ use crate::client::{Client, Follower, Pool, Target};
 use crate::error::{Code, Error, Reason};
 use crate::project::Project;
 use crate::repo::work::Repository;
-use crate::{app, text};
+use crate::settings::RUN;
+use crate::{app, repo, text};
 use checker::Checker;
 pub use settings::{GateSettings, LandAs, Overrides};
 
@@ -62,6 +65,8 @@ pub struct Gate {
     pub board: Pool,
     pub stopping: CancellationToken,
     pub changes: watch::Sender<()>,
+    /// It leaves the work to a run or a waiting command, which has the person's environment.
+    pub is_in_background: AtomicBool,
     overrides: Overrides,
     /// For work that names none. Default: `run.base`, or the current branch.
     base: Option<String>,
@@ -77,6 +82,7 @@ pub struct Gate {
 
 #[derive(Default)]
 struct Memory {
+    settings: Option<GateSettings>,
     repositories: HashMap<(Option<String>, Vec<String>), Arc<Repository>>,
     setbacks: HashMap<Id, Setback>,
     /// The last files of the base that failed by themselves, and when.
@@ -103,6 +109,7 @@ impl Gate {
             board: Pool::new(target),
             stopping: CancellationToken::new(),
             changes: watch::Sender::new(()),
+            is_in_background: AtomicBool::new(false),
             overrides,
             base,
             lines: broadcast::Sender::new(MOST_UNREAD_LINES),
@@ -113,9 +120,24 @@ impl Gate {
         Ok(Arc::new(gate))
     }
 
-    /// As they are now, so that every process goes by the same.
+    /// As they are now, so that every process goes by the same. A check that has gone from the file
+    /// stays, as after a switch to an old branch.
     pub fn settings(&self) -> anyhow::Result<GateSettings> {
-        GateSettings::of(&self.project, &self.overrides)
+        let (now, mut memory) = (GateSettings::of(&self.project, &self.overrides)?, self.memory());
+        memory.settings.take_if(|last| last.check.is_none() || now.check.is_some());
+        Ok(memory.settings.get_or_insert(now).clone())
+    }
+
+    /// A sentence, if any override the file.
+    pub fn about_flags(&self) -> Option<String> {
+        let flags =
+            self.project.run_flags(&crate::settings::stored_in(&self.project.root).ok()?[RUN]);
+        let shown = flags
+            .iter()
+            .map(|(name, value)| format!("--{} {value}", name.replace('_', "-")))
+            .join(" ");
+        (!shown.is_empty())
+            .then(|| format!("The last run's flags hold until the next run: {shown}"))
     }
 
     pub fn has_check(&self) -> bool {
@@ -160,18 +182,14 @@ impl Gate {
     }
 
     /// Does both duties until it is stopped.
-    pub async fn attend(self: Arc<Self>, head_start: Duration) {
-        let _attendance = self.project.attend();
-        tokio::join!(
-            self.clone().keep(Duty::Checking, head_start),
-            self.clone().keep(Duty::Landing, head_start)
-        );
+    pub async fn attend(self: Arc<Self>) {
+        tokio::join!(self.clone().keep(Duty::Checking), self.clone().keep(Duty::Landing));
     }
 
-    /// Does one duty until it is stopped. Before each round, other processes get `head_start`.
-    pub async fn keep(self: Arc<Self>, duty: Duty, head_start: Duration) {
+    /// Does one duty until it is stopped.
+    pub async fn keep(self: Arc<Self>, duty: Duty) {
         let mut changes = self.changes.subscribe();
-        while self.stopping.run_until_cancelled(sleep(head_start)).await.is_some() {
+        while !self.stopping.is_cancelled() {
             changes.mark_unchanged();
             // After an outage, the next round starts from what the board says then.
             let pause = self.round(duty).await.unwrap_or(Some(LOOK_EVERY));
@@ -181,6 +199,10 @@ impl Gate {
                 () = self.stopping.cancelled() => {}
             }
         }
+    }
+
+    fn is_outranked(&self) -> bool {
+        self.is_in_background.load(Ordering::Relaxed) && self.project.is_attended_in_front()
     }
 
     /// Returns how long the next may wait for a change of the board.
@@ -194,6 +216,9 @@ impl Gate {
         if entries.is_empty() {
             is_resting.store(true, Ordering::Relaxed);
             return Ok(None);
+        }
+        if self.is_outranked() {
+            return Ok(Some(LOOK_EVERY));
         }
         let turn = match self.project.try_turn(name) {
             Ok(Some(turn)) => Arc::new(turn),
@@ -246,8 +271,12 @@ impl Gate {
             spawn_blocking(move || open_repository(&project, &board, named.as_deref(), copy))
                 .await?;
         let repository = match base {
-            Some(base) => opened.with_context(|| format!("cannot open its base {base}"))?,
-            None => opened?,
+            Some(base) if opened.is_err() && repo::lacks_branch(&self.project.checkout, base) => {
+                bail!(
+                    "its base {base} is gone. Bring that back, or start a run on the branch that has taken its place"
+                )
+            }
+            _ => opened?,
         };
         ensure!(
             base.is_none_or(|base| base == repository.base_name()),

@@ -10,6 +10,7 @@ use tokio::time::sleep;
 
 use super::blame::Case;
 use super::{Gate, LandAs, blocking, message};
+use crate::board::Id;
 use crate::board::landing::{BaseMove, Check, MOVE_WITHIN_MS};
 use crate::board::reads::landing::QueueEntry;
 use crate::board::rules::gate::{ReportStep, Step};
@@ -31,7 +32,7 @@ pub async fn land(
     turn: Arc<File>,
 ) -> anyhow::Result<Option<bool>> {
     let (entry, repository) = (&case.entry, case.checker.repository.clone());
-    let mut branch = branch(gate, &repository, entry).await?;
+    let mut branch = branch(gate, &repository, &entry.order.id).await?;
     let (own, tree) = (case.clone(), candidate.tree.clone());
     let (commit, branch) =
         blocking(move || Ok((commit(&mut branch, &own, &tree)?, branch))).await?;
@@ -51,13 +52,19 @@ pub async fn land(
     }
     let (from, to, candidate) = (case.base.clone(), commit.clone(), candidate.clone());
     let moved = blocking(move || {
+        let mut failure = None;
         for tries in 1.. {
             let place = repository.base_place()?;
             if place.commit != from {
                 break;
             }
             if let Some(words) = obstacle(&repository, &place, &candidate)? {
-                return Ok(Err(Some(words)));
+                // What a failed checkout has left is not the person's doing.
+                return failure.map_or(Ok(Err(Some(words))), Err);
+            }
+            // That look takes time, in which the person may have switched branches.
+            if repository.base_place()? != place {
+                break;
             }
             // After that time the board lets a person take the ticket away again.
             if start.elapsed().as_millis() > (MOVE_WITHIN_MS / 2).unsigned_abs().into() {
@@ -65,14 +72,22 @@ pub async fn land(
             }
             match repository.advance(&place, &to, &reason, turn.clone()) {
                 Err(cause) if tries == TRIES => return Err(cause),
-                Err(_) => std::thread::sleep(PAUSE),
+                Err(cause) => {
+                    failure = Some(cause);
+                    std::thread::sleep(PAUSE);
+                }
                 Ok(()) => break,
             }
         }
-        Ok(if repository.contains(&repository.base_commit()?, &to)? { Ok(()) } else { Err(None) })
+        let base = repository.base_commit()?;
+        Ok(if repository.contains(&base, &to)? {
+            note_base(&repository, &from, &base).map(Ok)?
+        } else {
+            Err(None)
+        })
     });
     match moved.await? {
-        Ok(()) => finish(gate, entry, branch, commit).await.map(Some),
+        Ok(()) => finish(gate, entry, branch, commit, true).await.map(Some),
         Err(words) => {
             let is_held = words.is_some();
             gate.report(entry, ReportStep { step: Step::Held, words, ..ReportStep::default() })
@@ -80,6 +95,11 @@ pub async fn land(
             Ok(is_held.then_some(false))
         }
     }
+}
+
+/// Not over a note that tells of a loss which nobody has looked into.
+fn note_base(repository: &Repository, before: &str, now: &str) -> io::Result<()> {
+    if repository.has_only_advanced(before)? { repository.note_base(now) } else { Ok(()) }
 }
 
 /// `None` if its branch has moved on from what was checked.
@@ -110,8 +130,16 @@ pub async fn recover(
 ) -> anyhow::Result<bool> {
     let (place, is_here) = (repository.base_place()?, repository.has(commit)?);
     if is_here && repository.contains(&place.commit, commit)? {
+        note_base(repository, &place.commit, &place.commit)?;
         let entry = QueueEntry { is_revert: *is_revert, ..entry.clone() };
-        return finish(gate, &entry, branch(gate, repository, &entry).await?, commit.clone()).await;
+        return finish(
+            gate,
+            &entry,
+            branch(gate, repository, &entry.order.id).await?,
+            commit.clone(),
+            true,
+        )
+        .await;
     }
     if is_here {
         repository.tidy_up(&place, commit);
@@ -145,8 +173,8 @@ pub async fn note_if_there(
     head.map(|head| repository.keep(&head)).transpose()?;
     let moving =
         ReportStep { step: Step::Moving, commit: Some(commit.clone()), ..ReportStep::default() };
-    let branch = branch(gate, &repository, entry).await?;
-    Ok(gate.report(entry, moving).await? && finish(gate, entry, branch, commit).await?)
+    let branch = branch(gate, &repository, &entry.order.id).await?;
+    Ok(gate.report(entry, moving).await? && finish(gate, entry, branch, commit, false).await?)
 }
 
 /// The branch goes first, so that nothing is left to do once the ticket is done.
@@ -155,13 +183,21 @@ async fn finish(
     entry: &QueueEntry,
     mut branch: Branch,
     commit: String,
+    is_own: bool,
 ) -> anyhow::Result<bool> {
     // One that was taken away during a long outage may have an agent's work again.
     let head = entry.order.work.head.clone().filter(|_| !entry.is_revert && entry.is_ready);
     let (kept, _locked) =
         blocking(move || Ok((head.map(|head| branch.retire(&head)).transpose().err(), branch)))
             .await?;
-    let words = format!("{} as {commit:.10}.", if entry.is_revert { "Reverted" } else { "Landed" });
+    let words = match (entry.is_revert, is_own) {
+        (false, true) => format!("Landed as {commit:.10}."),
+        (false, false) => format!("The base has it already, at {commit:.10}."),
+        (true, true) => {
+            format!("The commit {commit:.10} has taken its work out of the base again.")
+        }
+        (true, false) => "The base was without its work already.".into(),
+    };
     let is_taken = gate
         .report(
             entry,
@@ -181,11 +217,11 @@ async fn finish(
 pub async fn branch(
     gate: &Gate,
     repository: &Arc<Repository>,
-    entry: &QueueEntry,
+    ticket: &Id,
 ) -> anyhow::Result<Branch> {
     let start = Instant::now();
     while start.elapsed() < BRANCH_FREE_WITHIN {
-        if let Some(branch) = repository.try_branch(&entry.order.id.to_string())? {
+        if let Some(branch) = repository.try_branch(&ticket.to_string())? {
             return Ok(branch);
         }
         gate.stopping

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 use serde::Serialize;
 
 use super::checker::{Outcome, Subject};
@@ -11,6 +11,7 @@ use crate::board::landing::CheckOutcome;
 use crate::board::reads::run_queue::WorkOrder;
 use crate::board::rules::gate::{ReportStep, Step};
 use crate::repo::{self, Checkout};
+use crate::runner::RunSettings;
 use crate::runner::account::named;
 use crate::{project, tokens};
 
@@ -36,10 +37,16 @@ impl Gate {
         let order = order.filter(|order| order.work.branch.is_some());
         let checker =
             self.checker(order.as_ref().and_then(|order| order.work.base.as_ref())).await?;
-        ensure!(
-            checker.settings.check.is_some(),
-            "this project has no check; set `check` under `run` in kanban.yaml, such as `check: npm test`"
-        );
+        if checker.settings.check.is_none() {
+            let slips = RunSettings::of(&self.project.root)?
+                .warnings
+                .into_iter()
+                .map(|warning| format!(" ({warning})"));
+            bail!(
+                "this project has no check{}; set `check` under `run` in kanban.yaml, such as `check: npm test`",
+                String::from_iter(slips)
+            );
+        }
         let (repository, own, base) =
             (checker.repository.clone(), order.clone(), checker.repository.base_commit()?);
         let tip = match &order {
@@ -82,10 +89,11 @@ impl Gate {
         let subject =
             Subject { tree: candidate.tree, base, key, sink, stop: self.stopping.clone() };
         match checker.run(&subject).await? {
-            Outcome::Stopped => anyhow::bail!("the check was stopped"),
-            Outcome::Failed(failure) => {
-                Ok(failed(format!("{} with this on {name}.", failure.how), Some(failure.excerpt)))
-            }
+            Outcome::Stopped => bail!("the check was stopped"),
+            Outcome::Failed(failure) => Ok(failed(
+                format!("{} when this was merged with {name}.", failure.how),
+                Some(failure.excerpt),
+            )),
             Outcome::Passed(check) => {
                 if let Some(order) =
                     order.filter(|order| order.work.head == head && !tokens::is_under_run())
@@ -109,7 +117,7 @@ impl Gate {
                 Ok(Trial {
                     check: CheckOutcome::Passed,
                     flaky,
-                    summary: format!("The check passed with this on {name}.{doubt}"),
+                    summary: format!("The check passed, with this merged with {name}.{doubt}"),
                     output: None,
                 })
             }

@@ -34,7 +34,7 @@ fn a_red_hand_in_goes_back_with_what_matters_and_only_green_work_is_seen() {
 
 #[test]
 fn the_check_has_the_merged_files_and_what_prepare_made_and_nothing_else() {
-    let check = "ls -A | xargs >> $OUT/seen; env | grep KANBAN_ >> $OUT/leaks; cat agent.sh >> $OUT/scripts
+    let check = "ls -A | xargs >> $OUT/seen; env | grep KANBAN_ >> $OUT/leaks || true; cat agent.sh >> $OUT/scripts
         mkdir -p data cache; touch data/left stray cache/CACHEDIR.TAG; echo scribble >> agent.sh
         ! touch \"$(git rev-parse --git-common-dir)/hooks/pre-commit\" && ! cat ~/.local/state/kanban/tokens/*";
     let prepare = "mkdir -p deps; touch deps/one; git branch --show-current | grep -q . || echo >> $OUT/prepared";

@@ -111,6 +111,27 @@ fn a_repair_lands_on_the_first_acceptance_only_if_the_change_is_the_same() {
 }
 
 #[test]
+fn a_repair_that_moves_a_line_is_another_change() {
+    let agent =
+        r#"sed -i -e /guard/d -e "$((TRY * 8))a guard" list; git commit -qam Guard; hand_in"#;
+    let night =
+        Night::with(json!({ "check": "! [ -e strict ] || ! sed -n 9p list | grep guard" }), agent);
+    night.shell("seq 20 > list; git add list; git commit -qm List");
+    night.add(json!({}));
+    night.once(&[]).success();
+    night.shell("touch strict; git add strict; git commit -qm Strict");
+    assert_eq!(night.board.run(&["accept", "1"]).code, Some(1));
+    night.once(&[]).success();
+    assert_eq!(
+        (night.landed().len(), night.review_queue(), &night.work("KAN-1")["check"]),
+        (0, vec!["KAN-1".into()], &json!("passed"))
+    );
+
+    night.configure(json!({ "chek": "true" }));
+    assert!(night.board.run(&["accept", "1"]).stderr.contains("no longer has one"));
+}
+
+#[test]
 fn a_verdict_is_on_the_head_that_was_shown() {
     let night = reviewed(json!({}), OWN_FILE, &[&[]]);
     let add = || {
@@ -149,7 +170,42 @@ fn what_needs_no_landing_is_done_at_once() {
     night.configure(json!({ "land": "off" }));
     assert_eq!((&accept("KAN-4")["status"], &*night.state("KAN-4")), (&json!("done"), "unlanded"));
     assert!(night.board.run(&["land", "4"]).failure("INVALID_ARGUMENT").contains("run.land"));
-    assert!(night.landed().is_empty());
+    assert!(
+        night.landed().is_empty()
+            && night.board.run(&["inbox"]).success().contains("Nothing needs you")
+    );
+}
+
+#[test]
+fn the_board_follows_a_reset_a_rebase_and_a_new_name_of_the_base() {
+    let night = reviewed(json!({}), OWN_FILE, &[&[], &[], &[]]);
+    night.board.run(&["accept", "1", "2"]).success();
+    night.shell("git reset -q --hard HEAD~; git commit -q --amend -m Reworded");
+    assert!(
+        night.board.run(&["inbox"]).success().contains("Done, and not in the base (1)\n  KAN-2")
+    );
+    assert_eq!(night.work("KAN-1")["landed"], night.git("rev-parse main").trim());
+    night.board.run(&["land", "2"]).success();
+    night.board.run(&["revert", "1", "No"]).success();
+    assert_eq!(["KAN-1.txt", "KAN-2.txt"].map(|file| night.path(file).exists()), [false, true]);
+
+    night.git("branch -m trunk");
+    assert!(night.board.run(&["accept", "3"]).stderr.contains("its base main is gone"));
+    night.once(&["--base", "trunk"]).success();
+    until("it has landed", || night.path("KAN-3.txt").exists());
+}
+
+#[test]
+fn a_waiting_command_checks_in_its_own_environment() {
+    let night = reviewed(json!({}), OWN_FILE, &[&[], &[]]);
+    night.configure(json!({ "check": "${ONLY_HERE:-no-such-command}\ntrue" }));
+    night.board.run(&["accept", "1", "--no-wait"]).success();
+    until("it is held", || night.work("KAN-1")["held"] == true);
+    assert!(night.work("KAN-1")["waits_for"].as_str().unwrap().contains("a command is not found"));
+    let mut accept = night.board.project.command(&["accept", "2"]);
+    accept.env("ONLY_HERE", "true");
+    crate::commands::harness::run(accept, "").success();
+    assert_eq!(night.landed(), ["KAN-1", "KAN-2"]);
 }
 
 #[test]

@@ -96,6 +96,7 @@ fn the_boards_own_files_never_land() {
     night.shell("git rm -q .gitignore; git add data; git commit -qm Board");
     night.once(&[]).success();
     night.shell("git commit -qam 'The board has moved on'");
+    assert_eq!(night.work("KAN-1")["files"], 2);
     night.board.run(&["accept", "1"]).success();
     assert_eq!(night.git("show --format= --name-only main"), "a.txt\ndata/kanban/notes\n");
     assert_eq!(night.git("status --porcelain"), " M data/kanban/board.json\n");
@@ -109,4 +110,18 @@ fn it_is_signed_as_the_persons_commits_are_or_it_waits() {
     night.shell(r#"printf '#!/bin/sh\ncat > /dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo SEAL\n' > "$OUT/gpg"; chmod +x "$OUT/gpg""#);
     night.board.run(&["accept", "1"]).success();
     assert!(night.git("cat-file commit main").contains("gpgsig SEAL"));
+}
+
+#[test]
+fn a_checkout_that_fails_half_way_is_taken_back() {
+    let night = Night::with(
+        json!({}),
+        "touch 0.new; for n in 1 2 3; do echo new$n > $n.dat; done; git add .; git commit -qm New; hand_in",
+    );
+    night.shell("echo '*.dat filter=far' > .gitattributes; echo old | tee 1.dat 2.dat > 3.dat; git add .; git commit -qm Data");
+    night.add(json!({}));
+    night.once(&[]).success();
+    night.shell("git config filter.far.smudge 'grep -v new2'; git config filter.far.clean cat; git config filter.far.required true");
+    night.waits("1", "smudge filter far failed");
+    assert_eq!(night.git("status --porcelain"), "");
 }

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::Night;
 use crate::commands::harness::Board;
 
-#[test]
-fn they_are_taken_over_with_their_uncommitted_files() {
+/// KAN-2 is stacked on KAN-1, both are in review, and KAN-3 is at work.
+fn left_by_earlier_run() -> Night {
     let night = Night::new(Board::served(), "git add -A; git commit -qm Draft; hand_in");
     for (number, below) in [(1, "main"), (2, "kanban/KAN-1"), (3, "main")] {
         let (key, blockers) =
@@ -28,6 +28,12 @@ fn they_are_taken_over_with_their_uncommitted_files() {
              echo x > {key}.txt; git add -A; git commit -qm Work"
         ));
     }
+    night
+}
+
+#[test]
+fn they_are_taken_over_with_their_uncommitted_files() {
+    let night = left_by_earlier_run();
     night.shell(
         "echo draft > .kanban/worktrees/KAN-3/draft.txt; echo note > .kanban/worktrees/KAN-2/note",
     );
@@ -42,4 +48,18 @@ fn they_are_taken_over_with_their_uncommitted_files() {
         (&json!(1), &json!(night.tip("KAN-1")))
     );
     assert!(!night.git("worktree list --porcelain").contains("prunable"));
+}
+
+#[test]
+fn a_stack_lands_with_no_run_and_without_what_was_withdrawn() {
+    let night = left_by_earlier_run();
+    night.board.call("ticket::delete", json!({ "id": 1 }));
+    night.board.run(&["accept", "2"]).success();
+    assert_eq!(night.git("show --format= --name-only main"), "KAN-2.txt\n");
+
+    let night = left_by_earlier_run();
+    night.change("KAN-1", json!({ "status": "done" }));
+    assert!(night.board.run(&["accept", "2"]).stderr.contains("`kanban land KAN-1`"));
+    night.board.run(&["land", "1", "2"]).success();
+    assert_eq!(night.landed(), ["KAN-1", "KAN-2"]);
 }

@@ -89,7 +89,7 @@ function describeChange(change: Change, info: Info | undefined): string {
     case 'check':
       return to === 'passed' ? 'saw it pass the check' : 'saw it fail the check'
     case 'accepted':
-      return to ? 'accepted it' : 'found that it needs accepting again'
+      return to ? 'accepted it' : 'took it out of the landing queue'
     case 'redacted':
       return 'redacted a text'
     case 'source':

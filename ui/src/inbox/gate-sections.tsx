@@ -37,7 +37,7 @@ export function InTheGate({ inbox, action, more }: SectionProps) {
     <>
       {inbox.unattended && (
         <Banner tone="neutral">
-          Nothing is checking or landing these. Start a run, or use “kanban land”.
+          Nothing is at work on these. Start a run, or use “kanban land” for what needs no agent.
         </Banner>
       )}
       <Tickets title="Being checked" list={inbox.checking} more={more} details={details} below={below} />
