@@ -217,6 +217,8 @@ impl Run {
         let heartbeat = tokio::spawn(run.clone().beat(screen.clone()));
         let outcome = run.clone().dispatch(crew, screen).await;
         heartbeat.abort();
+        // It has the screen, whose live lines must go before the process does.
+        heartbeat.await.ok();
         run.report_end(&outcome).await;
         outcome.map(drop)
     }

@@ -122,3 +122,14 @@ async fn a_person_takes_an_acceptance_back_during_a_repair() {
         assert_eq!(board.get(1).await["work"]["state"], "checking", "{function}");
     }
 }
+
+#[tokio::test]
+async fn accepted_work_counts_as_such_whatever_its_landing_comes_to() {
+    let (board, id) = TestBoard::with_accepted_work().await;
+    assert!(board.step(&id, "one", "conflict").await);
+    board.hand_in("two", "other").await;
+    assert!(board.step(&id, "two", "cleared").await);
+    board.call("ticket::reject", json!({ "id": 1, "comment": "No" })).await;
+    let figures = board.call("board::metrics", json!({})).await["profiles"][0].take();
+    assert_eq!([&figures["reviewed"], &figures["accepted_first"]], [1, 1]);
+}

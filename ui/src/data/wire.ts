@@ -41,6 +41,9 @@ export type NewsKind =
 export type DecisionStatus = 'open' | 'answered' | 'withdrawn'
 export type HeldBackReason =
   'assigned' | 'blocked' | 'on_hold' | 'waiting' | 'open_children' | 'lapsed' | 'sample' | 'wip_limit'
+export type RunState = 'working' | 'idle' | 'holding' | 'paused' | 'draining' | 'stopping' | 'ended'
+export type RunMode = 'work' | 'pause' | 'drain' | 'stop'
+export type EndCause = 'finished' | 'stopped' | 'budget' | 'failed' | 'lost'
 export type Format = 'jsonl' | 'csv' | 'markdown'
 export type Sort =
   'updated' | '-updated' | 'created' | '-created' | 'priority' | '-priority' | 'key' | '-key' | 'relevance'
@@ -151,6 +154,7 @@ export interface Wire {
         questions: DecisionList
         unconfigured: string[]
         readiness: Readiness
+        runs: Runs
         total: number
         review: InboxList
         stuck: Stuck[]
@@ -169,6 +173,7 @@ export interface Wire {
     'kanban::board::readiness': {
       request: {
         actor?: string | null
+        profiles?: string[]
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
@@ -202,6 +207,8 @@ export interface Wire {
         cycle_time: Percentiles
         lead_time: Percentiles
         actors: ActorFigures[]
+        cost: Cost
+        profiles: ProfileFigures[]
         aging: AgingTicket[]
         finished: FinishedTicket[]
         throughput: DayCount[]
@@ -384,6 +391,7 @@ export interface Wire {
         lapses?: number | null
         checked?: Tally | null
         progress?: Tally | null
+        children_cost?: Cost | null
         work?: WorkView | null
         warnings?: string[]
       }
@@ -877,6 +885,59 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::runner::list': {
+      request: {}
+      response: {
+        startable?: string | null
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+        warnings?: string[]
+      }
+    }
+    'kanban::runner::pause': {
+      request: {
+        runner?: string | null
+      }
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
+    'kanban::runner::resume': {
+      request: {
+        runner?: string | null
+      }
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
+    'kanban::runner::stop': {
+      request: {
+        drain?: boolean
+        runner?: string | null
+      }
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
+    'kanban::runner::start': {
+      request: {}
+      response: {
+        warnings?: string[]
+        runners: Runner[]
+        last_run?: Runner | null
+        left_ready: Keys
+      }
+    }
     'kanban::batch': {
       request: {
         calls: BatchCall[]
@@ -995,20 +1056,24 @@ export interface Wire {
       request: {
         attempt: string
         runner: string
-        agent: string
+        held?: string[]
         only?: string[] | null
         retries: RetryRule
         lease_seconds: number
+        ticket_budget?: Allowance
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
         stack?: boolean
+        agent: string
+        profiles?: ProfileRoute[]
       }
       response: {
         news?: NewsItem[]
         assignment?: Assignment | null
-        next_retry?: string | null
         running: number
+        next_retry?: string | null
+        awaited: string[]
         warnings?: string[]
       }
     }
@@ -1048,15 +1113,36 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::runner::report': {
+      request: {
+        run: RunReport
+      }
+      response: {}
+    }
+    'kanban::runner::watch': {
+      request: {
+        runner: string
+        known: Steering
+        wait_ms: number
+      }
+      response: {
+        mode: RunMode
+        resumes: number
+        warnings?: string[]
+      }
+    }
     'kanban::work::upcoming': {
       request: {
+        ticket_budget?: Allowance
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
         stack?: boolean
+        agent: string
+        profiles?: ProfileRoute[]
       }
       response: {
-        orders: WorkOrder[]
+        orders: RoutedOrder[]
         warnings?: string[]
       }
     }
@@ -1216,6 +1302,7 @@ export interface TicketSummary {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1238,13 +1325,20 @@ export interface Tally {
   done: number
   total: number
 }
+export interface Cost {
+  tokens?: number | null
+  cost_usd?: number | null
+  unpriced?: number
+}
 export interface WorkView {
   state?: WorkState | null
   check?: CheckOutcome | null
   flaky?: boolean
+  conflicts?: string[] | null
   accepted_by?: string | null
   reverting?: boolean
   waits_for?: string | null
+  held?: boolean
   retry_at?: string | null
   branch?: string | null
   base?: string | null
@@ -1254,7 +1348,6 @@ export interface WorkView {
   added?: number | null
   removed?: number | null
   change?: string | null
-  conflicts?: string[] | null
   landed?: string | null
   tokens?: number | null
   cost_usd?: number | null
@@ -1286,6 +1379,7 @@ export interface TicketBrief {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
 }
 export interface Facets {
@@ -1318,6 +1412,7 @@ export interface ProgressRow {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
   paused?: boolean
   not_before?: string | null
@@ -1393,6 +1488,74 @@ export interface FullColumn {
   wip_limit: number
   ticket_count: number
 }
+export interface Runs {
+  runners: Runner[]
+  last_run?: Runner | null
+  left_ready: Keys
+}
+export interface Runner {
+  state: RunState
+  seen_at: string
+  handed_in: Keys
+  landed: Keys
+  failed: Keys
+  id: string
+  pid: number
+  started_at: string
+  agent: string
+  profiles: string[]
+  agents: number
+  slots: SlotReport[]
+  holds: HostHold[]
+  windows: PlanWindow[]
+  budget: Budget
+  cost: Cost
+  steering: Steering
+  end?: RunEnd | null
+}
+export interface Keys {
+  total: number
+  keys: string[]
+}
+export interface SlotReport {
+  attempt: string
+  actor: string
+  agent: string
+  ticket_id: string
+  key: string
+  title: string
+  started_at: string
+  last_step: string
+  model?: string | null
+  tokens?: number | null
+  cost_usd?: number | null
+}
+export interface HostHold {
+  host: string
+  words: string
+  until?: string | null
+}
+export interface PlanWindow {
+  host: string
+  used_percent: number
+  resets_at?: string | null
+}
+export interface Budget {
+  usd?: number | null
+  tokens?: number | null
+  ticket_usd?: number | null
+  ticket_tokens?: number | null
+  window_percent?: number | null
+}
+export interface Steering {
+  mode: RunMode
+  resumes: number
+}
+export interface RunEnd {
+  at: string
+  cause: EndCause
+  words: string
+}
 export interface InboxList {
   tickets: TicketSummary[]
   count: number
@@ -1409,6 +1572,15 @@ export interface ActorFigures {
   finished: number
   sent_back: number
   waiting_seconds: number
+}
+export interface ProfileFigures {
+  profile: string
+  attempts: number
+  cost: Cost
+  reviewed: number
+  accepted_first: number
+  landed: number
+  cost_per_landed: Cost
 }
 export interface AgingTicket {
   status: string
@@ -1508,6 +1680,7 @@ export interface FullTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
 }
 export interface LinkedTicket {
@@ -1612,6 +1785,7 @@ export interface BriefedTicket {
   lapses?: number | null
   checked?: Tally | null
   progress?: Tally | null
+  children_cost?: Cost | null
   work?: WorkView | null
   parent_key?: string | null
   discovered_from_key?: string | null
@@ -1669,7 +1843,6 @@ export interface WorkFacts {
   added?: number | null
   removed?: number | null
   change?: string | null
-  conflicts?: string[] | null
   landed?: string | null
 }
 export interface BatchCall {
@@ -1750,10 +1923,19 @@ export interface RetryRule {
   attempts: number
   first_pause_ms: number
 }
+export interface Allowance {
+  usd?: number | null
+  tokens?: number | null
+}
+export interface ProfileRoute {
+  name: string
+  labels?: string[]
+}
 export interface Assignment {
   order: WorkOrder
   attempt: Attempt
   previous?: Attempt | null
+  charged: Cost
 }
 export interface WorkOrder {
   id: string
@@ -1779,6 +1961,38 @@ export interface Findings {
   flaw?: string | null
   conflict?: string | null
   account?: string | null
+}
+export interface RunReport {
+  id: string
+  pid: number
+  started_at: string
+  agent: string
+  profiles: string[]
+  agents: number
+  slots: SlotReport[]
+  holds: HostHold[]
+  windows: PlanWindow[]
+  budget: Budget
+  cost: Cost
+  steering: Steering
+  end?: RunEnd | null
+}
+export interface RoutedOrder {
+  agent: string
+  id: string
+  key: string
+  title: string
+  work: WorkFacts
+  last_commit?: string | null
+  is_of_earlier_release: boolean
+  footings?: Footing[] | null
+  stale: boolean
+  inspected: boolean
+  may_do_without: boolean
+  landed_under: string[]
+  is_unchecked: boolean
+  has_failed_check: boolean
+  returned?: string | null
 }
 export interface Closed {
   id: string
