@@ -4,8 +4,11 @@ version: 1
 rules:
   - '!kanban::attempt::end'
   - '!kanban::attempt::forgive'
+  - '!kanban::attempt::heard'
+  - '!kanban::attempt::news'
   - '!kanban::attempt::start'
   - '!kanban::attempt::stop'
+  - '!kanban::attempt::transcript'
   - '!kanban::attempt::watch'
   - '!kanban::board::export'
   - '!kanban::board::import'

@@ -10,8 +10,21 @@ use std::{fs, thread};
 
 use tempfile::{Builder, NamedTempFile};
 
+use crate::text;
+
 const HELD_TRIES: usize = 100;
 const HELD_PAUSE: Duration = Duration::from_millis(20);
+
+/// Whether it is safe as the name of a file and in that of a branch.
+pub fn is_plain(name: &str) -> bool {
+    name.len() <= 80
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
+}
+
+pub fn plain_name(name: &str) -> String {
+    if is_plain(name) { name.into() } else { text::digest(&name) }
+}
 
 /// Writes the file whole or not at all, through any link, keeping its permissions.
 pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {

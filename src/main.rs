@@ -14,6 +14,7 @@ mod error;
 mod events;
 mod exchange;
 mod files;
+mod logs;
 mod owner;
 #[cfg(unix)]
 mod processes;

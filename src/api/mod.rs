@@ -23,8 +23,10 @@ pub mod recovery;
 pub mod redaction;
 pub mod runner;
 pub mod size;
+pub mod steering;
 mod table;
 pub mod ticket;
+mod transcript;
 pub mod triggers;
 mod ui;
 pub mod undo;
@@ -128,11 +130,15 @@ impl Service {
         let written = self.store.write(move |draft| {
             draft.landing_way = way.clone();
             (draft.caller, draft.told) = (caller.clone(), told_so_far.clone());
-            Ok((rule(draft)?, draft.has_queued))
+            Ok((rule(draft)?, draft.has_queued, std::mem::take(&mut draft.redacted)))
         });
-        let (reply, has_queued) = written.await.inspect_err(|refusal| told().note(refusal))?;
+        let (reply, has_queued, redacted) =
+            written.await.inspect_err(|refusal| told().note(refusal))?;
         if has_queued {
             self.queued.notify_one();
+        }
+        if !redacted.is_empty() {
+            self.scan(move |snapshot| redaction::reach_logs(snapshot, &redacted)).await?;
         }
         Ok(reply())
     }

@@ -8,8 +8,8 @@ use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, attempt, batch, board, column, comment, config,
-    decision, exchange, inbox, mention, recovery, redaction, runner, ticket, triggers, ui, undo,
-    work,
+    decision, exchange, inbox, mention, recovery, redaction, runner, steering, ticket, transcript,
+    triggers, ui, undo, work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
@@ -31,6 +31,7 @@ use crate::board::rules::landing::{Land, Revert};
 use crate::board::rules::moves::Move;
 use crate::board::rules::retries::Forgive;
 use crate::board::rules::undo::Undo;
+use crate::board::rules::unread_news::Heard;
 use crate::board::rules::update::Update;
 use crate::board::rules::verdicts::{Accept, Reject};
 use crate::board::rules::work::ReportWork;
@@ -290,6 +291,11 @@ table! {
             "The starts of an agent that `kanban run` made on a ticket, each with how it ended and \
              the commits that it began and ended on.",
         );
+    People "kanban::attempt::transcript": transcript::GetTranscript => transcript::TranscriptPage =
+        scan(transcript::get).described(
+            "What the agent of one attempt said and did, as events after a cursor. Only the \
+             machine that ran it has them. This is for people.",
+        ).with_metadata(json!({ "trace_hidden": true }));
     People "kanban::attempt::stop": StopAttempt => TicketPayload =
         write(attempt::stop).described(
             "Stop the agent that a run has on a ticket. The ticket is paused, so that no other \
@@ -369,6 +375,10 @@ table! {
         alone(attempt::start).idempotent().described("Picks a ticket for a run's next agent, and claims it.");
     Internal "kanban::attempt::watch": attempt::Watch => attempt::Watched =
         read(attempt::watch).described("Whether an attempt's agent is to go on.");
+    Internal "kanban::attempt::news": steering::GetNews => steering::AttemptNews =
+        read(steering::news).described("What others have done on a ticket, for its run to bring to the agent.");
+    Internal "kanban::attempt::heard": Heard => attempt::Done =
+        alone(steering::heard).idempotent().described("Notes how far an attempt's agent has had the news.");
     Internal "kanban::attempt::end": EndAttempt => attempt::Ended =
         alone(attempt::end).idempotent().described("Ends an attempt: pins its hand-in, or applies the retry rule.");
     Internal "kanban::attempt::forgive": Forgive => attempt::Done =

@@ -179,8 +179,8 @@ impl Serialize for GetReply {
 
 pub fn get(snapshot: &Snapshot, request: Get) -> Result<GetReply> {
     let reader = snapshot.reader();
-    let mut full = reader.view(reader.board.find(&request.id)?).full();
-    let news = reader.news(&full.ticket);
+    let slot = reader.board.find(&request.id)?;
+    let (mut full, news) = (reader.view(slot).full(), reader.news(&reader.board[slot]));
     let omits_activity = request.include_activity == Some(false);
     if omits_activity {
         full.ticket.activity.clear();

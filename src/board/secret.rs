@@ -33,6 +33,11 @@ impl Secret {
         self.0.len()
     }
 
+    /// For finding it in a file.
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
+
     /// As it is spelled inside a string of a file.
     pub fn escaped(&self) -> Vec<u8> {
         let quoted = json!(self.0).to_string();

@@ -41,6 +41,9 @@ pub struct Attempt {
     pub began_on: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended_on: Option<String>,
+    /// The run has brought its agent all the ticket's news until then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heard_until: Option<Stamp>,
     #[serde(flatten)]
     pub usage: Usage,
     #[serde(flatten)]
@@ -127,6 +130,9 @@ pub struct Work {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Stamp>,
     pub retries: RetryRule,
+    /// When it was last sent back, if that was to start over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fresh_at: Option<Stamp>,
     /// Those that the ticket no longer lists.
     #[serde(skip_serializing_if = "is_zero")]
     pub earlier_attempts: usize,
@@ -189,6 +195,15 @@ impl Ticket {
         let ending = self.attempts().last().and_then(|last| last.ending);
         matches!(ending, Some(Ending::Limited | Ending::LoggedOut))
             && self.assignee.as_deref() == self.kept_profile()
+    }
+
+    /// It is to start over, and no agent has begun to.
+    pub fn is_fresh(&self) -> bool {
+        let Some(Work { fresh_at: Some(at), facts, .. }) = self.work() else { return false };
+        let has_begun = |attempt: &Attempt| {
+            attempt.began_on.is_some() || facts.branch.is_none() && attempt.ending.is_some()
+        };
+        !self.attempts().iter().any(|attempt| attempt.started_at > *at && has_begun(attempt))
     }
 
     /// A run of 0.3.0 stored no attempts, and left only its slot's name and a ref.

@@ -46,6 +46,9 @@ pub struct Options {
     /// Stop an agent this long after its hand-in [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = duration::flag)]
     linger: Option<Duration>,
+    /// How long an agent keeps its slot while it waits for a permission [default: 5m]
+    #[arg(long, value_name = "TIME", value_parser = duration::flag)]
+    patience: Option<Duration>,
     /// How often to try a ticket before a person is asked [default: 3]
     #[arg(long, value_parser = value_parser!(u32).range(1..))]
     attempts: Option<u32>,
@@ -112,6 +115,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         attempts: options.attempts.or(stored.attempts).unwrap_or(3),
         pause: options.pause.or(stored.pause).unwrap_or(Duration::from_secs(10)),
         linger: options.linger.or(stored.linger).unwrap_or(Duration::from_secs(30)),
+        patience: options.patience.or(stored.patience).unwrap_or(Duration::from_secs(300)),
         once: options.once,
     };
     let run = Run::open(orders, target).await?;

@@ -39,6 +39,9 @@ pub struct RejectOptions {
     /// Conditions that do not hold, such as AC-2
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     uncheck: Vec<String>,
+    /// Start over: from the base, in a new conversation. The earlier work is kept under a ref
+    #[arg(long)]
+    fresh: bool,
     #[command(flatten)]
     writing: Writing,
 }
@@ -61,6 +64,7 @@ pub async fn reject(options: RejectOptions, target: &Target) -> anyhow::Result<(
         verdict: heads.verdict(id),
         comment: reason.clone(),
         uncheck: listed(&options.uncheck),
+        fresh: options.fresh,
     };
     let written = options.writing.send_each(&tickets, reject, &mut client).await?;
     heads.forget(&client);

@@ -11,6 +11,8 @@ pub const TICKET: &str = "KANBAN_TICKET";
 pub const ACTOR: &str = "KANBAN_ACTOR";
 pub const CLAIM: &str = "KANBAN_CLAIM";
 pub const PROJECT: &str = "KANBAN_PROJECT";
+/// Set where the run itself brings the agent its news.
+pub const STEERED: &str = "KANBAN_STEERED";
 /// All that `kanban mcp` reads. Codex passes a server only the variables that are named.
 pub const VARIABLES: [&str; 7] =
     [TICKET, ACTOR, CLAIM, PROJECT, "KANBAN_AUTOSTART", tokens::VARIABLE, "XDG_STATE_HOME"];
@@ -21,6 +23,10 @@ pub(super) fn variable(name: &str) -> Option<String> {
 
 pub fn ticket() -> Option<String> {
     variable(TICKET)
+}
+
+pub fn is_steered() -> bool {
+    variable(STEERED).is_some()
 }
 
 /// Makes the assigned ticket the default of a call, and fences a write to it with its claim.

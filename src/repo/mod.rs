@@ -7,6 +7,8 @@ mod queries;
 pub mod work;
 
 pub use checkout::Checkout;
+#[cfg(unix)]
+pub use queries::personal_exclusions;
 pub use queries::{
     branch_contains, commit_of, conflicted_versions, current_branch, is_ignored, lacks_branch,
     local_setting, set_local_setting,

@@ -42,6 +42,18 @@ pub fn set_local_setting(folder: &Path, name: &str, value: &str) -> io::Result<(
     Git::at(folder).ask(["config", "--local", name, value]).map(drop)
 }
 
+/// The patterns that the person has git ignore in every repository.
+#[cfg(unix)]
+pub fn personal_exclusions(folder: &Path) -> String {
+    use std::env;
+    let named = Git::at(folder).maybe(["config", "--path", "core.excludesFile"]).ok().flatten();
+    let settings = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
+    let settings =
+        settings.map_or_else(|| env::home_dir().unwrap_or_default().join(".config"), Into::into);
+    let file = named.map_or_else(|| settings.join("git/ignore"), |file| folder.join(file));
+    crate::text::read(&file).unwrap_or_default()
+}
+
 /// The base, ours and theirs, as git holds them until the conflict is marked resolved.
 pub fn conflicted_versions(file: &Path) -> Option<[Vec<u8>; 3]> {
     let (folder, name) = (file.parent()?, file.file_name()?.to_str()?);

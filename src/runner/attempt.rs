@@ -1,36 +1,26 @@
 //! One attempt at one ticket: its worktree, its agent, and what the board is told of its end.
 
-use std::future;
-use std::io::{Seek, Write};
-use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use std::{fs, future};
 
-use anyhow::Context;
 use tokio::sync::watch;
-use tokio::time::{sleep, sleep_until, timeout};
+use tokio::time::{sleep, sleep_until};
 
-use super::log::Log;
-use super::program::{Program, readable_claude_event};
+use super::program::Program;
 use super::pulse::Pulse;
-use super::supervisor::{self, Supervised, Termination};
+use super::transcript::Transcript;
 use super::workplace::Workplace;
-use super::{Pass, Run, prompt};
+use super::{Pass, Run, supervisor};
 use crate::api::attempt::{Assignment, Ended, Watch};
-use crate::api::config::GetInfo;
-use crate::api::ticket::Brief;
+use crate::board::cost::Usage;
 use crate::board::reads::run_queue::Stand;
 use crate::board::rules::attempts::{EndAttempt, Exit};
-use crate::board::work::Ending;
-use crate::client::assignment;
-use crate::client::host::Host;
+use crate::board::work::{Attempt, Ending};
 use crate::error::Result;
-use crate::repo::work::{self, Branch};
-use crate::tokens;
-
-/// A process that cannot be ended may keep the log's pipe open for ever.
-const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(1);
+use crate::logs::TicketLogs;
+use crate::logs::transcript::Step;
+use crate::repo::work::Branch;
 
 /// Why no agent runs any more.
 pub(super) enum Halt {
@@ -56,8 +46,7 @@ pub struct RunningAttempt {
     pub run: Arc<Run>,
     pub assignment: Assignment,
     pub pass: Pass,
-    pub log: Log,
-    pub last_log: String,
+    pub log: Transcript,
     pub start: Instant,
     pub branch: Option<Branch>,
     pub workplace: Option<Box<Workplace>>,
@@ -66,7 +55,6 @@ pub struct RunningAttempt {
     pub interruption: watch::Receiver<Option<(Exit, String)>>,
     pub program: Arc<Program>,
     /// What is left of the budgets, for a host that can keep to that by itself.
-    #[allow(dead_code)]
     pub most_usd: Option<f64>,
 }
 
@@ -89,7 +77,7 @@ impl RunningAttempt {
                 "The run was stopped.".into()
             }
             Err(cause) => {
-                self.log.add(&format!("{cause:#}"));
+                self.log.record(Step::failure(format!("{cause:#}")));
                 format!(
                     "The agent could not be set up: {}.",
                     crate::text::one_line(&format!("{cause:#}")).trim_end_matches('.')
@@ -99,13 +87,14 @@ impl RunningAttempt {
         let findings = self.findings().await;
         let is_untouched = self.stand().await == Some(Stand::Working);
         let Assignment { order, attempt, .. } = &self.assignment;
+        let Pulse { model, tokens, cost_usd, .. } = self.pulse.borrow().clone();
         let request = EndAttempt {
             id: order.id.clone(),
             attempt: attempt.id.clone(),
             exit,
             words,
             findings,
-            usage: Default::default(),
+            usage: Usage { model, tokens, cost_usd },
         };
         let ended = self.run.insist(&request).await.map(|written| written.reply);
         if let Some(branch) = &mut self.branch
@@ -117,91 +106,32 @@ impl RunningAttempt {
     }
 
     async fn work(&mut self) -> anyhow::Result<Halt> {
+        if self.assignment.order.is_fresh {
+            fs::remove_file(self.logs().conversation()).ok();
+        }
         if let Some(halt) = self.set_up().await? {
             return Ok(halt);
         }
-        let mut input = tempfile::tempfile()?;
-        input.write_all(
-            prompt::write(&self.briefed().await?, self.workplace.as_deref()).as_bytes(),
-        )?;
-        input.rewind()?;
-        let command = self.program.command(self.workplace.as_ref().map(|place| &place.worktree));
-        let readable: fn(&str) -> String = if self.program.preset == Some(Host::Claude) {
-            readable_claude_event
-        } else {
-            str::to_owned
-        };
-        self.supervise(&command, input.into(), readable).await
-    }
-
-    async fn briefed(&self) -> Result<prompt::Briefed> {
-        let Assignment { order, previous, .. } = &self.assignment;
-        let brief = self.run.insist(&Brief { id: order.id.to_string() }).await?;
-        let columns = self.run.insist(&GetInfo {}).await?.settings;
-        let failed = previous
-            .as_ref()
-            .filter(|last| matches!(last.ending, Some(Ending::Failed | Ending::Lost)));
-        Ok(prompt::Briefed {
-            brief,
-            review_column: columns.review_status.unwrap_or(columns.done_status),
-            last_failure: failed.and_then(|last| last.summary.clone()),
-            last_log: failed.map(|_| self.last_log.clone()),
-            returned: order.returned.clone(),
-            check_output: order
-                .has_failed_check
-                .then(|| self.run.places.failed_check(&order.id))
-                .flatten(),
-            conflicts: self
-                .workplace
-                .as_ref()
-                .map(|place| place.conflicts.clone())
-                .unwrap_or_default(),
-        })
-    }
-
-    async fn supervise(
-        &self,
-        command: &Command,
-        input: Stdio,
-        readable: fn(&str) -> String,
-    ) -> anyhow::Result<Halt> {
-        let (run, Assignment { order, attempt, .. }) = (&self.run, &self.assignment);
-        if run.stopping.is_cancelled() {
-            return Ok(Halt::RunStopped);
+        if let Some(kept) =
+            self.workplace.as_ref().and_then(|place| place.findings.set_aside.as_ref())
+        {
+            self.log.note(format!("It starts over. The earlier work is kept as {kept}."));
         }
-        let (output, copying) = self.log.pipe(readable)?;
-        let errors = output.try_clone()?;
-        let folder =
-            self.workplace.as_ref().map_or(&run.project.checkout, |place| &place.worktree.folder);
-        let equip = |command: &mut Command| {
-            command.current_dir(folder).stdin(input).stdout(output).stderr(errors);
-            command.env("PATH", self.program.search_path()).env("PWD", folder);
-            command.env(assignment::TICKET, &order.key).env(assignment::ACTOR, &attempt.actor);
-            command
-                .env(assignment::CLAIM, attempt.claim_id.to_string())
-                .env(assignment::PROJECT, &run.project.root);
-            command.env(tokens::VARIABLE, &self.pass.token);
-            work::set_environment(command, self.workplace.is_some());
-        };
-        let place =
-            self.branch.as_ref().map(|branch| branch.lock.as_ref()).or(run.main_tree.as_ref());
-        let locks: Vec<_> = place.into_iter().chain([&self.pass.notice.lock]).collect();
-        let mut process =
-            Supervised::start(&self.program.kanban, command, &locks, self.mark(), equip)
-                .context("cannot start its supervisor")?;
-        let halt = tokio::select! {
-            () = process.ended() => Halt::Ended { how: "was stopped".into() },
-            halt = self.halting() => halt,
-        };
-        let report = process.stop().await?;
-        timeout(LAST_OUTPUT_WITHIN, copying).await.ok();
-        Ok(match report {
-            Termination::Ended(raw) => {
-                Halt::Ended { how: format!("ended ({})", ExitStatus::from_raw(raw)) }
-            }
-            Termination::CannotStart(cause) => Halt::CannotStart(cause),
-            Termination::Stopped => halt,
-        })
+        self.run_agent().await
+    }
+
+    pub(super) fn logs(&self) -> TicketLogs {
+        TicketLogs::of(
+            &self.run.project.root,
+            &self.assignment.order.id,
+            &self.assignment.order.key,
+        )
+    }
+
+    /// The attempt before this one, if that failed.
+    pub(super) fn last_failure(&self) -> Option<&Attempt> {
+        let previous = self.assignment.previous.as_ref();
+        previous.filter(|last| matches!(last.ending, Some(Ending::Failed | Ending::Lost)))
     }
 
     /// Returns once whatever runs for this attempt has to be stopped.
@@ -244,7 +174,7 @@ impl RunningAttempt {
         }
     }
 
-    async fn stand(&self) -> Option<Stand> {
+    pub(super) async fn stand(&self) -> Option<Stand> {
         self.run
             .board
             .call(&Watch { attempt: self.assignment.attempt.id.clone() })

@@ -76,7 +76,11 @@ impl Crew {
             let cause = member.program.as_ref().err()?;
             Some(format!("the tickets of the profile {} will wait: {cause:#}", member.name))
         });
-        unbound.chain(missing).collect()
+        let programs = self.members.iter().flat_map(|member| &member.program);
+        unbound
+            .chain(missing)
+            .chain(programs.filter_map(|program| program.warning()).unique())
+            .collect()
     }
 }
 

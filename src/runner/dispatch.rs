@@ -13,9 +13,8 @@ use tokio::time::sleep_until;
 use super::attempt::{Conclusion, RunningAttempt};
 use super::breaker::{AT_ONCE, Breaker};
 use super::crew::Crew;
-use super::log::{self, Log};
-use super::pulse::Pulse;
 use super::tending::Tending;
+use super::transcript::Transcript;
 use super::{Pass, Run, Screen, resources, slot};
 use crate::api::attempt::{Assignment, Ended, Started};
 use crate::app;
@@ -25,6 +24,7 @@ use crate::board::run_report::{EndCause, HostHold, RunMode};
 use crate::board::work::{Ending, RetryRule};
 use crate::board::{Id, Stamp};
 use crate::error::{Code, Error, Reason};
+use crate::logs::TicketLogs;
 
 /// A wait is for the wall clock, which goes on while a laptop sleeps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(5);
@@ -345,9 +345,9 @@ impl Dispatcher {
             self.crew.member(&attempt.agent).context("the board named an unknown agent")?;
         let program = member.program.as_ref().map_err(|cause| anyhow!("{cause:#}"))?.clone();
         run.places.create()?;
-        let file = run.places.log(&order.id, &order.key);
-        let last_log = log::tail(&file);
-        let log = Log::open(file, &format!("{} {}", attempt.started_at, attempt.actor))?;
+        let logs = TicketLogs::of(&run.project.root, &order.id, &order.key);
+        let pulse = watch::Sender::default();
+        let log = Transcript::open(&logs, attempt, pulse.clone())?;
         let Some(pass) = self.pass.take() else { return Ok(()) };
         self.tending.iter_mut().for_each(|tending| tending.note_start(&order.id));
         self.has_explained = false;
@@ -371,11 +371,10 @@ impl Dispatcher {
             assignment,
             pass,
             log,
-            last_log,
             start: Instant::now(),
             branch: None,
             workplace: None,
-            pulse: watch::Sender::new(Pulse::default()),
+            pulse,
             interruption,
             program,
             most_usd,

@@ -4,18 +4,22 @@ mod account;
 mod attempt;
 mod breaker;
 pub mod budget_setting;
+mod conversation;
 mod crew;
 mod dispatch;
+mod drivers;
+mod driving;
 pub mod gate;
 mod hand_in;
 mod heartbeat;
 mod holds;
 mod inspection;
+mod launching;
 mod log;
+mod permissions;
 mod places;
 mod program;
 mod prompt;
-#[allow(dead_code)]
 pub mod pulse;
 mod resources;
 mod setting_up;
@@ -23,8 +27,10 @@ mod settings;
 mod shell;
 mod shift;
 mod slot;
+mod steering;
 pub mod supervisor;
 mod tending;
+mod transcript;
 mod workplace;
 
 use std::fs::File;
@@ -62,7 +68,7 @@ use crate::tokens::{self, Notice, Tokens};
 pub use crew::Crew;
 use dispatch::Dispatcher;
 use gate::{Gate, GateSettings, Overrides};
-pub use log::{Log, older_part};
+use permissions::Grants;
 pub use places::Places;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
@@ -87,6 +93,7 @@ pub struct Orders {
     pub attempts: u32,
     pub pause: Duration,
     pub linger: Duration,
+    pub patience: Duration,
     pub once: bool,
 }
 
@@ -115,6 +122,7 @@ pub struct Run {
     /// The lock that keeps other runs out of the project's folder, with `--no-worktree`.
     main_tree: Option<File>,
     board: Pool,
+    grants: Grants,
     changes: watch::Sender<()>,
     stopping: CancellationToken,
     shift: watch::Sender<Shift>,
@@ -195,6 +203,7 @@ impl Run {
             repository,
             main_tree: None,
             board,
+            grants: Grants::default(),
             changes,
             stopping,
         })

@@ -19,13 +19,6 @@ impl Places {
         self.0.join("worktrees")
     }
 
-    /// 0.3.0 named it by the key.
-    pub fn log(&self, id: &Id, key: &str) -> PathBuf {
-        let [own, earlier] = [&id.to_string(), key]
-            .map(|name| self.0.join("logs").join(format!("{}.log", plain_name(name))));
-        if !own.exists() && earlier.exists() { earlier } else { own }
-    }
-
     /// The whole output of a ticket's checks.
     pub fn check_log(&self, id: &Id) -> PathBuf {
         self.named(id, "check.log")

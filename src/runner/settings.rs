@@ -30,6 +30,7 @@ pub struct RunSettings {
     pub timeout: Option<Duration>,
     pub pause: Option<Duration>,
     pub linger: Option<Duration>,
+    pub patience: Option<Duration>,
     pub budget: Budget,
     /// In the order of the file.
     pub profiles: Vec<(ProfileRoute, Profile)>,
@@ -41,6 +42,8 @@ pub struct RunSettings {
 #[derive(Clone)]
 pub struct Profile {
     pub host: Option<Host>,
+    /// The command speaks the Agent Client Protocol.
+    pub is_acp: bool,
     pub words: Vec<OsString>,
 }
 
@@ -73,6 +76,7 @@ impl RunSettings {
             timeout: time(&mut run, "timeout")?,
             pause: time(&mut run, "pause")?,
             linger: time(&mut run, "linger")?,
+            patience: time(&mut run, "patience")?,
             budget: budget_setting::read(run.section("budget")?)?,
             ..Self::default()
         };
@@ -103,14 +107,16 @@ impl RunSettings {
         if named.is_none()
             && words.first().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-"))
         {
-            return Ok((None, Profile { host: None, words }));
+            return Ok((None, Profile { host: None, is_acp: false, words }));
         }
         let name = named.or(self.agent.as_deref()).context(
             "name the agent: `kanban run claude`, `kanban run codex`, `kanban run -- COMMAND`, or `run.agent` in kanban.yaml",
         )?;
-        let preset = Host::from_str(name, true)
-            .ok()
-            .map(|host| Profile { host: Some(host), words: Vec::new() });
+        let preset = Host::from_str(name, true).ok().map(|host| Profile {
+            host: Some(host),
+            is_acp: false,
+            words: Vec::new(),
+        });
         let stored = self.profiles.iter().find(|(route, _)| route.name == name);
         let mut profile =
             stored.map(|(_, profile)| profile.clone()).or(preset).with_context(|| {
@@ -184,13 +190,15 @@ impl Section {
 
     fn profile(&mut self, root: &Path) -> anyhow::Result<Profile> {
         let host = self.one("host", "claude or codex", |text| Host::from_str(text, true).ok())?;
-        let mut words: Vec<OsString> =
-            self.list("command", shlex::split)?.into_iter().map_into().collect();
+        let (command, acp) = (self.list("command", shlex::split)?, self.list("acp", shlex::split)?);
+        let is_acp = !acp.is_empty();
         ensure!(
-            host.is_some() == words.is_empty(),
-            "invalid {} in {FILE_NAME}: give it a host or a command",
+            [host.is_some(), !command.is_empty(), is_acp].into_iter().filter(|has| *has).count()
+                == 1,
+            "invalid {} in {FILE_NAME}: give it one of host, acp and command",
             self.path
         );
+        let mut words: Vec<OsString> = command.into_iter().chain(acp).map_into().collect();
         if let Some(program) =
             words.first_mut().filter(|program| program.as_encoded_bytes().contains(&b'/'))
         {
@@ -199,7 +207,7 @@ impl Section {
         if host.is_some() {
             words.extend(self.text("model")?.map(|model| format!("--model={model}").into()));
         }
-        Ok(Profile { host, words })
+        Ok(Profile { host, is_acp, words })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {

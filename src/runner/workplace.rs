@@ -61,6 +61,7 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     }
     let landed = landed_head(branch, order, &base)?;
     match (order.work.branch.as_deref().filter(|_| landed.is_none()), &order.last_commit) {
+        _ if order.is_fresh => {}
         (Some(name), Some(commit)) if !branch.catch_up(&order.key, name, commit)? => {
             missing.push(format!("its branch `{name}` (commit {commit})"))
         }
@@ -80,6 +81,7 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     }
     branch.disown(landed.iter().chain([&base]))?;
     let worktree = branch.ensure_worktree()?;
+    let set_aside = if order.is_fresh { branch.start_over(&worktree, &base)? } else { None };
 
     let mut lacking = wanted(&repository, &base, &footings);
     let built = branch.own_change(&branch.expect_tip()?, &base)?.rebuilt_on(&lacking)?;
@@ -101,8 +103,12 @@ pub fn set_up(branch: &mut Branch, order: &WorkOrder, mark: &str) -> io::Result<
     lacking.retain(|part| !repository.contains(&tip, &part.commit).unwrap_or(false));
     repository.copy_ignored(&worktree)?;
     branch.begin_visit(mark)?;
-    let findings =
-        Findings { work: facts(branch, footings), tip: Some(tip), ..Findings::default() };
+    let findings = Findings {
+        work: facts(branch, footings),
+        tip: Some(tip),
+        set_aside,
+        ..Findings::default()
+    };
     Ok(Setup::Ready(
         Workplace { worktree, findings, lacking, conflicts: branch.conflicts() }.into(),
     ))

@@ -92,7 +92,7 @@ impl Sandbox {
 }
 
 impl Bounds {
-    fn allowed(&self, named: &[PathBuf]) -> Vec<PathBuf> {
+    pub fn allowed(&self, named: &[PathBuf]) -> Vec<PathBuf> {
         without_planted_links(named).filter(|path| !self.forbids(path)).collect()
     }
 

@@ -15,8 +15,8 @@ use crate::api::board::Progress;
 use crate::api::board::ProgressTable;
 use crate::client::Client;
 use crate::client::Target;
-use crate::client::host;
 use crate::client::host::Host;
+use crate::client::{assignment, host};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::{project, text};
@@ -170,5 +170,9 @@ async fn fetch(
     };
     let call = async { client.await?.call(&request).await };
     let late = |_| Error::unavailable("the board did not answer in time");
-    timeout(patience, call).await.map_err(late)?.map(Some)
+    let mut table: ProgressTable = timeout(patience, call).await.map_err(late)??;
+    if assignment::is_steered() {
+        table.news.retain(|item| Some(&item.ticket_key) != assignment::ticket().as_ref());
+    }
+    Ok(Some(table))
 }

@@ -17,6 +17,8 @@ use crate::text;
 
 const MOST_ITEMS: usize = 20;
 const LONGEST_BODY: usize = 2000;
+/// What follows from an attempt's end is written under its name, with the next few stamps.
+const SAME_COMMIT_MS: i64 = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct NewsItem {
@@ -117,14 +119,45 @@ impl<'a> Reader<'a> {
                 .find(|(_, entry)| entry.change(Field::Claim).is_some())
                 .map(|(place, _)| place)
         });
+        let heard = ticket
+            .open_attempt()
+            .filter(|open| open.actor == holder)
+            .and_then(|open| open.heard_until);
         let entries =
             (start.unwrap_or(known)..ticket.activity.len()).map(|place| &*ticket.activity[place]);
+        self.news_among(entries.filter(|entry| Some(entry.at) > heard), ticket, |entry| {
+            entry.actor == holder
+        })
+    }
+
+    /// For the agent of a run, which may have had another name in an earlier attempt.
+    pub fn news_since(self, ticket: &Ticket, since: Stamp) -> Vec<NewsItem> {
+        let is_own = |entry: &Activity| {
+            ticket.attempts().iter().any(|attempt| {
+                attempt.actor == entry.actor
+                    && attempt.started_at <= entry.at
+                    && attempt
+                        .ended_at
+                        .is_none_or(|end| entry.at <= end.plus_millis(SAME_COMMIT_MS))
+            })
+        };
+        let count = ticket.activity.iter().rev().take_while(|entry| entry.at > since).count();
+        let places = ticket.activity.len() - count..ticket.activity.len();
+        self.news_among(places.map(|place| &*ticket.activity[place]), ticket, is_own)
+    }
+
+    fn news_among<'t>(
+        self,
+        entries: impl Iterator<Item = &'t Activity> + Clone,
+        ticket: &Ticket,
+        is_own: impl Fn(&Activity) -> bool,
+    ) -> Vec<NewsItem> {
         // An undo is news only to one who has heard of what it takes back.
         let is_unheard = entries.clone().any(|entry| entry.is_marked(UndoMark::Undone));
         let entries = entries
             .filter(|entry| entry.counts() || entry.is_marked(UndoMark::Undoing) && !is_unheard);
         let mentions =
-            entries.filter(|entry| entry.actor != holder).flat_map(|entry| self.mentions(entry));
+            entries.filter(|entry| !is_own(entry)).flat_map(|entry| self.mentions(entry));
         let mentions = mentions.enumerate().collect_vec();
 
         // Of each field only its last value counts, and chatter must not crowd a person out.

@@ -50,6 +50,8 @@ pub struct WorkOrder {
     pub landed_under: Vec<String>,
     /// It is in review, and nothing has checked it or is about to.
     pub is_unchecked: bool,
+    /// It starts over: from the base, and in a new conversation.
+    pub is_fresh: bool,
     pub has_failed_check: bool,
     /// Why it came back from the base, or from the way there.
     pub returned: Option<String>,
@@ -133,6 +135,7 @@ impl<'a> Reader<'a> {
                 .check
                 .is_some_and(|check| check.outcome == CheckOutcome::Failed),
             returned: work.landing.returned.and_then(|id| Some(ticket.comment(&id)?.body.clone())),
+            is_fresh: ticket.is_fresh(),
             may_do_without: ended()
                 .next()
                 .is_some_and(|last| last.ending == Some(Ending::WorkMissing)),

@@ -147,6 +147,7 @@ impl Draft<'_> {
             summary: None,
             began_on: None,
             ended_on: None,
+            heard_until: None,
             usage: Usage::default(),
             unknown: Unknown::default(),
         };
@@ -265,7 +266,7 @@ impl Draft<'_> {
             .decisions
             .iter()
             .filter_map(|asked| asked.answer.as_ref())
-            .any(|answer| answer.at > attempt.started_at);
+            .any(|answer| answer.at > attempt.heard_until.unwrap_or(attempt.started_at));
         let (ending, words) = match exit {
             _ if reader.is_handed_in(ticket) => {
                 let took = Duration::from_secs(attempt.started_at.until(self.now).as_secs());

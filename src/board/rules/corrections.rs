@@ -11,7 +11,7 @@ use super::decisions::{answer_body, withdrawal_body};
 use super::edit::{Edit, expect_live};
 use super::{Author, Draft, Step};
 use crate::board::attachment::Attachment;
-use crate::board::secret::REDACTED;
+use crate::board::secret::{REDACTED, Secret};
 use crate::board::ticket::{Comment, Decision, DecisionStatus, Ticket, USER};
 use crate::board::{EventKind, Field, Id, Loose, Slot, Stamp};
 use crate::error::{Code, Error, Reason, Result};
@@ -83,6 +83,10 @@ impl Draft<'_> {
         let files = files.filter(|_| request.attachments).cloned().collect_vec();
         files.iter().for_each(|attachment| self.take_off(&mut edit, attachment));
         if edit.ticket.comments[place].redacted_at.get().is_none() {
+            let Ticket { id, key, comments, .. } = &edit.ticket;
+            self.redacted.extend(
+                Secret::new(&comments[place].body).map(|body| (id.clone(), key.clone(), body)),
+            );
             edit.ticket.redact(place, edit.at);
             self.record_comment(&mut edit, place, "redacted");
         }

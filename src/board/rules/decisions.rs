@@ -10,7 +10,7 @@ use super::comments::thread_root;
 use super::edit::{Edit, expect_live};
 use super::receipts::KeyedCall;
 use super::{Author, Draft, limits};
-use crate::board::ticket::{Answer, Choice, Decision, DecisionStatus, USER, Unknown};
+use crate::board::ticket::{Answer, BOARD_ACTOR, Choice, Decision, DecisionStatus, USER, Unknown};
 use crate::board::{EventKind, Field};
 use crate::board::{Id, Slot};
 use crate::error::{Code, Error, Result};
@@ -110,6 +110,11 @@ impl Draft<'_> {
             let problem =
                 format!("{} asked this question, and so cannot answer it", decision.author);
             return Err(Error::forbidden(problem).advising("; wait for a person, or withdraw it"));
+        }
+        if edit.actor != USER && decision.author == BOARD_ACTOR {
+            return Err(Error::forbidden(format!(
+                "only {USER} may answer a question of the board's own"
+            )));
         }
         let choice = given(&request.choice).map(|name| self.find_choice(&decision.choices, name));
         let choice = choice.transpose()?;

@@ -17,7 +17,7 @@ pub mod gate;
 pub mod holds;
 pub mod import;
 pub mod landing;
-pub(super) mod limits;
+pub mod limits;
 mod links;
 pub mod moves;
 mod receipts;
@@ -27,7 +27,7 @@ pub mod results;
 pub mod retries;
 mod ticket_budget;
 pub mod undo;
-mod unread_news;
+pub mod unread_news;
 pub mod update;
 pub mod verdicts;
 mod wip_limits;
@@ -37,7 +37,7 @@ use std::sync::Arc;
 
 use super::event::{Event, Happening};
 use super::reads::news::NewsItem;
-use super::secret::Leak;
+use super::secret::{Leak, Secret};
 use super::ticket::Ticket;
 use super::{Board, Id, Reader, Slot, Stamp};
 use crate::settings::Settings;
@@ -83,6 +83,8 @@ pub struct Draft<'a> {
     pub similar: Vec<create::Similar>,
     /// What others did on the ticket since the caller, who holds it, last wrote.
     pub news: Vec<NewsItem>,
+    /// What has to leave a ticket's logs too, once the call has succeeded.
+    pub redacted: Vec<(Id, String, Secret)>,
 }
 
 /// What a call that succeeded has done.
@@ -112,6 +114,7 @@ impl<'a> Draft<'a> {
             warnings: Vec::new(),
             similar: Vec::new(),
             news: Vec::new(),
+            redacted: Vec::new(),
         }
     }
 

@@ -33,6 +33,7 @@ impl Draft<'_> {
         self.news.clear();
         // Also on a retry, since the first purge may be what failed.
         self.steps.push(Step::Purge(Some((edit.ticket.entry.clone(), secret.clone()))));
+        self.redacted.push((edit.ticket.id.clone(), edit.ticket.key.clone(), secret.clone()));
         edit.renews = false;
         self.save(edit);
         Ok((slot, places))

@@ -1,14 +1,15 @@
 //! No hand-in over news that its agent has not read.
 
 use itertools::Itertools;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Draft;
 use super::edit::Edit;
 use crate::board::reads::news::{NewsItem, NewsKind};
 use crate::board::ticket::USER;
-use crate::board::{Field, Stamp};
+use crate::board::{EventKind, Field, Id, Stamp};
 use crate::error::{Code, Error, Result};
 
 /// For each ticket's key, how far refusals have told its news. It is not stored: after a restart
@@ -23,7 +24,26 @@ impl ToldNews {
     }
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Heard {
+    /// The attempt's id.
+    pub attempt: Id,
+    /// Its agent has had all the news until then.
+    pub until: Stamp,
+}
+
 impl Draft<'_> {
+    pub fn note_heard(&mut self, Heard { attempt, until }: &Heard) -> Result<()> {
+        self.expect_whole()?;
+        let Some((slot, _)) = self.board.open_attempt(attempt) else { return Ok(()) };
+        let mut edit = self.open_as_board(slot);
+        edit.ticket
+            .change_attempt(attempt, |open| open.heard_until = open.heard_until.max(Some(*until)));
+        edit.announce(EventKind::Updated);
+        self.save(edit);
+        Ok(())
+    }
+
     pub(super) fn expect_news_read(
         &self,
         edit: &Edit,

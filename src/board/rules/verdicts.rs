@@ -44,6 +44,9 @@ pub struct Reject {
     pub comment: String,
     /// Ids of the conditions that do not hold, such as AC-2.
     pub uncheck: Option<Vec<String>>,
+    /// true: a run starts over, from the base and in a new conversation, with no condition checked.
+    #[serde(default)]
+    pub fresh: bool,
 }
 
 impl Verdict {
@@ -92,7 +95,7 @@ impl Draft<'_> {
         Ok(slot)
     }
 
-    pub fn reject(&mut self, Reject { verdict, comment, uncheck }: &Reject) -> Result<Slot> {
+    pub fn reject(&mut self, Reject { verdict, comment, uncheck, fresh }: &Reject) -> Result<Slot> {
         let keyed = KeyedCall::new("reject", &verdict.signer.actor, &verdict.idempotency_key)?;
         if let Some((slot, _)) = keyed.earlier(self, Some(&verdict.id)) {
             return Ok(slot);
@@ -133,10 +136,15 @@ impl Draft<'_> {
         let update = Update {
             status: status.map(str::to_owned),
             comment: Some(comment.clone()),
-            uncheck: uncheck.clone(),
+            uncheck: if *fresh {
+                Some(ticket.acceptance.iter().map(|one| one.id.clone()).collect())
+            } else {
+                uncheck.clone()
+            },
             ..verdict.as_update()
         };
         self.change(slot, &update, keyed)?;
+        self.set_fresh(slot, *fresh);
         if status.is_none() {
             self.delete(&SignedTicket { id: update.id, signer: update.signer })?;
             let key = &self.board[slot].key;
@@ -144,6 +152,14 @@ impl Draft<'_> {
                 .push(format!("{key} was deleted, since the board has no canceled column"));
         }
         Ok(slot)
+    }
+
+    fn set_fresh(&mut self, slot: Slot, is_fresh: bool) {
+        let mut ticket = self.board[slot].clone();
+        if ticket.work().is_some_and(|work| is_fresh || work.fresh_at.is_some()) {
+            ticket.work_mut().fresh_at = is_fresh.then_some(ticket.updated_at);
+            self.put(ticket);
+        }
     }
 
     /// Also says whether it is a proposal. A mistyped number must not finish or send back a

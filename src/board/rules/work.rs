@@ -32,6 +32,8 @@ pub struct Findings {
     pub conflict: Option<String>,
     /// Its commits and files, as Markdown.
     pub account: Option<String>,
+    /// The ref that keeps its earlier work, if it was started over.
+    pub set_aside: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -75,6 +77,13 @@ impl Draft<'_> {
                 }
                 let landing = &mut edit.ticket.work_mut().landing;
                 landing.check.take_if(|check| check.outcome == CheckOutcome::Passed);
+                if let Some(kept) = &findings.set_aside {
+                    self.post(
+                        &mut edit,
+                        format!("It starts over. The earlier work is kept as `{kept}`."),
+                        None,
+                    );
+                }
                 edit.name_branch();
                 edit.announce(EventKind::Updated);
                 self.record_changes(&mut edit, EventKind::Updated);

@@ -8,6 +8,7 @@ use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 
 use super::record::Record;
+pub use crate::files::{is_plain, plain_name};
 use crate::repo::Checkout;
 use crate::repo::command::Git;
 use crate::text;
@@ -15,17 +16,6 @@ use crate::text;
 /// For `merge-tree --write-tree`.
 const OLDEST_GIT: (u32, u32) = (2, 38);
 pub(super) const PREFIX: &str = "kanban/";
-
-/// Whether it is safe as the name of a file and in that of a branch.
-pub(super) fn is_plain(name: &str) -> bool {
-    name.len() <= 80
-        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
-}
-
-pub fn plain_name(name: &str) -> String {
-    if is_plain(name) { name.into() } else { text::digest(&name) }
-}
 
 /// Where a repository's worktrees go, and what they get.
 #[derive(Default)]

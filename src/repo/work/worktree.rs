@@ -45,6 +45,15 @@ impl Worktree {
         shared.chain([self.git_folder.clone()]).filter(|folder| folder.is_dir()).collect()
     }
 
+    /// What names commands for git or the run, and so must stay unwritable in any sandbox.
+    pub fn ways_out(&self) -> Vec<PathBuf> {
+        let shared = ["hooks", "config", "info", "kanban"].map(|name| self.common.join(name));
+        let own = ["commondir", "gitdir", "config.worktree"].map(|name| self.git_folder.join(name));
+        // Only what exists can be protected.
+        fs::File::create_new(self.git_folder.join("config.worktree")).ok();
+        shared.into_iter().chain(own).filter(|path| path.exists()).collect()
+    }
+
     /// The git command that was begun here and not ended.
     pub fn unfinished(&self) -> Option<&'static str> {
         UNFINISHED

@@ -12,8 +12,8 @@ use super::{Gate, RETRY_AFTER};
 use crate::board::reads::landing::QueueEntry;
 use crate::board::rules::gate::{ReportStep, Step};
 use crate::repo::work::Patch;
-use crate::runner::Log;
 use crate::runner::account::named;
+use crate::runner::log::Log;
 use crate::{app, files};
 
 /// A ticket's change, as it would be in the base.

@@ -4,6 +4,7 @@ mod attempts;
 mod carrying;
 mod chaos;
 mod checks;
+mod conversations;
 mod epic;
 mod failures;
 mod hand_ins;

@@ -143,11 +143,15 @@ fn a_run_with_nothing_to_start_says_why() {
 #[test]
 fn the_log_is_bounded_and_keeps_the_end() {
     let night =
-        Night::new(Board::served(), "yes $(seq -s x 1000) | head -n 1500; echo End; hand_in");
+        Night::new(Board::served(), "yes $(seq -s x 1000) | head -n 2500; echo End; hand_in");
     night.add(json!({}));
     night.once(&[]).success();
     let log = night.board.run(&["logs", "KAN-1"]).success();
-    assert!(log.ends_with("\nEnd\n") && (1 << 20..2_200_000).contains(&log.len()), "{}", log.len());
+    assert!(
+        log.ends_with("\nEnd\n") && (4_000_000..8_500_000).contains(&log.len()),
+        "{}",
+        log.len()
+    );
 }
 
 #[test]

@@ -68,6 +68,7 @@ export type Ending =
   | 'limited'
   | 'logged_out'
   | 'over_budget'
+export type StepKind = 'message' | 'news' | 'call' | 'edit' | 'result' | 'refusal' | 'notice' | 'output'
 export type CallResult =
   | TicketSummary
   | {
@@ -91,7 +92,7 @@ export type MentionOpen =
 export type Stand = ('working' | 'withdrawn') | 'handed_in'
 export type Exit =
   'ended' | 'run_stopped' | 'work_missing' | 'lost' | 'limited' | 'logged_out' | 'over_budget'
-export type Step = ('red' | 'conflict') | 'held' | 'cleared' | 'moving' | 'moved'
+export type Step = ('red' | 'conflict') | 'held' | 'cleared' | 'altered' | 'moving' | 'moved'
 
 export interface Wire {
   functions: {
@@ -573,6 +574,7 @@ export interface Wire {
         compact?: boolean | null
         comment: string
         uncheck?: string[] | null
+        fresh?: boolean
         id: string
         head?: string | null
         if_unchanged_since?: string | null
@@ -850,6 +852,21 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::attempt::transcript': {
+      request: {
+        ticket_id: string
+        attempt?: string | null
+        after?: string | null
+      }
+      response: {
+        attempt: string
+        events: TranscriptEvent[]
+        cursor: string
+        more: boolean
+        from_start: boolean
+        warnings?: string[]
+      }
+    }
     'kanban::attempt::stop': {
       request: {
         ticket?: TicketDetail | null
@@ -874,12 +891,14 @@ export interface Wire {
         work: WorkFacts
         last_commit?: string | null
         is_of_earlier_release: boolean
+        kin: Kin[]
         footings?: Footing[] | null
         stale: boolean
         inspected: boolean
         may_do_without: boolean
         landed_under: string[]
         is_unchecked: boolean
+        is_fresh: boolean
         has_failed_check: boolean
         returned?: string | null
         warnings?: string[]
@@ -1083,6 +1102,27 @@ export interface Wire {
       }
       response: {
         stand?: Stand | null
+        warnings?: string[]
+      }
+    }
+    'kanban::attempt::news': {
+      request: {
+        id: string
+        since?: string | null
+      }
+      response: {
+        items: NewsItem[]
+        until: string
+        warnings?: string[]
+      }
+    }
+    'kanban::attempt::heard': {
+      request: {
+        attempt: string
+        until: string
+      }
+      response: {
+        news?: NewsItem[]
         warnings?: string[]
       }
     }
@@ -1830,9 +1870,20 @@ export interface Attempt {
   summary?: string | null
   began_on?: string | null
   ended_on?: string | null
+  heard_until?: string | null
   model?: string | null
   tokens?: number | null
   cost_usd?: number | null
+}
+export interface TranscriptEvent {
+  n: number
+  at: string
+  type: StepKind
+  text: string
+  tool?: string | null
+  call?: string | null
+  diff?: string | null
+  failed?: boolean
 }
 export interface WorkFacts {
   branch?: string | null
@@ -1844,6 +1895,12 @@ export interface WorkFacts {
   removed?: number | null
   change?: string | null
   landed?: string | null
+}
+export interface Kin {
+  id: string
+  key: string
+  branch: string
+  head?: string | null
 }
 export interface BatchCall {
   function: string
@@ -1944,12 +2001,14 @@ export interface WorkOrder {
   work: WorkFacts
   last_commit?: string | null
   is_of_earlier_release: boolean
+  kin: Kin[]
   footings?: Footing[] | null
   stale: boolean
   inspected: boolean
   may_do_without: boolean
   landed_under: string[]
   is_unchecked: boolean
+  is_fresh: boolean
   has_failed_check: boolean
   returned?: string | null
 }
@@ -1961,6 +2020,7 @@ export interface Findings {
   flaw?: string | null
   conflict?: string | null
   account?: string | null
+  set_aside?: string | null
 }
 export interface RunReport {
   id: string
@@ -1985,12 +2045,14 @@ export interface RoutedOrder {
   work: WorkFacts
   last_commit?: string | null
   is_of_earlier_release: boolean
+  kin: Kin[]
   footings?: Footing[] | null
   stale: boolean
   inspected: boolean
   may_do_without: boolean
   landed_under: string[]
   is_unchecked: boolean
+  is_fresh: boolean
   has_failed_check: boolean
   returned?: string | null
 }
@@ -2003,6 +2065,8 @@ export interface QueueEntry {
   result?: string | null
   is_ready: boolean
   after: string[]
+  unseen?: WorkOrder | null
+  earlier_head?: string | null
   is_revert: boolean
   was_checked: boolean
   moving?: BaseMove | null

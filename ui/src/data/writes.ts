@@ -113,7 +113,7 @@ export function createWrites(call: Call, read: Call, live: Live) {
     revert: (seen: Judged, comment: string, idempotency_key: string) =>
       send('ticket::revert', () => ({ ...verdictOn(seen), comment, idempotency_key })),
 
-    reject: (seen: Judged, reasons: Pick<Request<'ticket::reject'>, 'comment' | 'uncheck'>) =>
+    reject: (seen: Judged, reasons: Pick<Request<'ticket::reject'>, 'comment' | 'uncheck' | 'fresh'>) =>
       send(
         'ticket::reject',
         () => ({ ...verdictOn(seen), ...reasons }),

@@ -40,6 +40,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
   const current = state.data
   const store = draftNamed(`${ticket.id}:send-back`, BLANK)
   const draft = useStore(store)
+  const [fresh, setFresh] = useState(false)
   const { busy, error, run } = useAction(draft)
   const type = (reason: string) => store.update((before) => ({ ...before, reason }))
   const files = useFileInsertion(ticket.id, draft.reason, type)
@@ -64,6 +65,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
         {
           comment: reportOf(draft.reason, failed),
           uncheck: failed.map(({ id }) => id),
+          ...(fresh && { fresh }),
         },
       )
       close(leftAfter(store.get().reason, draft.reason))
@@ -121,6 +123,12 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
               )
             }
           </Loading>
+          {ticket.work && (
+            <label className="kb-tick">
+              <input type="checkbox" checked={fresh} onChange={({ target }) => setFresh(target.checked)} />
+              Start over, from the base and in a new conversation
+            </label>
+          )}
           <ErrorText>{hasLeft ? `${ticket.key} is no longer in review.` : error}</ErrorText>
         </div>
         <div className="kb-dialog-foot">

@@ -52,9 +52,9 @@ export function RedactDialog({ ticket, query, initial, onClose }: RedactProps) {
       <form aria-busy={busy} onSubmit={find} onKeyDown={(event) => isSubmit(event) && find(event)}>
         <div className="kb-dialog-body">
           <p className="kb-faint">
-            It becomes {REDACTED} in this ticket, in its history and the kept copies, and in your unsent
-            drafts, for good. Git history and agents that have read it still have it, so replace any secret as
-            well.
+            It becomes {REDACTED} in this ticket, in its history, transcripts and the kept copies, and in your
+            unsent drafts, for good. Git history and agents that have read it still have it, so replace any
+            secret as well.
           </p>
           <textarea
             data-initial-focus

@@ -26,6 +26,7 @@ import { isTyping, keyOf, runPlainKey } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { ReviewBar } from '../review/ReviewBar'
 import { useVerdicts } from '../review/verdicts'
+import { TranscriptSection } from '../transcript/TranscriptSection'
 import { WorkSection } from '../work/WorkSection'
 import { Composer } from './Composer'
 import { Conditions } from './Conditions'
@@ -166,6 +167,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
                 ))}
               <Result {...props} />
               <WorkSection ticket={ticket} action={action} />
+              <TranscriptSection ticket={ticket} />
               <EditableText field="description" {...props} />
               <fieldset className="kb-ticket-lists kb-lockable" disabled={deleted}>
                 <Conditions {...props} />
