@@ -98,7 +98,9 @@ fn outcome(Runner { report, handed_in, landed, failed, .. }: &Runner) -> Vec<Str
 }
 
 fn spending(RunReport { cost, budget, .. }: &RunReport) -> Option<String> {
-    let limits = budget.usd.map(cost::dollars).into_iter().chain(budget.tokens.map(cost::tokens));
+    // Tokens say nothing of how much money is left.
+    let usd = budget.usd.filter(|_| cost.cost_usd.is_some());
+    let limits = usd.map(cost::dollars).into_iter().chain(budget.tokens.map(cost::tokens));
     let limits = limits.format(" or ").to_string();
     let limits = if limits.is_empty() { limits } else { format!(", of a budget of {limits}") };
     cost.known().as_ref().map(Cost::to_string).map(|cost| format!("Cost: {cost}{limits}"))
