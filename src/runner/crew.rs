@@ -60,7 +60,8 @@ impl Crew {
 
     /// What a person would otherwise learn only the next morning.
     pub fn warnings(&self, budget: Budget) -> Vec<String> {
-        let kinds: [(bool, &str, fn(&Member) -> bool); 3] = [
+        type Binds = fn(&Member) -> bool;
+        let kinds: [(bool, &str, Binds); 3] = [
             (budget.usd.or(budget.ticket_usd).is_some(), "money", Member::reports_money),
             (budget.tokens.or(budget.ticket_tokens).is_some(), "tokens", Member::is_known_host),
             (budget.window_percent.is_some(), "a plan's window", Member::is_known_host),

@@ -127,7 +127,7 @@ async fn a_person_takes_an_acceptance_back_during_a_repair() {
 async fn accepted_work_counts_as_such_whatever_its_landing_comes_to() {
     let (board, id) = TestBoard::with_accepted_work().await;
     assert!(board.step(&id, "one", "conflict").await);
-    board.hand_in("two", "other").await;
+    board.hand_in_head("two", "other").await;
     assert!(board.step(&id, "two", "cleared").await);
     board.call("ticket::reject", json!({ "id": 1, "comment": "No" })).await;
     let figures = board.call("board::metrics", json!({})).await["profiles"][0].take();
