@@ -208,8 +208,9 @@ export class BoardStore extends Store<Loaded<BoardView>> {
       this.syncSoon()
       return
     }
-    view.lanes = withEachCardOnce(view.lanes.map((lane) => fresh.find(({ id }) => id === lane.id) ?? lane))
-      .filter((lane) => !lane.unconfigured || lane.total > 0 || isFiltered(view.filters))
+    view.lanes = withEachCardOnce(
+      view.lanes.map((lane) => fresh.find(({ id }) => id === lane.id) ?? lane),
+    ).filter((lane) => !lane.unconfigured || lane.total > 0 || isFiltered(view.filters))
   }
 
   private async fetchLane(lane: Lane, filters: Filters): Promise<Lane> {

@@ -32,10 +32,9 @@ export function StateChip({ work }: { work: Work }) {
   if (!badge) return null
   if (work.state === 'running') return <RunningChip {...badge} />
   const revert = work.reverting && { icon: Undo2, children: 'Reverting' }
-  const held: Partial<ChipProps> =
-    work.held
-      ? { tone: 'warn', icon: Hourglass, children: 'Held up', meaning: `Held up: ${work.waits_for}` }
-      : {}
+  const held: Partial<ChipProps> = work.held
+    ? { tone: 'warn', icon: Hourglass, children: 'Held up', meaning: `Held up: ${work.waits_for}` }
+    : {}
   return <Chip {...badge} {...revert} {...held} />
 }
 
