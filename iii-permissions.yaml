@@ -63,6 +63,7 @@ rules:
   - kanban::ticket::brief
   - kanban::ticket::claim
   - kanban::ticket::create
+  - kanban::ticket::diff
   - kanban::ticket::get
   - kanban::ticket::list
   - kanban::ticket::move

@@ -72,6 +72,8 @@ pub enum Reason {
     MissingWrites,
     /// The work is no longer what the caller saw.
     HeadMoved,
+    /// The ticket has no head, or the owner cannot see it.
+    NoDiff,
     /// One that a later release gives.
     #[serde(other)]
     Other,

@@ -12,6 +12,7 @@ mod column;
 pub mod comment;
 pub mod config;
 pub mod decision;
+pub mod diff;
 pub mod exchange;
 mod function;
 pub mod inbox;
@@ -47,6 +48,7 @@ pub use function::{Audience, Call, Function, Write, Written};
 pub use table::{find, functions, schemas};
 
 use crate::board::rules::landing::FindWay;
+use crate::board::rules::remarks::QuoteCode;
 use crate::board::rules::{Caller, ToldNews};
 use crate::error::{Error, Result};
 use crate::events::Hub;
@@ -74,6 +76,7 @@ pub struct Service {
     /// A call has put work into the landing queue.
     pub queued: Notify,
     landing_way: FindWay,
+    quote_code: QuoteCode,
     front_end: Arc<dyn FrontEnd>,
     tokens: Tokens,
     roster: runner::Roster,
@@ -92,6 +95,10 @@ impl Service {
         Self {
             roster: runner::Roster::open(tokens.clone(), &root),
             starting: tokio::sync::Mutex::default(),
+            quote_code: {
+                let root = root.clone();
+                Arc::new(move |reader, ticket, remarks| diff::quote(&root, reader, ticket, remarks))
+            },
             landing_way: Arc::new(move |work| landing::way(&root, work)),
             store,
             hub,
@@ -126,9 +133,9 @@ impl Service {
     async fn write(&self, caller: Caller, rule: function::Rule) -> Result<Value> {
         let told = || self.told.lock().unwrap_or_else(PoisonError::into_inner);
         let told_so_far = told().clone();
-        let way = self.landing_way.clone();
+        let (way, quote_code) = (self.landing_way.clone(), self.quote_code.clone());
         let written = self.store.write(move |draft| {
-            draft.landing_way = way.clone();
+            (draft.landing_way, draft.quote_code) = (way.clone(), quote_code.clone());
             (draft.caller, draft.told) = (caller.clone(), told_so_far.clone());
             Ok((rule(draft)?, draft.has_queued, std::mem::take(&mut draft.redacted)))
         });

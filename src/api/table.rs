@@ -8,8 +8,8 @@ use super::Audience::{Agents, Internal, People};
 use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, attempt, batch, board, column, comment, config,
-    decision, exchange, inbox, mention, recovery, redaction, runner, steering, ticket, transcript,
-    triggers, ui, undo, work,
+    decision, diff, exchange, inbox, mention, recovery, redaction, runner, steering, ticket,
+    transcript, triggers, ui, undo, work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::held_back::Readiness;
@@ -170,6 +170,12 @@ table! {
             "All that you need to start on a ticket, in under 40 KB: the project's guidance, the \
              ticket, why it was last sent back, what people and then agents said, its parent, the \
              answers given under that parent, and its blockers' results. Read it after you claim.",
+        );
+    Agents "kanban::ticket::diff": diff::GetDiff => diff::Diff =
+        scan(diff::get).described(
+            "The change that a run has handed in for a ticket, as a patch for each file, also \
+             after it has landed. Read on while there is a next_offset, or a file has more_from. \
+             Send its head with your verdict.",
         );
     Agents "kanban::ticket::list": ticket::List => ticket::ListReply =
         scan(ticket::list).described(

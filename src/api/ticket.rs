@@ -74,7 +74,7 @@ pub fn reject(
     verdict: &Reject,
     detail: TicketDetail,
 ) -> Result<TicketPayload> {
-    draft.reject(verdict).map(|slot| written(draft, slot, detail))
+    draft.reject_with_remarks(verdict).map(|slot| written(draft, slot, detail))
 }
 
 #[derive(Deserialize, JsonSchema)]

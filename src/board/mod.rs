@@ -23,6 +23,7 @@ pub mod merge;
 mod milestones;
 mod names;
 pub mod reads;
+pub mod remark;
 pub mod rules;
 pub mod run_report;
 mod search;

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::attachment::Attachment;
 use super::file_edits::FileEdits;
 use super::list::List;
+use super::remark::QuotedRemark;
 use super::source::Source;
 use super::undone::UndoMark;
 use super::work::{Attempt, Work};
@@ -224,6 +225,10 @@ pub struct Comment {
     #[serde(default, skip_serializing_if = "Loose::is_absent")]
     #[schemars(with = "Option<Stamp>")]
     pub redacted_at: Loose<Stamp>,
+    /// Of a rejection: what its body says of lines. They go when the body is replaced.
+    #[serde(default, skip_serializing_if = "Loose::is_absent")]
+    #[schemars(with = "Option<Vec<QuotedRemark>>")]
+    pub remarks: Loose<Vec<QuotedRemark>>,
     #[serde(flatten)]
     #[schemars(skip)]
     pub unknown: Unknown,

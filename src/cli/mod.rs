@@ -12,6 +12,7 @@ mod comment;
 mod completions;
 #[cfg(unix)]
 mod detached_run;
+mod diff;
 mod edit;
 mod export;
 mod following;
@@ -35,6 +36,7 @@ mod progress;
 mod recover;
 mod redact;
 mod report;
+mod review;
 #[cfg(unix)]
 mod run;
 mod setup;
@@ -106,6 +108,10 @@ enum Command {
     Inbox(inbox::Options),
     /// Answer a ticket's open question
     Answer(answer::Options),
+    /// Show the change that was handed in for a ticket
+    Diff(diff::Options),
+    /// Read and settle each ticket in review, blockers first
+    Review(review::Options),
     /// Land reviewed work and make it done, or make a proposal ready
     Accept(verdicts::AcceptOptions),
     /// Send reviewed work back, or turn a proposal down
@@ -211,6 +217,8 @@ pub fn run() -> ExitCode {
         Some(Command::Attach(options)) => for_a_person(attach::run(options, target)),
         Some(Command::Inbox(options)) => for_a_person(inbox::run(options, target)),
         Some(Command::Answer(options)) => for_a_person(answer::run(options, target)),
+        Some(Command::Diff(options)) => for_a_person(diff::run(options, target)),
+        Some(Command::Review(options)) => for_a_person(review::run(options, target)),
         Some(Command::Accept(options)) => for_a_person(verdicts::accept(options, target)),
         Some(Command::Reject(options)) => for_a_person(verdicts::reject(options, target)),
         #[cfg(unix)]
@@ -284,7 +292,9 @@ fn for_a_person(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Re
                     " (use a key or uuid from `kanban list`)"
                 }
                 (_, Some(Reason::NoVerdictDue)) => "; `kanban move` moves any ticket",
-                (_, Some(Reason::HeadMoved)) => "; look at it again with `kanban show`",
+                (_, Some(Reason::HeadMoved)) => {
+                    "; look at it again with `kanban diff` or `kanban show`"
+                }
                 _ => return failure,
             };
             *error = error.clone().without_advice().advising(advice);

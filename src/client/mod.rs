@@ -5,6 +5,7 @@ pub mod autostart;
 mod connection;
 mod follow;
 pub mod host;
+mod patch;
 mod pool;
 mod sandbox;
 mod target;

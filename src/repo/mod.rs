@@ -10,6 +10,6 @@ pub use checkout::Checkout;
 #[cfg(unix)]
 pub use queries::personal_exclusions;
 pub use queries::{
-    branch_contains, commit_of, conflicted_versions, current_branch, is_ignored, lacks_branch,
-    local_setting, set_local_setting,
+    DiffLook, branch_contains, commit_of, conflicted_versions, current_branch, diff_look,
+    is_ignored, lacks_branch, local_setting, set_local_setting,
 };

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::process::Command;
 
 use super::Checkout;
 use super::command::Git;
@@ -73,4 +74,41 @@ pub fn is_ignored(file: &Path) -> io::Result<bool> {
     let flags = "--literal-pathspecs ls-files --others --ignored --exclude-standard --";
     let arguments = flags.split(' ').map(Path::new).chain([file]);
     Ok(!Git::at(tree.top).bytes(arguments)?.is_empty())
+}
+
+/// How the person's git shows a patch. A colour is an escape sequence, or empty.
+pub struct DiffLook {
+    /// A shell command.
+    pub pager: Option<String>,
+    pub meta: String,
+    pub frag: String,
+    pub old: String,
+    pub new: String,
+}
+
+pub fn diff_look(is_terminal: bool) -> DiffLook {
+    // Not through `Git`, which turns colours off.
+    let ask = |words: &[&str]| {
+        let output = Command::new("git").args(words).output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    };
+    let is_coloured = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && ask(&["config", "--get-colorbool", "color.diff", &is_terminal.to_string()])
+            .is_some_and(|answer| answer == "true");
+    let colour = |slot: &str, usual: &str| {
+        let question = ["config", "--get-color", &format!("color.diff.{slot}"), usual];
+        is_coloured.then(|| ask(&question)).flatten().unwrap_or_default()
+    };
+    let pager = match ask(&["config", "--type=bool-or-str", "pager.diff"]) {
+        Some(own) if own == "false" => None,
+        Some(own) if own != "true" && std::env::var_os("GIT_PAGER").is_none() => Some(own),
+        _ => ask(&["var", "GIT_PAGER"]),
+    };
+    DiffLook {
+        pager: pager.filter(|pager| !pager.is_empty()),
+        meta: colour("meta", "bold"),
+        frag: colour("frag", "cyan"),
+        old: colour("old", "red"),
+        new: colour("new", "green"),
+    }
 }

@@ -26,6 +26,16 @@ pub fn read(path: &Path) -> io::Result<String> {
     io::read_to_string(decode(File::open(path)?))
 }
 
+/// With each byte that is not UTF-8 written as `\xE9`, so that different bytes still look different.
+pub fn of_bytes(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
+}
+
 /// The trimmed text, unless it is absent or blank.
 pub fn given<S: AsRef<str>>(text: &Option<S>) -> Option<&str> {
     let trimmed = text.as_ref()?.as_ref().trim();

@@ -24,6 +24,19 @@ pub fn line(text: &str) -> String {
     shown.collect()
 }
 
+/// A line of code with its tabs. What `line` would remove is spelled out, for a reviewer to see.
+pub fn code(text: &str) -> String {
+    let mut shown = String::new();
+    for (letter, is_hidden) in letters(text) {
+        if letter != '\t' && (is_active(letter) || is_hidden) {
+            shown += &format!("<U+{:04X}>", u32::from(letter));
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
 /// Indented JSON that loses nothing: what `line` would remove is escaped.
 pub fn json(value: &Value) -> String {
     escaped(&format!("{value:#}"))

@@ -80,7 +80,12 @@ fn pick_comment(was: Option<&Comment>, mut both: [&Comment; 2]) -> Comment {
     let merged = merge_fields(was, both);
     match both.map(|comment| comment.edited_at.get()) {
         [first, last] if first == last => merged,
-        _ => Comment { body: both[1].body.clone(), edited_at: both[1].edited_at.clone(), ..merged },
+        _ => Comment {
+            body: both[1].body.clone(),
+            edited_at: both[1].edited_at.clone(),
+            remarks: both[1].remarks.clone(),
+            ..merged
+        },
     }
 }
 

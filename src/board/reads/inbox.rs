@@ -13,6 +13,7 @@ use crate::settings::Role;
 pub struct InboxTickets {
     /// The tickets that wait for a person, in these lists or with a question, each counted once.
     pub total: usize,
+    /// Each after those that it waits for.
     pub review: InboxList,
     /// What no agent will take, the most awaited first.
     pub stuck: Vec<Stuck>,
@@ -83,7 +84,8 @@ impl Reader<'_> {
         let unlanded =
             Some(&marks[Mark::Unlanded]).filter(|any| !any.is_empty() && is_landing_on());
         let unlanded = list(unlanded.unwrap_or(&Slots::new()));
-        let review = list(&(in_review - &marks[Mark::Stale]));
+        let mut review = list(&(in_review - &marks[Mark::Stale]));
+        self.put_blockers_first(&mut review.tickets);
         let stalled = list(&marks[Mark::Stalled]);
         let proposed = list(&marks[Mark::Proposed]);
         let overdue = list(&(self.overdue() - &asked));

@@ -79,6 +79,7 @@ impl Draft<'_> {
             created_at: edit.at,
             edited_at: Loose::Absent,
             redacted_at: Loose::Absent,
+            remarks: Loose::Absent,
             unknown: Unknown::default(),
         });
         edit.ticket.comments.push_back(comment.clone());

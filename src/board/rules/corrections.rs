@@ -152,11 +152,13 @@ impl Ticket {
     fn reword(&mut self, place: usize, body: String, at: Stamp) {
         let comment = Arc::make_mut(&mut self.comments[place]);
         (comment.body, comment.edited_at) = (body, Loose::Known(at));
+        comment.remarks = comment.remarks.only_foreign();
     }
 
     fn blank(&mut self, place: usize, at: Stamp) {
         let comment = Arc::make_mut(&mut self.comments[place]);
         (comment.body, comment.redacted_at) = (REDACTED.into(), Loose::Known(at));
+        comment.remarks = Loose::Absent;
     }
 
     /// A decision repeats its comments, and an answer repeats the label of its choice.

@@ -113,24 +113,8 @@ impl Draft<'_> {
         let slot = self.board.find_only(&verdict.id)?;
         let edit = self.open(slot, &verdict.signer)?;
         self.expect_unchanged(&edit, &verdict.if_unchanged_since, &[Field::Status])?;
-        let Some(seen) = given(&verdict.head).map(str::to_lowercase) else {
-            return Ok((slot, edit));
-        };
-        let (key, head) =
-            (&edit.ticket.key, edit.ticket.work().and_then(|work| work.facts.head.as_ref()));
-        if head.is_some_and(|head| {
-            *head == seen || seen.len() >= SHORTEST_COMMIT && head.starts_with(&seen)
-        }) {
-            return Ok((slot, edit));
-        }
-        let now = head.map_or("none".into(), |head| format!("{head:.10}"));
-        let problem = format!(
-            "the work on {key} has changed: you saw the head {seen:.10}, and it is now {now}"
-        );
-        Err(Error::new(Code::Conflict, problem)
-            .advising("; look at it again")
-            .because(Reason::HeadMoved)
-            .about(key))
+        expect_head(&edit.ticket, &verdict.head)?;
+        Ok((slot, edit))
     }
 
     pub(super) fn expect_firm_ground(&self, ticket: &Ticket) -> Result<()> {
@@ -210,6 +194,25 @@ impl Edit {
             self.ticket.work_mut().facts.landed = Some(head);
         }
     }
+}
+
+pub fn expect_head(ticket: &Ticket, seen: &Option<String>) -> Result<()> {
+    let Some(seen) = given(seen).map(str::to_lowercase) else {
+        return Ok(());
+    };
+    let (key, head) = (&ticket.key, ticket.work().and_then(|work| work.facts.head.as_ref()));
+    if head.is_some_and(|head| {
+        *head == seen || seen.len() >= SHORTEST_COMMIT && head.starts_with(&seen)
+    }) {
+        return Ok(());
+    }
+    let now = head.map_or("none".into(), |head| format!("{head:.10}"));
+    let problem =
+        format!("the work on {key} has changed: you saw the head {seen:.10}, and it is now {now}");
+    Err(Error::new(Code::Conflict, problem)
+        .advising("; look at it again")
+        .because(Reason::HeadMoved)
+        .about(key))
 }
 
 fn ticket_is_reverting(ticket: &Ticket) -> bool {

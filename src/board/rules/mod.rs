@@ -22,6 +22,7 @@ mod links;
 pub mod moves;
 mod receipts;
 mod redactions;
+pub mod remarks;
 mod replanning;
 pub mod results;
 pub mod retries;
@@ -74,6 +75,7 @@ pub struct Draft<'a> {
     pub caller: Caller,
     pub told: ToldNews,
     pub landing_way: landing::FindWay,
+    pub quote_code: remarks::QuoteCode,
     /// The call has put work into the landing queue.
     pub has_queued: bool,
     /// `board.json` has lost answered writes, which a person may yet bring back.
@@ -109,6 +111,9 @@ impl<'a> Draft<'a> {
             caller: Caller::Owner,
             told: ToldNews::default(),
             landing_way: Arc::new(|_| landing::Way::Queue),
+            quote_code: Arc::new(|_, _, _| {
+                Err(crate::error::Error::invalid("no code can be read here"))
+            }),
             has_queued: false,
             lacks_writes: false,
             warnings: Vec::new(),
@@ -126,7 +131,7 @@ impl<'a> Draft<'a> {
     pub fn rehearse<T>(&mut self, rule: impl FnOnce(&mut Draft<'_>) -> T) -> T {
         let mut copy = Draft::new(self.reader(), self.at, self.new_id);
         (copy.caller, copy.told) = (self.caller.clone(), self.told.clone());
-        copy.landing_way = self.landing_way.clone();
+        (copy.landing_way, copy.quote_code) = (self.landing_way.clone(), self.quote_code.clone());
         let (outcome, warnings, news) = (rule(&mut copy), copy.warnings, copy.news);
         self.news.extend(news);
         self.warnings.extend(warnings);

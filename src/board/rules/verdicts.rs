@@ -8,6 +8,7 @@ use super::moves::SignedTicket;
 use super::receipts::KeyedCall;
 use super::update::Update;
 use super::{Draft, Signer, limits};
+use crate::board::remark::LineRemark;
 use crate::board::ticket::USER;
 use crate::board::{EventKind, Slot};
 use crate::error::{Code, Error, Reason, Result};
@@ -36,12 +37,16 @@ pub struct Accept {
     pub comment: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Reject {
     #[serde(flatten)]
     pub verdict: Verdict,
-    /// What has to change, or why a proposal is not wanted.
+    /// What has to change, or why a proposal is not wanted. Required unless there are remarks.
+    #[serde(default, deserialize_with = "super::remarks::blank_if_null")]
     pub comment: String,
+    /// On lines of the files in kanban::ticket::diff. The comment gets each with its code quoted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<LineRemark>,
     /// Ids of the conditions that do not hold, such as AC-2.
     pub uncheck: Option<Vec<String>>,
     /// true: a run starts over, from the base and in a new conversation, with no condition checked.
@@ -95,7 +100,10 @@ impl Draft<'_> {
         Ok(slot)
     }
 
-    pub fn reject(&mut self, Reject { verdict, comment, uncheck, fresh }: &Reject) -> Result<Slot> {
+    pub fn reject(
+        &mut self,
+        Reject { verdict, comment, uncheck, fresh, .. }: &Reject,
+    ) -> Result<Slot> {
         let keyed = KeyedCall::new("reject", &verdict.signer.actor, &verdict.idempotency_key)?;
         if let Some((slot, _)) = keyed.earlier(self, Some(&verdict.id)) {
             return Ok(slot);

@@ -1,5 +1,6 @@
 //! The flags that several commands share, and text from a file or an editor.
 
+pub mod asking;
 #[cfg(unix)]
 pub mod budget_flags;
 pub mod editor;
@@ -9,4 +10,5 @@ pub mod filters;
 #[cfg(unix)]
 pub mod gate_flags;
 pub mod narrowing;
+pub mod remarks;
 pub mod writing;

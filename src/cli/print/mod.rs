@@ -5,6 +5,7 @@ pub mod aligned_text;
 pub mod lanes;
 pub mod output;
 pub mod page;
+pub mod pager;
 pub mod rows;
 #[cfg(unix)]
 pub mod run_lines;

@@ -172,7 +172,7 @@ impl Repository {
     }
 
     /// In any case, since a volume may not tell cases apart.
-    fn is_boards(&self, path: &str) -> bool {
+    pub(super) fn is_boards(&self, path: &str) -> bool {
         let path = self.git.folder.join(path).to_string_lossy().to_lowercase();
         let is_named = |start: &String| path.starts_with(&start.to_lowercase());
         self.layout.board_files.iter().any(is_named)
@@ -191,18 +191,18 @@ impl Patch {
 }
 
 /// An index that is nobody's.
-struct Index<'a> {
+pub(super) struct Index<'a> {
     git: &'a Git,
     folder: tempfile::TempDir,
 }
 
 impl<'a> Index<'a> {
-    fn of(git: &'a Git, tree: &str) -> io::Result<Self> {
+    pub(super) fn of(git: &'a Git, tree: &str) -> io::Result<Self> {
         let index = Self { git, folder: tempfile::tempdir()? };
         index.run(["read-tree", tree], &[]).map(|_| index)
     }
 
-    fn run(
+    pub(super) fn run(
         &self,
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
         input: &[u8],
@@ -218,7 +218,7 @@ impl<'a> Index<'a> {
         Ok(finish(command, &[0])?.stdout)
     }
 
-    fn tree(&self) -> io::Result<String> {
+    pub(super) fn tree(&self) -> io::Result<String> {
         Ok(String::from_utf8_lossy(self.run(["write-tree"], &[])?.trim_ascii()).into())
     }
 }

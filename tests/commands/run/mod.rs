@@ -2,6 +2,7 @@
 
 mod attempts;
 mod carrying;
+mod changes;
 mod chaos;
 mod checks;
 mod conversations;

@@ -51,11 +51,17 @@ export function base64Of(file: File): Promise<string> {
 }
 
 /** What is not one of the four images gets a type that no browser displays. */
-export function blobOf(attachment: Attachment, base64: string): Blob {
+export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64)
   const bytes = new Uint8Array(text.length)
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
-  return new Blob([bytes], { type: isImage(attachment) ? attachment.media_type : 'application/octet-stream' })
+  return bytes
+}
+
+export function blobOf(attachment: Attachment, base64: string): Blob {
+  return new Blob([bytesOf(base64)], {
+    type: isImage(attachment) ? attachment.media_type : 'application/octet-stream',
+  })
 }
 
 // The browser reads the address some time after the click.

@@ -1,3 +1,4 @@
+import { CHANGE_KEYS } from '../changes/keys'
 import { Dialog } from '../components/Dialog'
 import { MOD } from '../lib/keys'
 import { VIEWS } from './views'
@@ -19,6 +20,7 @@ const KEYS: [action: string, ...keys: string[]][] = [
   ['Edit its description', 'E'],
   ['Write a comment', 'R'],
   ['Go to a ticket’s start or end', 'Home', 'End'],
+  ...CHANGE_KEYS,
   ['Save or send', MOD, 'Enter'],
   ['Leave a field or a ticket', 'Esc'],
 ]

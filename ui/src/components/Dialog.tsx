@@ -6,7 +6,7 @@ import { ErrorText } from './feedback'
 
 interface DialogProps {
   title: string
-  size?: 'small' | 'medium' | 'large' | 'palette' | 'picture'
+  size?: 'small' | 'medium' | 'large' | 'palette' | 'picture' | 'screen'
   onClose(): void
   children: ReactNode
 }

@@ -48,7 +48,10 @@ export type Format = 'jsonl' | 'csv' | 'markdown'
 export type Sort =
   'updated' | '-updated' | 'created' | '-created' | 'priority' | '-priority' | 'key' | '-key' | 'relevance'
 export type TicketDetail = 'full' | 'summary'
+export type Side = 'new' | 'old' | 'reviewed'
 export type UndoMark = 'undone' | 'undoing'
+export type FileStatus = 'added' | 'modified' | 'renamed' | 'deleted'
+export type Fate = 'unchanged' | 'changed' | 'removed'
 export type TicketPayload = TicketSummary | FullTicket
 export type NewChoice =
   | string
@@ -413,6 +416,31 @@ export interface Wire {
         warnings?: string[]
       }
     }
+    'kanban::ticket::diff': {
+      request: {
+        id: string
+        since_review?: boolean
+        path?: string | null
+        head?: string | null
+        offset?: number | null
+        from?: number | null
+        stat?: boolean
+        content?: boolean
+      }
+      response: {
+        head: string
+        reviewed?: string | null
+        reviewed_by?: string | null
+        since_review: boolean
+        total_files: number
+        added: number
+        removed: number
+        files: DiffFile[]
+        next_offset?: number | null
+        remarks?: TracedRemark[]
+        warnings?: string[]
+      }
+    }
     'kanban::ticket::list': {
       request: {
         compact?: boolean
@@ -572,7 +600,8 @@ export interface Wire {
       request: {
         ticket?: TicketDetail | null
         compact?: boolean | null
-        comment: string
+        comment?: string
+        remarks?: LineRemark[]
         uncheck?: string[] | null
         fresh?: boolean
         id: string
@@ -1744,6 +1773,16 @@ export interface Comment {
   created_at: string
   edited_at?: string | null
   redacted_at?: string | null
+  remarks?: QuotedRemark[] | null
+}
+export interface QuotedRemark {
+  head: string
+  code: string
+  path: string
+  line: number
+  end_line?: number | null
+  side?: Side | null
+  body: string
 }
 export interface Activity {
   id: string
@@ -1855,6 +1894,49 @@ export interface Ruling {
   answer: string
   author: string
   at: string
+}
+export interface DiffFile {
+  path: string
+  status: FileStatus
+  old_path?: string | null
+  mode?: string | null
+  old_mode?: string | null
+  added: number
+  removed: number
+  binary?: boolean
+  folded?: boolean
+  patch: string
+  more_from?: number | null
+  before?: FileContent | null
+  after?: FileContent | null
+}
+export interface FileContent {
+  media_type: string
+  data: string
+}
+export interface TracedRemark {
+  author: string
+  now?: LinesNow | null
+  head: string
+  code: string
+  path: string
+  line: number
+  end_line?: number | null
+  side?: Side | null
+  body: string
+}
+export interface LinesNow {
+  fate: Fate
+  path: string
+  line: number
+  code?: string | null
+}
+export interface LineRemark {
+  path: string
+  line: number
+  end_line?: number | null
+  side?: Side | null
+  body: string
 }
 export interface Attempt {
   id: string

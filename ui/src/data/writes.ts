@@ -113,7 +113,10 @@ export function createWrites(call: Call, read: Call, live: Live) {
     revert: (seen: Judged, comment: string, idempotency_key: string) =>
       send('ticket::revert', () => ({ ...verdictOn(seen), comment, idempotency_key })),
 
-    reject: (seen: Judged, reasons: Pick<Request<'ticket::reject'>, 'comment' | 'uncheck' | 'fresh'>) =>
+    reject: (
+      seen: Judged,
+      reasons: Pick<Request<'ticket::reject'>, 'comment' | 'remarks' | 'uncheck' | 'fresh'>,
+    ) =>
       send(
         'ticket::reject',
         () => ({ ...verdictOn(seen), ...reasons }),
@@ -124,7 +127,7 @@ export function createWrites(call: Call, read: Call, live: Live) {
           const isThis =
             last?.author === PERSON &&
             last.created_at > seen.updated_at &&
-            last.body.startsWith(reasons.comment)
+            last.body.startsWith(reasons.comment ?? '')
           return isThis ? ticket : undefined
         },
       ),

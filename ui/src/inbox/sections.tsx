@@ -13,6 +13,7 @@ import { StateChip, WorkChips } from '../components/work-chips'
 import type { RowAction } from '../data/action'
 import { columnLabel, type Row, readyStatus, type TicketList } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
+import { useReviewAll } from '../review/ReviewAll'
 import { useVerdicts } from '../review/verdicts'
 import { Fitness } from '../work/Fitness'
 import { Footings } from '../work/Footings'
@@ -30,12 +31,13 @@ interface TicketsProps {
   more(): void
   details(row: Row): ReactNode
   below?(row: Row): ReactNode
+  action?: ReactNode
 }
 
-export function Tickets({ title, list: { tickets, total }, more, details, below }: TicketsProps) {
+export function Tickets({ title, list: { tickets, total }, more, details, below, action }: TicketsProps) {
   if (total === 0) return null
   return (
-    <Section title={title} count={total}>
+    <Section title={title} count={total} action={action}>
       <ul className="kb-lines">
         {tickets.map((row) => (
           <TicketLine key={row.id} row={row} below={below?.(row)}>
@@ -82,6 +84,7 @@ export function Questions({ inbox, action, more }: SectionProps) {
 
 export function InReview({ inbox, action, more }: SectionProps) {
   const { buttonsFor, dialog } = useVerdicts(action)
+  const queue = useReviewAll(inbox.review, more)
   const details = (row: Row) => (
     <>
       {row.work && <StateChip work={row.work} />}
@@ -96,6 +99,7 @@ export function InReview({ inbox, action, more }: SectionProps) {
       <Tickets
         title="In review"
         list={inbox.review}
+        action={queue.button}
         more={more}
         details={details}
         below={(row) => (
@@ -106,6 +110,7 @@ export function InReview({ inbox, action, more }: SectionProps) {
         )}
       />
       {dialog}
+      {queue.dialog}
     </>
   )
 }

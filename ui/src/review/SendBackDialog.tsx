@@ -1,5 +1,7 @@
 import { type FormEvent, useState } from 'react'
 import { useFileInsertion } from '../attachments/insertion'
+import { dropRemarks, remarkDrafts, toSend, writtenRemarks } from '../changes/drafts'
+import { RemarkEditor } from '../changes/Remarks'
 import { Button } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { ErrorText, Loading } from '../components/feedback'
@@ -13,7 +15,10 @@ import { isSubmit } from '../lib/keys'
 import { useStore } from '../lib/store'
 import { keepAsComment } from '../ticket/comment-draft'
 
-export type Reviewed = Pick<Row, 'id' | 'key' | 'title' | 'assignee' | 'updated_at' | 'work'>
+export type Reviewed = Pick<
+  Row,
+  'id' | 'key' | 'title' | 'assignee' | 'updated_at' | 'work' | 'checked' | 'waiting'
+>
 
 const BLANK = { reason: '', failed: [] as string[] }
 
@@ -41,7 +46,8 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
   const store = draftNamed(`${ticket.id}:send-back`, BLANK)
   const draft = useStore(store)
   const [fresh, setFresh] = useState(false)
-  const { busy, error, run } = useAction(draft)
+  const { remarks } = useStore(remarkDrafts(ticket.id))
+  const { busy, error, run } = useAction([draft, remarks])
   const type = (reason: string) => store.update((before) => ({ ...before, reason }))
   const files = useFileInsertion(ticket.id, draft.reason, type)
   useUnsaved(draft.reason !== '')
@@ -58,16 +64,20 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
     event.preventDefault()
     if (!current || hasLeft || files.incomplete) return
     run(async () => {
-      if (!draft.reason.trim()) throw new Error('Say what has to change.')
+      const written = writtenRemarks(ticket.id)
+      const { current: onLines, earlier } = toSend(written, ticket.work?.head)
+      if (!draft.reason.trim() && written.length === 0) throw new Error('Say what has to change.')
       const failed = (current.acceptance ?? []).filter(({ id }) => draft.failed.includes(id))
       await api.reject(
         { ...current, work: ticket.work },
         {
-          comment: reportOf(draft.reason, failed),
+          comment: [reportOf(draft.reason, failed), ...earlier].join('\n\n'),
+          remarks: onLines,
           uncheck: failed.map(({ id }) => id),
           ...(fresh && { fresh }),
         },
       )
+      dropRemarks(ticket.id, written)
       close(leftAfter(store.get().reason, draft.reason))
       await onDone()
     })
@@ -94,12 +104,15 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
             data-initial-focus
             className="kb-input kb-reason"
             aria-label="Reason"
-            placeholder="What has to change?"
+            placeholder={remarks.length > 0 ? 'Anything besides your remarks?' : 'What has to change?'}
             rows={3}
             value={draft.reason}
             onChange={({ target }) => type(target.value)}
           />
           {files.notices}
+          {remarks.map((remark) => (
+            <RemarkEditor key={remark.id} ticketId={ticket.id} draft={remark} isApart />
+          ))}
           <Loading state={state} what="its conditions" onRetry={query.reload}>
             {({ acceptance = [] }) =>
               acceptance.length > 0 && (

@@ -10,6 +10,9 @@ import {
 import { type KeyboardEvent, useContext, useEffect, useRef, useState } from 'react'
 import { AttachArea } from '../attachments/AttachArea'
 import { Attachments } from '../attachments/Attachments'
+import { ChangesSection } from '../changes/ChangesSection'
+import { fileKeys } from '../changes/keys'
+import { useReading } from '../changes/reading'
 import { UnsentAnswers } from '../components/answer-drafts'
 import { Button, IconButton } from '../components/Button'
 import { DecisionCard } from '../components/DecisionCard'
@@ -62,6 +65,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
   const [confirming, setConfirming] = useState<'delete' | 'restore'>()
   const action = useRowAction(query.reload)
   const verdicts = useVerdicts(action)
+  const reading = useReading(ticket)
   // The text that the dialog starts with, while it is open.
   const [redacting, setRedacting] = useState<string>()
   const page = useRef<HTMLDivElement>(null)
@@ -97,7 +101,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (keyOf(event) === 'Escape' && isTyping(event) && !event.defaultPrevented) page.current?.focus()
-    runPlainKey(event, keys)
+    runPlainKey(event, { ...keys, ...fileKeys(page) })
   }
 
   const moveToPane = () => {
@@ -154,7 +158,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
             <Properties {...props} />
             <div className="kb-ticket-main">
               {!deleted && ticket.status === info?.review_status && (
-                <ReviewBar ticket={ticket}>{verdicts.buttonsFor(ticket)}</ReviewBar>
+                <ReviewBar ticket={ticket}>{verdicts.buttonsFor(reading.asSeen(ticket))}</ReviewBar>
               )}
               {!deleted &&
                 open.map((decision) => (
@@ -175,6 +179,11 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
                 <Blocks {...props} />
                 <Children {...props} />
               </fieldset>
+              <ChangesSection
+                ticket={ticket}
+                reading={reading}
+                verdicts={verdicts.buttonsFor(reading.asSeen(ticket))}
+              />
               <FamilyGraph {...props} />
               <Attachments onMention={comment} {...props} />
               <Timeline

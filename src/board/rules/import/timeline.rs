@@ -52,6 +52,7 @@ pub fn comment(ticket: &Ticket, mark: &str, author: &str, at: Stamp, body: &str)
         created_at: at,
         edited_at: Loose::Absent,
         redacted_at: Loose::Absent,
+        remarks: Loose::Absent,
         unknown: Unknown::default(),
     }
 }

@@ -1,0 +1,92 @@
+//! Finding a ticket's change in the owner's repository.
+
+use std::io;
+use std::path::Path;
+
+use itertools::chain;
+
+use super::out_of_sight;
+use crate::board::Reader;
+use crate::board::ticket::Ticket;
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::repo::Checkout;
+use crate::repo::work::{Comparison, Layout, Patch, Repository};
+use crate::text;
+
+/// Of each ticket under it.
+const MOST_HEADS: usize = 20;
+
+pub struct Source<'a> {
+    pub repository: Repository,
+    pub head: String,
+    pub reviewed: Option<String>,
+    pub reviewed_by: Option<String>,
+    pub whole: Patch,
+    ticket: &'a Ticket,
+    /// Commits of the work that it stands on, or once stood on.
+    others: Vec<String>,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(root: &Path, reader: Reader<'_>, ticket: &'a Ticket) -> Result<Self> {
+        let unseen = |why: String| out_of_sight(&ticket.key, why);
+        let facts = ticket.work().map(|work| work.facts.clone()).unwrap_or_default();
+        let head = facts.head.ok_or_else(|| {
+            unseen(match ticket.open_attempt() {
+                Some(_) => "its agent is at work, and has not handed it in".into(),
+                None => "no run has handed in a commit for it".into(),
+            })
+        })?;
+        let project = Project::at(root).map_err(|cause| unseen(cause.to_string()))?;
+        if !matches!(Checkout::around(&project.checkout), Ok(Some(_))) {
+            return Err(unseen("its owner does not run in a git repository".into()));
+        }
+        let base = facts.base.as_deref().filter(|base| !base.starts_with('-'));
+        let layout =
+            Layout { board_files: project.board_files(reader.settings), ..Layout::default() };
+        let repository = Repository::open(&project.checkout, base, layout)
+            .map_err(|cause| unseen(format!("{cause:#}")))?;
+        if !repository.has(&head).unwrap_or(false) {
+            let head = text::clip(&head, 10);
+            return Err(unseen(format!(
+                "its repository lacks the commit {head}; fetch its branch"
+            )));
+        }
+        let under = facts.stands_on.iter().filter_map(|footing| reader.board.by_id(&footing.id));
+        let earlier = under.flat_map(|slot| reader.board[slot].heads().take(MOST_HEADS));
+        let footings = facts.stands_on.iter().map(|footing| footing.commit.clone());
+        let others: Vec<_> = chain(footings, earlier.map(str::to_owned)).collect();
+        let whole = match facts.files {
+            Some(0) => Patch::between(&head, &head),
+            _ => repository
+                .handed_in(&ticket.id.to_string(), &head, &others)
+                .map_err(|cause| unseen(cause.to_string()))?,
+        };
+        let (reviewed, reviewed_by) = reader.last_verdict(ticket).unzip();
+        Ok(Self { repository, head, reviewed, reviewed_by, whole, ticket, others })
+    }
+
+    pub fn compare(&self, patch: &Patch) -> Result<Comparison> {
+        self.repository.compare(patch).map_err(|cause| self.failed(cause))
+    }
+
+    /// `None` if there was no verdict, or git no longer has what it was about.
+    pub fn since_review(&self) -> Result<Option<Patch>> {
+        let Some(earlier) = self.reviewed.as_ref().and_then(|head| self.change_at(head)) else {
+            return Ok(None);
+        };
+        let patch =
+            self.repository.between_rounds(&self.ticket.id.to_string(), &earlier, &self.whole);
+        patch.map_err(|cause| self.failed(cause))
+    }
+
+    pub fn change_at(&self, head: &str) -> Option<Patch> {
+        self.repository.has(head).ok().filter(|is_here| *is_here)?;
+        self.repository.handed_in(&self.ticket.id.to_string(), head, &self.others).ok()
+    }
+
+    pub fn failed(&self, cause: io::Error) -> Error {
+        out_of_sight(&self.ticket.key, cause)
+    }
+}

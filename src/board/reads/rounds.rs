@@ -1,0 +1,67 @@
+//! The rounds of a ticket's review, and the order in which tickets are best reviewed.
+
+use std::collections::{HashMap, HashSet};
+
+use itertools::{Itertools, chain};
+
+use super::view::TicketSummary;
+use crate::board::ticket::{Activity, BOARD_ACTOR, Comment, Ticket};
+use crate::board::{Field, Reader};
+
+impl Ticket {
+    /// Each commit that it has ever handed in, the latest first.
+    pub fn heads(&self) -> impl Iterator<Item = &str> {
+        let changes = self.history().filter(|(_, change)| change.field == Field::Head);
+        changes.filter_map(|(_, change)| change.to.as_str())
+    }
+}
+
+impl Reader<'_> {
+    /// The head that was last accepted or sent back, and by whom. A red check is no verdict.
+    pub fn last_verdict(self, ticket: &Ticket) -> Option<(String, String)> {
+        let (mut head, mut reviewed) = (None, None);
+        for entry in ticket.timeline() {
+            head = entry.change(Field::Head).map_or(head, |change| change.to.as_str());
+            let is_accepting = entry.change(Field::Accepted).is_some_and(|it| it.to == true);
+            if is_accepting || self.is_rejection(entry) {
+                reviewed = head.zip(Some(&entry.actor)).or(reviewed);
+            }
+            head.take_if(|_| self.is_sending_back(entry));
+        }
+        reviewed.map(|(head, actor)| (head.into(), actor.clone()))
+    }
+
+    /// The comment with remarks on lines that the work is to answer.
+    pub fn last_remarks(self, ticket: &Ticket) -> Option<&Comment> {
+        // A hand-in that cannot count goes back under its agent's name.
+        let is_own =
+            |entry: &Activity| ticket.attempts().iter().any(|attempt| attempt.actor == entry.actor);
+        let last = ticket.timeline().rev().find(|it| self.is_rejection(it) && !is_own(it));
+        let comment = ticket.comments.iter().rfind(|comment| comment.remarks.get().is_some())?;
+        last.is_none_or(|last| comment.created_at >= last.at).then_some(comment)
+    }
+
+    fn is_rejection(self, entry: &Activity) -> bool {
+        entry.actor != BOARD_ACTOR && self.is_sending_back(entry)
+    }
+
+    /// Each row after those that it waits for, and otherwise in the order given.
+    pub(super) fn put_blockers_first(self, rows: &mut [TicketSummary]) {
+        let board = self.board;
+        let slots = rows.iter().filter_map(|row| board.by_id(&row.id)).collect_vec();
+        let mut pending = slots.iter().rev().map(|slot| (*slot, false)).collect_vec();
+        let (mut seen, mut order) = (HashSet::new(), Vec::new());
+        while let Some((slot, is_settled)) = pending.pop() {
+            let ticket = &board[slot];
+            if is_settled {
+                order.push(&ticket.id);
+            } else if self.is_open(ticket) && seen.insert(slot) {
+                pending.push((slot, true));
+                let under = chain(self.prerequisites(ticket), board.children(ticket));
+                pending.extend(under.map(|slot| (slot, false)));
+            }
+        }
+        let places: HashMap<_, _> = order.into_iter().zip(0..).collect();
+        rows.sort_by_key(|row| places.get(&row.id).copied().unwrap_or(usize::MAX));
+    }
+}

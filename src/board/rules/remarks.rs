@@ -1,0 +1,65 @@
+//! A rejection's remarks on lines, which its comment gets with their code.
+
+use std::sync::Arc;
+
+use itertools::{Itertools, chain};
+use serde::{Deserialize, Deserializer};
+
+use super::receipts::KeyedCall;
+use super::verdicts::Reject;
+use super::{Draft, limits};
+use crate::board::remark::{LineRemark, QuotedRemark};
+use crate::board::ticket::Ticket;
+use crate::board::{Loose, Reader, Slot};
+use crate::error::{Error, Result};
+
+/// Only the project's repository has the code.
+pub type QuoteCode =
+    Arc<dyn Fn(Reader<'_>, &Ticket, &[LineRemark]) -> Result<Vec<QuotedRemark>> + Send + Sync>;
+
+impl Draft<'_> {
+    pub fn reject_with_remarks(&mut self, request: &Reject) -> Result<Slot> {
+        let Reject { verdict, comment, remarks, .. } = request;
+        let keyed = KeyedCall::new("reject", &verdict.signer.actor, &verdict.idempotency_key)?;
+        if remarks.is_empty() || keyed.earlier(self, Some(&verdict.id)).is_some() {
+            return self.reject(request);
+        }
+        limits::count("remarks", remarks.len(), limits::MOST_PER_TICKET)?;
+        remarks.iter().try_for_each(expect_sound)?;
+        // Whoever may not reject it, or has seen another head, hears that and not of a line.
+        let plain = Reject { comment: remarks[0].body.clone(), ..request.clone() };
+        let slot = self.rehearse(|draft| draft.reject(&plain))?;
+        let quoted = (self.quote_code)(self.reader(), &self.board[slot], remarks)?;
+        let parts = chain([comment.clone()], quoted.iter().map(ToString::to_string));
+        let body = parts.format("\n\n").to_string().trim().to_owned();
+        self.reject(&Reject { comment: body.clone(), ..plain })?;
+
+        let mut ticket = self.board[slot].clone();
+        if let Some(place) = ticket.comments.iter().rposition(|posted| posted.body == body) {
+            Arc::make_mut(&mut ticket.comments[place]).remarks = Loose::Known(quoted);
+            self.put(ticket);
+        }
+        Ok(slot)
+    }
+}
+
+pub(super) fn blank_if_null<'de, D: Deserializer<'de>>(text: D) -> Result<String, D::Error> {
+    Option::deserialize(text).map(Option::unwrap_or_default)
+}
+
+fn expect_sound(remark: &LineRemark) -> Result<()> {
+    limits::prose("remarks", &remark.body)?;
+    let problem = match remark.span() {
+        _ if remark.body.trim().is_empty() => "it has no body",
+        (0, _) => "lines count from 1",
+        (first, last) if last < first => "its range ends before it begins",
+        _ => return Ok(()),
+    };
+    Err(refusal(remark, problem))
+}
+
+pub fn refusal(remark: &LineRemark, problem: &str) -> Error {
+    let place = remark.place();
+    Error::invalid(format!("invalid remark at {}: {problem}", crate::text::excerpt(&place)))
+        .of_argument("remarks")
+}

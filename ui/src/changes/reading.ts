@@ -1,0 +1,28 @@
+import { useState } from 'react'
+import type { Ticket } from '../data/model'
+import { useInfo } from '../data/runtime'
+
+/** The version of a ticket's work that is on the screen. In review, only the reader changes it. */
+export interface Reading {
+  head?: string
+  isInReview: boolean
+  hasMoved: boolean
+  catchUp(): void
+  /** For a verdict, which the board then refuses if that is no longer the head. */
+  asSeen<T extends Pick<Ticket, 'work'>>(ticket: T): T
+}
+
+export function useReading(ticket?: Ticket): Reading {
+  const info = useInfo()
+  const latest = ticket?.work?.head ?? undefined
+  const isInReview = !!ticket && !ticket.deleted_at && ticket.status === info?.review_status
+  const [head, setHead] = useState(latest)
+  if (head !== latest && (!isInReview || !head)) setHead(latest)
+  return {
+    head,
+    isInReview,
+    hasMoved: head !== latest,
+    catchUp: () => setHead(latest),
+    asSeen: (seen) => (seen.work ? { ...seen, work: { ...seen.work, head } } : seen),
+  }
+}
