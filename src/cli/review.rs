@@ -170,9 +170,12 @@ impl Turn<'_> {
         let work = standing.work.as_ref();
         let cost = work.and_then(|work| work.cost.known()).map(|cost| cost.to_string());
         let check = work.and_then(|work| work.check_words()).map(|words| words.to_string());
-        let size = diff.as_ref().map_or_else(String::clone, diff::summary);
+        // The notes have the size of the whole.
+        let size = diff
+            .as_ref()
+            .map_or_else(|why| Some(why.clone()), |diff| is_round.then(|| diff::summary(diff)));
         pager.note(
-            &[size].into_iter().chain(check).chain(cost).chain(rows::notes(standing)).join("; "),
+            &size.into_iter().chain(check).chain(cost).chain(rows::notes(standing)).join("; "),
         );
         ticket.result.get().inspect(|result| pager.note(result.trim()));
         for it in &ticket.acceptance {

@@ -12,6 +12,7 @@ import { isPicture, Pictures } from './Pictures'
 import { LINES_AT_ONCE } from './patch'
 
 const LINE_HEIGHT = 20
+const HEAD_HEIGHT = 34
 const KINDS: Record<string, string> = { '100755': 'Executable', '120000': 'Link', '160000': 'Submodule' }
 
 export const nameOf = ({ path, old_path }: DiffFile): string =>
@@ -95,7 +96,13 @@ function File({ isRead, onRead, ...props }: ChangedFileProps) {
   )
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keys of its lines act wherever its focus is
-    <section ref={section} className="kb-change-file" tabIndex={-1} onKeyDown={onKeyDown}>
+    <section
+      ref={section}
+      className="kb-change-file"
+      style={{ containIntrinsicHeight: `auto ${HEAD_HEIGHT + (isOpen ? height : 0)}px` }}
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
       <div className="kb-change-file-head">
         <button type="button" aria-expanded={isOpen} onClick={() => setOpened(!isOpen)}>
           <Chevron size={14} aria-hidden />
@@ -115,14 +122,7 @@ function File({ isRead, onRead, ...props }: ChangedFileProps) {
           Read
         </label>
       </div>
-      {isOpen && (
-        <div
-          className="kb-change-body"
-          style={isNear ? { containIntrinsicHeight: `auto ${height}px` } : { height }}
-        >
-          {isNear && body()}
-        </div>
-      )}
+      {isOpen && (isNear ? body() : <div style={{ height }} />)}
     </section>
   )
 }

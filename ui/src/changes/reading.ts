@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { Ticket } from '../data/model'
+import { isAgentRunning, type Ticket } from '../data/model'
 import { useInfo } from '../data/runtime'
 
 /** The version of a ticket's work that is on the screen. In review, only the reader changes it. */
@@ -16,13 +16,15 @@ export function useReading(ticket?: Ticket): Reading {
   const info = useInfo()
   const latest = ticket?.work?.head ?? undefined
   const isInReview = !!ticket && !ticket.deleted_at && ticket.status === info?.review_status
-  const [head, setHead] = useState(latest)
-  if (head !== latest && (!isInReview || !head)) setHead(latest)
+  const isOffered = isInReview && !isAgentRunning(ticket)
+  const [held, hold] = useState<string>()
+  const head = (isOffered && held) || latest
+  if (held !== (isOffered ? head : undefined)) hold(isOffered ? head : undefined)
   return {
     head,
     isInReview,
     hasMoved: head !== latest,
-    catchUp: () => setHead(latest),
+    catchUp: () => hold(latest),
     asSeen: (seen) => (seen.work ? { ...seen, work: { ...seen.work, head } } : seen),
   }
 }
