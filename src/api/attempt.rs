@@ -9,6 +9,7 @@ use crate::board::reads::run_queue::{Stand, WorkOrder};
 use crate::board::reads::view::{TicketDetail, TicketPayload};
 use crate::board::rules::attempts::{EndAttempt, Start, StartAttempt, StopAttempt, Waits};
 use crate::board::rules::retries::Forgive;
+use crate::board::rules::reviews::SetPolicy;
 use crate::board::work::{Attempt, machine_of};
 use crate::board::{Draft, Id, Slot};
 use crate::error::{Error, Result};
@@ -67,9 +68,12 @@ pub fn start(draft: &mut Draft<'_>, request: &StartAttempt) -> Result<Started> {
     let (assignment, waits) = match draft.start_attempt(request)? {
         Start::On(slot) => {
             let (reader, ticket) = (draft.reader(), &draft.reader().board[slot]);
-            let previous =
-                ticket.attempts().iter().rfind(|attempt| attempt.ending.is_some()).cloned();
             let attempt = attempt_of(draft, slot, &request.attempt)?;
+            let previous = ticket
+                .attempts()
+                .iter()
+                .rfind(|other| other.ending.is_some() && other.role == attempt.role)
+                .cloned();
             let (order, charged) = (reader.work_order(ticket), ticket.charged());
             (Some(Assignment { order, attempt, previous, charged }), Waits::default())
         }
@@ -115,6 +119,10 @@ pub fn end(draft: &mut Draft<'_>, request: &EndAttempt) -> Result<Ended> {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Done {}
+
+pub fn set_policy(draft: &mut Draft<'_>, request: &SetPolicy) -> Result<Done> {
+    draft.set_policy(request).map(|()| Done {})
+}
 
 pub fn forgive(draft: &mut Draft<'_>, request: &Forgive) -> Result<Done> {
     draft.forgive(request).map(|()| Done {})

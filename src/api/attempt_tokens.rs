@@ -26,8 +26,10 @@ impl Service {
             Error::new(Code::Unauthorized, "this token is of an attempt that has ended, or of another board's")
                 .advising("; an agent stops here, and a person unsets KANBAN_TOKEN or takes one from `kanban token`")
         })?;
-        let Attempt { actor, claim_id: claim, started_at: since, .. } = attempt.clone();
-        Ok(Caller::Attempt(Permit { actor, ticket: board[slot].id.clone(), claim, since }.into()))
+        let Attempt { actor, claim_id: claim, started_at: since, role, .. } = attempt.clone();
+        Ok(Caller::Attempt(
+            Permit { actor, ticket: board[slot].id.clone(), claim, role, since }.into(),
+        ))
     }
 
     /// Ends the attempts of which no process is left, and says whether any others are open.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Service, decision, landing};
+use crate::board::Stamp;
 use crate::board::merge::loss::Missing;
 use crate::board::reads::ANY_AGENT;
 use crate::board::reads::held_back::Readiness;
@@ -17,10 +18,12 @@ use crate::project::Project;
 use crate::store::Snapshot;
 use crate::text::given;
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetInbox {
     /// At most this many in each list. Default 50; 0 for all.
     pub limit: Option<usize>,
+    /// The latest work.landed_at that you have seen under landed. Default: list all.
+    pub landed_since: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -53,9 +56,10 @@ fn gather(snapshot: &Snapshot, runs: Runs, request: GetInbox) -> Result<Inbox> {
     let open = decision::List { open: Some(true), limit, ..Default::default() };
     let (profiles, route) = (runs.profiles(), Route { stack: true, ..Route::default() });
     let root = &snapshot.state.paths.root;
+    let since = Stamp::argument("landed_since", &request.landed_since, snapshot.now)?;
     let is_attended = || Project::at(root).is_ok_and(|project| project.is_attended());
     let mut tickets =
-        reader.inbox(super::most(limit), &profiles, is_attended, || !landing::is_off(root));
+        reader.inbox(super::most(limit), since, &profiles, is_attended, || !landing::is_off(root));
     tickets.total += runs.awaiting_person().count();
     #[cfg(unix)]
     super::merges::fill_in(snapshot, &mut tickets);

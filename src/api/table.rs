@@ -30,6 +30,7 @@ use crate::board::rules::import::Report;
 use crate::board::rules::landing::{Land, Revert};
 use crate::board::rules::moves::Move;
 use crate::board::rules::retries::Forgive;
+use crate::board::rules::reviews::SetPolicy;
 use crate::board::rules::undo::Undo;
 use crate::board::rules::unread_news::Heard;
 use crate::board::rules::update::Update;
@@ -401,6 +402,8 @@ table! {
         scan(work::agenda).described("The branches that a run has to watch, and the worktrees that can go.");
     Internal "kanban::work::report": ReportWork => attempt::Done =
         alone(work::report).idempotent().described("Takes what a run has found on a ticket's branch.");
+    Internal "kanban::work::policy": SetPolicy => attempt::Done =
+        alone(attempt::set_policy).idempotent().described("Takes a run's word on who reviews and accepts the work that is in review.");
     Internal "kanban::work::queue": work::GetQueue => Queue =
         scan(work::queue).described("The hand-ins that are to be checked, and the accepted work in the order of landing.");
     Internal "kanban::work::step": ReportStep => work::Stepped =

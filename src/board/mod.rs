@@ -24,6 +24,7 @@ mod milestones;
 mod names;
 pub mod reads;
 pub mod remark;
+pub mod review;
 pub mod rules;
 pub mod run_report;
 mod search;

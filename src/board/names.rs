@@ -65,6 +65,7 @@ pub enum Field {
     Landed,
     Check,
     Accepted,
+    Review,
 }
 
 /// A name from a file or a caller. One that this release does not know is kept as found.

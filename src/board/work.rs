@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cost::{Cost, Usage};
 use super::landing::Landing;
+use super::review::{Flag, Review};
 use super::ticket::{Ticket, Unknown};
 use super::{Id, Loose, Stamp};
 
@@ -51,10 +52,23 @@ pub struct Attempt {
     pub unknown: Unknown,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum AttemptRole {
     Work,
+    Review,
+    Plan,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -70,6 +84,8 @@ pub enum Ending {
     Limited,
     LoggedOut,
     OverBudget,
+    /// A reviewer has given its verdict.
+    Reviewed,
 }
 
 /// What git says of a ticket's work.
@@ -95,6 +111,9 @@ pub struct WorkFacts {
     /// A digest of its own change, the same for each head that makes that change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<String>,
+    /// What in that change a person has to look at.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<Flag>,
     /// The commit with which the base has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub landed: Option<String>,
@@ -115,6 +134,8 @@ pub struct Work {
     pub facts: WorkFacts,
     #[serde(flatten)]
     pub landing: Landing,
+    #[serde(skip_serializing_if = "Review::is_blank")]
+    pub review: Review,
     /// What it stands on has changed. Kept, since it passes along a whole stack.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
@@ -190,6 +211,15 @@ impl Ticket {
         self.attempts().iter().rfind(|attempt| attempt.ending.is_none())
     }
 
+    /// The last of those that work on it, and do not only read.
+    pub fn last_worker(&self) -> Option<&Attempt> {
+        self.attempts().iter().rfind(|attempt| attempt.role == AttemptRole::Work)
+    }
+
+    pub fn open_worker(&self) -> Option<&Attempt> {
+        self.open_attempt().filter(|attempt| attempt.role == AttemptRole::Work)
+    }
+
     /// Its last attempt ended at a limit or a login, and no other agent has taken it since.
     pub fn awaits_host(&self) -> bool {
         let ending = self.attempts().last().and_then(|last| last.ending);
@@ -210,7 +240,7 @@ impl Ticket {
     pub fn is_assigned_to_run(&self) -> bool {
         let is_slot =
             |name: &str| name.strip_prefix(SLOT_PREFIX).is_some_and(|n| n.parse::<u32>().is_ok());
-        self.assignee.as_deref().is_some_and(|name| match self.attempts().last() {
+        self.assignee.as_deref().is_some_and(|name| match self.last_worker() {
             Some(last) => last.actor == name,
             None => is_slot(name),
         })

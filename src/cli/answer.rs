@@ -69,6 +69,14 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     Ok(output::line(printable::line(&line))?)
 }
 
+/// The person's, as a choice or in words.
+#[cfg(unix)]
+pub fn typed(decision: &Decision, line: String) -> NewAnswer {
+    let (choice, text) =
+        if is_choice(decision, line.trim()) { (Some(line), None) } else { (None, Some(line)) };
+    NewAnswer { id: decision.id.to_string(), choice, text, author: Default::default() }
+}
+
 /// A digit that no choice has is a slip, which the board then refuses.
 fn is_choice(Decision { choices, .. }: &Decision, answer: &str) -> bool {
     let is_digit = matches!(answer.as_bytes(), [b'0'..=b'9']);

@@ -18,7 +18,7 @@ use crate::board::reads::landing::Queue;
 use crate::board::reads::view::{FullTicket, TicketSummary};
 use crate::board::reads::work::{WorkState, WorkView};
 use crate::client::{Client, Follower, Target};
-use crate::text;
+use crate::{text, tokens};
 
 /// A hold leaves no entry in the feed.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -31,9 +31,14 @@ pub struct Following {
 }
 
 impl Following {
+    /// A reviewer under a run gives its word, and lands nothing.
+    fn waits(&self) -> bool {
+        !self.no_wait && !tokens::is_under_run()
+    }
+
     /// To be held from before the call, so that the board leaves landing to this process.
     pub fn attend(&self, target: &Target) -> Option<File> {
-        target.project().ok().filter(|_| !self.no_wait && target.url.is_none())?.attend_in_front()
+        target.project().ok().filter(|_| self.waits() && target.url.is_none())?.attend_in_front()
     }
 
     /// Prints the tickets' rows once nothing more will come of waiting. Fails unless all have landed.
@@ -50,7 +55,7 @@ impl Following {
         });
         let queued = rows
             .filter(|row| {
-                !self.no_wait && work_of(row).is_some_and(|work| work.accepted_by.is_some())
+                self.waits() && work_of(row).is_some_and(|work| work.accepted_by.is_some())
             })
             .collect_vec();
         let mut progress = Progress::of(queued.iter().map(|row| &**row));
@@ -80,8 +85,12 @@ async fn wait_for(
     let (tickets, is_remote) =
         (progress.queued.keys().cloned().collect_vec(), target.url.is_some());
     let watching = progress.follow(client, async |queue, client| {
-        let is_abandoned =
-            is_remote && client.call(&GetInbox { limit: Some(1) }).await?.tickets.unattended;
+        let is_abandoned = is_remote
+            && client
+                .call(&GetInbox { limit: Some(1), ..GetInbox::default() })
+                .await?
+                .tickets
+                .unattended;
         let advancing = queue.advancing();
         Ok(is_abandoned || tickets.iter().all(|id| !advancing.contains(id)))
     });

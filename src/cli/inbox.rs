@@ -8,6 +8,7 @@ use super::print::{output, rows, runs, times};
 use super::shown;
 use crate::api::decision;
 use crate::api::inbox::{GetInbox, Inbox};
+use crate::board::reads::reviews::AdviceView;
 use crate::board::reads::view::TicketSummary;
 use crate::board::ticket::Decision;
 use crate::client::Client;
@@ -31,7 +32,8 @@ pub struct Options {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let mut client = Client::connect(target).await?;
-    let inbox = client.call(&GetInbox { limit: Some(options.limit) }).await?;
+    let landed_since = shown::last_landing(&client);
+    let inbox = client.call(&GetInbox { limit: Some(options.limit), landed_since }).await?;
     for row in inbox.tickets.review.tickets.iter().chain(&inbox.tickets.unlanded.tickets) {
         shown::note(&client, &row.id, &row.brief.standing);
     }
@@ -71,10 +73,27 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let advice = tickets.unattended.then_some(
         "nothing is at work on these: kanban land, or for what needs an agent kanban run",
     );
-    for (list, heading) in [(&tickets.checking, "Being checked"), (&tickets.landing, "Landing")] {
+    for (list, heading) in
+        [(&tickets.checking, "Being checked or reviewed"), (&tickets.landing, "Landing")]
+    {
         section(&mut page, heading, advice, (list.count, list.total), |page| {
             list.tickets.iter().for_each(|row| summary(page, row));
         });
+    }
+    let landed = &tickets.landed;
+    section(
+        &mut page,
+        "Landed with no person, since you last looked",
+        Some("kanban diff TICKET, or kanban revert TICKET REASON"),
+        (landed.count, landed.total),
+        |page| {
+            landed.tickets.iter().for_each(|row| summary(page, row));
+        },
+    );
+    if let Some(latest) =
+        landed.tickets.first().and_then(|row| row.brief.standing.work.as_ref()?.landed_at)
+    {
+        shown::note_landing(&client, latest);
     }
     let (stale, advice) =
         (&tickets.stale, "kanban run carries each over, once what it stands on is handed in again");
@@ -158,5 +177,10 @@ fn summary(page: &mut Page, TicketSummary { brief, keys, outcome, .. }: &TicketS
     }
     if let Some(result) = &outcome.result {
         page.prose(4, &one_line(result));
+    }
+    if let Some(AdviceView { by, words: Some(words), .. }) =
+        work.and_then(|work| work.review.as_ref())
+    {
+        page.entry(&format!("    {by}: "), FAINT, &one_line(words), PLAIN);
     }
 }

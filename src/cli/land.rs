@@ -94,7 +94,7 @@ pub async fn revert(options: RevertOptions, target: &Target) -> anyhow::Result<(
 
 async fn whole_queue(mut client: Client, target: &Target, as_json: bool) -> anyhow::Result<()> {
     let gate = Gate::new(target, Overrides::default(), None)?;
-    let inbox = client.call(&GetInbox { limit: Some(0) }).await?;
+    let inbox = client.call(&GetInbox { limit: Some(0), ..GetInbox::default() }).await?;
     anyhow::ensure!(
         inbox.missing.is_none(),
         "board.json lacks answered writes, so nothing lands; see `kanban recover`"

@@ -31,6 +31,8 @@ mod mcp;
 mod merge;
 mod move_to;
 mod open;
+#[cfg(unix)]
+mod plan;
 mod print;
 mod progress;
 mod recover;
@@ -131,6 +133,9 @@ enum Command {
     Report(report::Options),
     /// Print a shell's completion script
     Completions(completions::Options),
+    /// Have an agent turn a goal into an epic with children, for you to accept
+    #[cfg(unix)]
+    Plan(plan::Options),
     /// Start an agent on each ready ticket, in a git worktree of its own
     #[cfg(unix)]
     Run(Box<run::Options>),
@@ -229,6 +234,8 @@ pub fn run() -> ExitCode {
         Some(Command::Check(options)) => for_a_person(check::run(options, target)),
         Some(Command::Log(options)) => for_a_person(log::run(options, target)),
         Some(Command::Report(options)) => for_a_person(report::run(options, target)),
+        #[cfg(unix)]
+        Some(Command::Plan(options)) => for_a_person(plan::run(options, target)),
         Some(Command::Completions(options)) => completions::run(&options),
         #[cfg(unix)]
         Some(Command::Run(options)) => for_a_person(run::run(*options, target)),

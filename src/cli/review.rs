@@ -45,7 +45,12 @@ pub async fn run(Options { actor }: Options, target: &Target) -> anyhow::Result<
     let (mut seen, mut outcomes) = (HashSet::new(), Vec::new());
     while outcomes.last() != Some(&Outcome::Quit) {
         // Each verdict can change the queue: what stands on work that went back is stale.
-        let queue = client.call(&GetInbox { limit: Some(0) }).await?.tickets.review.tickets;
+        let queue = client
+            .call(&GetInbox { limit: Some(0), ..GetInbox::default() })
+            .await?
+            .tickets
+            .review
+            .tickets;
         let left = queue.into_iter().filter(|row| !seen.contains(&row.id)).collect_vec();
         let Some(row) = left.first() else { break };
         seen.insert(row.id.clone());

@@ -14,10 +14,14 @@ use super::print::aligned_text::{self, Cell};
 use super::print::output;
 use super::print::run_lines::RunLines;
 use crate::api::work::RoutedOrder;
+use crate::board::review::Acceptor;
 use crate::client::Target;
 use crate::runner::{self, Crew, MOST_AGENTS, Orders, Places, Run, RunSettings};
 use crate::text::{duration, printable};
-use crate::{setup, tokens};
+use crate::{settings, setup, tokens};
+
+const USUAL_PATIENCE: Duration = Duration::from_secs(300);
+const USUAL_TIMEOUT: Duration = Duration::from_secs(3600);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,6 +41,12 @@ pub struct Options {
     /// What work is built on [default: run.base, or the current branch]
     #[arg(long, value_name = "BRANCH", conflicts_with = "no_worktree")]
     base: Option<String>,
+    /// The agent to which green work goes first: claude, codex, a profile, or none [default: run.reviewer]
+    #[arg(long, value_name = "AGENT", conflicts_with = "no_worktree")]
+    reviewer: Option<String>,
+    /// Whose word is enough for routine work to land [default: run.accept, or person]
+    #[arg(long, value_name = "WHO", conflicts_with = "no_worktree")]
+    accept: Option<Acceptor>,
     /// Run one agent at a time, in the project's own folder
     #[arg(long, conflicts_with = "GateFlags")]
     no_worktree: bool,
@@ -90,7 +100,10 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         return detached_run::launch(&places.run_log());
     }
     let stored = RunSettings::of(&project.root)?;
-    let crew = stored.crew(options.agent.as_deref(), options.command)?;
+    let mut crew = stored.crew(options.agent.as_deref(), options.command)?;
+    let reviewer = options.reviewer.or(stored.reviewer.clone().filter(|_| !options.no_worktree));
+    let reviewer = reviewer.filter(|name| name != "none" && !settings::is_off(name));
+    reviewer.iter().try_for_each(|name| stored.hire_reviewer(&mut crew, name))?;
     let budget = options.budget.over(stored.budget);
     output::warnings(
         &[stored.warnings, crew.warnings(budget), setup::leftover_grants(&project.checkout)]
@@ -108,14 +121,19 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         route: options.narrowing.route(!options.no_stack),
         routing: crew.routing.clone(),
         budget,
+        reviewer,
+        accept: options
+            .accept
+            .or(stored.accept.filter(|_| !options.no_worktree))
+            .unwrap_or_default(),
         base: options.base.or(stored.base),
         overrides: options.gate.overrides(),
         no_worktree: options.no_worktree,
-        timeout: options.timeout.or(stored.timeout).unwrap_or(Duration::from_secs(3600)),
+        timeout: options.timeout.or(stored.timeout).unwrap_or(USUAL_TIMEOUT),
         attempts: options.attempts.or(stored.attempts).unwrap_or(3),
         pause: options.pause.or(stored.pause).unwrap_or(Duration::from_secs(10)),
         linger: options.linger.or(stored.linger).unwrap_or(Duration::from_secs(30)),
-        patience: options.patience.or(stored.patience).unwrap_or(Duration::from_secs(300)),
+        patience: options.patience.or(stored.patience).unwrap_or(USUAL_PATIENCE),
         once: options.once,
     };
     let run = Run::open(orders, target).await?;
@@ -124,6 +142,27 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     }
     let log = options.detached.then(|| places.create().map(|()| places.run_log())).transpose()?;
     run.work(crew, Arc::new(RunLines::new(agents.into(), log))).await
+}
+
+/// One agent, which reads the base.
+pub fn orders_of_planner(stored: &RunSettings, crew: &Crew) -> Orders {
+    Orders {
+        agents: 1,
+        route: Default::default(),
+        routing: crew.routing.clone(),
+        budget: stored.budget,
+        reviewer: None,
+        accept: Acceptor::Person,
+        base: stored.base.clone(),
+        overrides: Default::default(),
+        no_worktree: false,
+        timeout: stored.timeout.unwrap_or(USUAL_TIMEOUT),
+        patience: stored.patience.unwrap_or(USUAL_PATIENCE),
+        attempts: 1,
+        pause: Duration::ZERO,
+        linger: Duration::ZERO,
+        once: true,
+    }
 }
 
 async fn preview(run: &Run, crew: &Crew, agents: usize) -> anyhow::Result<()> {

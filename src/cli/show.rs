@@ -120,6 +120,15 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
                 .and_then(|work| work.check_words())
                 .map(|words| words.trim_start_matches("check ").into()),
         ),
+        (
+            "Reviewer",
+            standing
+                .work
+                .as_ref()
+                .and_then(|work| work.review_words())
+                .map(|words| words.trim_start_matches("reviewer ").into()),
+        ),
+        ("Look at", Some(work.flags.iter().join("  "))),
         ("Accepted by", standing.work.as_ref().and_then(|work| work.accepted_by.clone())),
         ("Held up", standing.work.as_ref().and_then(|work| work.waits_for.clone())),
         ("Landed", work.landed.as_ref().map(short)),

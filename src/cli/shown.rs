@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use crate::agent::local_notes::LocalNote;
-use crate::board::Id;
 use crate::board::reads::view::Standing;
 use crate::board::rules::verdicts::Verdict;
 use crate::board::work::WorkFacts;
+use crate::board::{Id, Stamp};
 use crate::client::Client;
 use crate::tokens;
 
 const KIND: &str = "shown";
+/// In the place of a ticket.
+const LANDED: &str = "landed";
 
 fn note_on(client: &Client, ticket: &Id) -> Option<LocalNote> {
     Some(LocalNote::new(client.root.as_ref().filter(|_| !tokens::is_under_run())?, KIND, ticket))
@@ -24,10 +26,27 @@ pub fn note(client: &Client, ticket: &Id, standing: &Standing) {
         (facts, note_on(client, ticket))
     {
         let line = format!("{head} {}", change.as_deref().unwrap_or_default());
-        note.open()
-            .and_then(|mut file| file.set_len(0).and_then(|()| file.write_all(line.as_bytes())))
-            .ok();
+        write(&note, &line);
     }
+}
+
+/// The latest unattended landing that the inbox has shown.
+pub fn last_landing(client: &Client) -> Option<String> {
+    let note = note_on(client, &LANDED.into()).filter(LocalNote::exists)?;
+    note.open()
+        .and_then(io::read_to_string)
+        .ok()
+        .filter(|at| Stamp::argument("", &Some(at.clone()), Stamp::EARLIEST).is_ok())
+}
+
+pub fn note_landing(client: &Client, at: Stamp) {
+    note_on(client, &LANDED.into()).inspect(|note| write(note, &at.to_string()));
+}
+
+fn write(note: &LocalNote, line: &str) {
+    note.open()
+        .and_then(|mut file| file.set_len(0).and_then(|()| file.write_all(line.as_bytes())))
+        .ok();
 }
 
 /// The heads to send with verdicts, by the names that were typed.

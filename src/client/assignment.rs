@@ -5,20 +5,26 @@ use std::env;
 use serde_json::{Map, Value};
 
 use crate::api::Function;
+use crate::board::work::AttemptRole;
 use crate::{text, tokens};
 
 pub const TICKET: &str = "KANBAN_TICKET";
 pub const ACTOR: &str = "KANBAN_ACTOR";
+pub const ROLE: &str = "KANBAN_ROLE";
 pub const CLAIM: &str = "KANBAN_CLAIM";
 pub const PROJECT: &str = "KANBAN_PROJECT";
 /// Set where the run itself brings the agent its news.
 pub const STEERED: &str = "KANBAN_STEERED";
 /// All that `kanban mcp` reads. Codex passes a server only the variables that are named.
-pub const VARIABLES: [&str; 7] =
-    [TICKET, ACTOR, CLAIM, PROJECT, "KANBAN_AUTOSTART", tokens::VARIABLE, "XDG_STATE_HOME"];
+pub const VARIABLES: [&str; 8] =
+    [TICKET, ROLE, ACTOR, CLAIM, PROJECT, "KANBAN_AUTOSTART", tokens::VARIABLE, "XDG_STATE_HOME"];
 
 pub(super) fn variable(name: &str) -> Option<String> {
     text::given(&env::var(name).ok()).map(str::to_owned)
+}
+
+pub fn role() -> Option<AttemptRole> {
+    variable(ROLE)?.parse().ok()
 }
 
 pub fn ticket() -> Option<String> {

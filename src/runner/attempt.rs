@@ -16,11 +16,11 @@ use crate::api::attempt::{Assignment, Ended, Watch};
 use crate::board::cost::Usage;
 use crate::board::reads::run_queue::Stand;
 use crate::board::rules::attempts::{EndAttempt, Exit};
-use crate::board::work::{Attempt, Ending};
+use crate::board::work::{Attempt, AttemptRole, Ending};
 use crate::error::Result;
 use crate::logs::TicketLogs;
 use crate::logs::transcript::Step;
-use crate::repo::work::Branch;
+use crate::repo::work::{Branch, CheckTree};
 
 /// Why no agent runs any more.
 pub(super) enum Halt {
@@ -50,6 +50,8 @@ pub struct RunningAttempt {
     pub start: Instant,
     pub branch: Option<Branch>,
     pub workplace: Option<Box<Workplace>>,
+    /// In place of a branch and a workplace, for a reviewer or a planner.
+    pub reading_tree: Option<CheckTree>,
     pub pulse: watch::Sender<Pulse>,
     /// Once this is set, the attempt interrupts its agent, and ends with that exit and those words.
     pub interruption: watch::Receiver<Option<(Exit, String)>>,
@@ -59,10 +61,40 @@ pub struct RunningAttempt {
 }
 
 impl RunningAttempt {
+    pub fn new(
+        run: Arc<Run>,
+        assignment: Assignment,
+        pass: Pass,
+        (log, pulse): (Transcript, watch::Sender<Pulse>),
+        program: Arc<Program>,
+        interruption: watch::Receiver<Option<(Exit, String)>>,
+    ) -> Self {
+        let (start, (branch, workplace, reading_tree, most_usd)) =
+            (Instant::now(), Default::default());
+        Self {
+            run,
+            assignment,
+            pass,
+            log,
+            start,
+            branch,
+            workplace,
+            reading_tree,
+            pulse,
+            interruption,
+            program,
+            most_usd,
+        }
+    }
+
     pub async fn carry_out(&mut self) -> Conclusion {
         let (mut exit, mut fatal) = (Exit::Ended, None);
         let words = match self.work().await {
-            Ok(Halt::Ended { how }) => format!("The agent {how}, so nothing was handed in."),
+            Ok(Halt::Ended { how }) => match self.assignment.attempt.role {
+                AttemptRole::Work => format!("The agent {how}, so nothing was handed in."),
+                AttemptRole::Review => format!("The reviewer {how}, with no verdict."),
+                AttemptRole::Plan => format!("The planner {how}, with no plan."),
+            },
             Ok(Halt::WorkMissing(question)) => {
                 exit = Exit::WorkMissing;
                 question
@@ -106,6 +138,10 @@ impl RunningAttempt {
     }
 
     async fn work(&mut self) -> anyhow::Result<Halt> {
+        if self.assignment.attempt.role != AttemptRole::Work {
+            self.set_up_reading().await?;
+            return self.run_agent().await;
+        }
         if self.assignment.order.is_fresh {
             fs::remove_file(self.logs().conversation()).ok();
         }
@@ -184,6 +220,12 @@ impl RunningAttempt {
     }
 
     pub(super) fn mark(&self) -> String {
-        supervisor::mark(&self.assignment.attempt.claim_id.to_string())
+        let Attempt { role, claim_id, id, .. } = &self.assignment.attempt;
+        // The commands would send a claim with each write, and only a worker has one.
+        if *role == AttemptRole::Work {
+            supervisor::mark(&claim_id.to_string())
+        } else {
+            format!("KANBAN_ATTEMPT={id}")
+        }
     }
 }

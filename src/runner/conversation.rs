@@ -46,6 +46,11 @@ impl Conversation {
         }
     }
 
+    /// With only the answers that an earlier one has not used.
+    pub fn anew(file: PathBuf, holder: String) -> Self {
+        Self { session: None, ..Self::load(file, holder) }
+    }
+
     pub fn save(&self) {
         // A file that is replaced keeps its permissions.
         files::open_private(&self.file, File::options().append(true))

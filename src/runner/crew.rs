@@ -44,6 +44,14 @@ impl Crew {
         Ok(Self { routing: Routing { agent, profiles: routes }, members })
     }
 
+    pub fn hire(&mut self, name: &str, profile: Profile) -> anyhow::Result<()> {
+        let program = Ok(Program::find(profile.clone())?.into());
+        if self.member(name).is_none() {
+            self.members.push(Member { name: name.into(), profile, program });
+        }
+        Ok(())
+    }
+
     pub fn members(&self) -> &[Member] {
         &self.members
     }

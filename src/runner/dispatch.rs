@@ -14,24 +14,21 @@ use super::attempt::{Conclusion, RunningAttempt};
 use super::breaker::{AT_ONCE, Breaker};
 use super::crew::Crew;
 use super::tending::Tending;
-use super::transcript::Transcript;
 use super::{Pass, Run, Screen, resources, slot};
 use crate::api::attempt::{Assignment, Ended, Started};
 use crate::app;
 use crate::board::rules::attempts::{StartAttempt, Waits};
 use crate::board::rules::retries::Forgive;
+use crate::board::rules::reviews::SetPolicy;
 use crate::board::run_report::{EndCause, HostHold, RunMode};
-use crate::board::work::{Ending, RetryRule};
+use crate::board::work::{AttemptRole, Ending};
 use crate::board::{Id, Stamp};
 use crate::error::{Code, Error, Reason};
-use crate::logs::TicketLogs;
 
 /// A wait is for the wall clock, which goes on while a laptop sleeps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(5);
 /// No event tells that an outage is over, or that a disk has room again.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(400);
-/// A claim outlasts its agent's time by this, for the git before and after.
-const LEASE_MARGIN: Duration = Duration::from_secs(600);
 
 /// What a look at the board came to.
 enum Outlook {
@@ -59,6 +56,7 @@ pub struct Dispatcher {
     trouble: Option<String>,
     /// Since the last start, the person has been told why nothing runs.
     has_explained: bool,
+    has_set_policy: bool,
     /// With `--once`: why the tickets that are left cannot start, if only a person can change that.
     stranded: Option<String>,
     fatal: Option<anyhow::Error>,
@@ -81,6 +79,7 @@ impl Dispatcher {
             last_failure: String::new(),
             trouble: None,
             has_explained: false,
+            has_set_policy: false,
             stranded: None,
             fatal: None,
             run,
@@ -183,6 +182,11 @@ impl Dispatcher {
             Ok(tending.due <= Instant::now() || has_room && tending.has_base_moved()?)
         })
         .await?;
+        // Only after the first look, which flags what this run's settings protect.
+        if !self.has_set_policy && self.tending.is_some() {
+            self.run.board.call(&SetPolicy { scope: self.run.scope() }).await?;
+            self.has_set_policy = true;
+        }
         let mut outlook = self.fill_slots().await?;
         // An attempt may have ended since that look, and carrying a stack over can bring more work.
         if matches!(outlook, Outlook::Idle) && (self.ends_when_idle() || !self.has_explained) {
@@ -318,23 +322,12 @@ impl Dispatcher {
     }
 
     async fn ask_for_start(&mut self, only: Option<Vec<Id>>) -> anyhow::Result<Started> {
-        let (run, orders, held) = (&self.run, &self.run.orders, self.held());
+        let (run, held) = (&self.run, self.held());
         let pass = match &self.pass {
             Some(pass) => pass,
             None => self.pass.insert(run.new_pass()?),
         };
-        let request = StartAttempt {
-            attempt: pass.attempt.clone(),
-            runner: run.id.clone(),
-            scope: run.scope(),
-            held,
-            only,
-            retries: RetryRule {
-                attempts: orders.attempts.try_into()?,
-                first_pause_ms: orders.pause.as_millis().try_into().unwrap_or(u64::MAX),
-            },
-            lease_seconds: orders.timeout.saturating_add(LEASE_MARGIN).as_secs(),
-        };
+        let request = StartAttempt { held, only, ..run.start_request(pass)? };
         Ok(run.board.call(&request).await?.reply)
     }
 
@@ -344,10 +337,7 @@ impl Dispatcher {
         let member =
             self.crew.member(&attempt.agent).context("the board named an unknown agent")?;
         let program = member.program.as_ref().map_err(|cause| anyhow!("{cause:#}"))?.clone();
-        run.places.create()?;
-        let logs = TicketLogs::of(&run.project.root, &order.id, &order.key);
-        let pulse = watch::Sender::default();
-        let log = Transcript::open(&logs, attempt, pulse.clone())?;
+        let log = run.open_transcript(&assignment)?;
         let Some(pass) = self.pass.take() else { return Ok(()) };
         self.tending.iter_mut().for_each(|tending| tending.note_start(&order.id));
         self.has_explained = false;
@@ -367,17 +357,8 @@ impl Dispatcher {
             )
         });
         let attempt = RunningAttempt {
-            run,
-            assignment,
-            pass,
-            log,
-            start: Instant::now(),
-            branch: None,
-            workplace: None,
-            pulse,
-            interruption,
-            program,
             most_usd,
+            ..RunningAttempt::new(run, assignment, pass, log, program, interruption)
         };
         self.attempts.spawn(slot::attend(attempt));
         Ok(())
@@ -401,6 +382,8 @@ impl Dispatcher {
                     words += &format!(" Its last output: {output}");
                 }
                 match ended.ending {
+                    // Its ticket goes to a person in the end, and other work need not stop for that.
+                    _ if ended.role == AttemptRole::Review => {}
                     Some(Ending::Failed) if is_untouched && attempt.start.elapsed() < AT_ONCE => {
                         breaker.note_failure(order.id.clone(), waiting);
                         self.last_failure = format!(

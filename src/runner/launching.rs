@@ -24,7 +24,7 @@ use crate::client::assignment;
 use crate::error::Result;
 use crate::logs::transcript::Step;
 use crate::owner::{Owner, WORK_FOLDER};
-use crate::repo::work;
+use crate::repo::work::{self, Worktree};
 use crate::sandbox::{self, Bounds};
 use crate::tokens::{self, Tokens};
 use crate::{settings, text};
@@ -39,7 +39,13 @@ impl RunningAttempt {
             is_plain,
             self.folder().to_string_lossy(),
         ));
-        let mut conversation = Conversation::load(self.logs().conversation(), holder);
+        let mut conversation = match self.reading_tree {
+            None => Conversation::load(self.logs().conversation(), holder),
+            Some(_) => Conversation::anew(
+                self.logs().conversation().with_added_extension("reader"),
+                text::digest(profile),
+            ),
+        };
         let info = self.run.insist(&GetInfo {}).await?;
         let (bounds, variables, mut lacks_sandbox) = (self.bounds(&info), self.variables(), false);
         loop {
@@ -88,6 +94,9 @@ impl RunningAttempt {
         let (run, Assignment { order, .. }) = (&self.run, &self.assignment);
         let since = conversation.session.as_ref().map(|session| session.heard_until);
         let news = run.insist(&GetNews { id: order.id.clone(), since }).await?;
+        if self.reading_tree.is_some() {
+            return Ok(Opening { prompt: self.reading_prompt().await?, until: news.until });
+        }
         let (failed, place) = (self.last_failure(), self.workplace.as_deref());
         let circumstances = Circumstances {
             review_column: settings.review_status.as_ref().unwrap_or(&settings.done_status).clone(),
@@ -138,25 +147,34 @@ impl RunningAttempt {
         let closed = Bounds {
             writable: Vec::new(),
             hidden: Tokens::of(Owner::last(root).as_ref()).secret_folders().into(),
-            guarded: own.chain(tree.into_iter().flat_map(|tree| tree.ways_out())).collect(),
+            guarded: own.chain(self.tree().into_iter().flat_map(|tree| tree.ways_out())).collect(),
         };
         let wanted: Vec<_> = chain!(sandbox::package_caches(), named.cloned(), of_git).collect();
         Bounds { writable: closed.allowed(&wanted), ..closed }
     }
 
     fn folder(&self) -> &Path {
-        self.workplace.as_ref().map_or(&self.run.project.checkout, |place| &place.worktree.folder)
+        self.tree().map_or(&self.run.project.checkout, |tree| &tree.folder)
     }
 
-    fn variables(&self) -> [(&'static str, String); 5] {
+    fn tree(&self) -> Option<&Worktree> {
+        let own = self.workplace.as_ref().map(|place| &place.worktree);
+        own.or(self.reading_tree.as_ref().map(|tree| &tree.worktree))
+    }
+
+    fn variables(&self) -> Vec<(&'static str, String)> {
         let Assignment { order, attempt, .. } = &self.assignment;
-        [
+        let mut variables = vec![
             (assignment::TICKET, order.key.clone()),
             (assignment::ACTOR, attempt.actor.clone()),
-            (assignment::CLAIM, attempt.claim_id.to_string()),
+            (assignment::ROLE, attempt.role.to_string()),
             (assignment::PROJECT, self.run.project.root.to_string_lossy().into()),
             (tokens::VARIABLE, self.pass.token.clone()),
-        ]
+        ];
+        variables.extend(
+            self.reading_tree.is_none().then(|| (assignment::CLAIM, attempt.claim_id.to_string())),
+        );
+        variables
     }
 
     pub(super) fn supervise(
@@ -181,8 +199,12 @@ impl RunningAttempt {
             }
             work::set_environment(command, self.workplace.is_some());
         };
-        let place =
-            self.branch.as_ref().map(|branch| branch.lock.as_ref()).or(self.run.main_tree.as_ref());
+        let own = self
+            .branch
+            .as_ref()
+            .map(|branch| &*branch.lock)
+            .or(self.reading_tree.as_ref().map(|tree| &*tree.lock));
+        let place = own.or(self.run.main_tree.as_ref());
         let locks: Vec<_> = place.into_iter().chain([&self.pass.notice.lock]).collect();
         Supervised::start(&self.program.kanban, agent, &locks, self.mark(), equip)
             .context("cannot start its supervisor")

@@ -9,6 +9,7 @@ mod crew;
 mod dispatch;
 mod drivers;
 mod driving;
+mod flags;
 pub mod gate;
 mod hand_in;
 mod heartbeat;
@@ -18,9 +19,11 @@ mod launching;
 mod log;
 mod permissions;
 mod places;
+mod planning;
 mod program;
 mod prompt;
 pub mod pulse;
+mod reading;
 mod resources;
 mod setting_up;
 mod settings;
@@ -43,6 +46,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use crate::api::attempt::Assignment;
 use crate::api::config::GetInfo;
 use crate::api::inbox::GetReadiness;
 use crate::api::runner::Report;
@@ -55,13 +59,17 @@ use crate::board::reads::held_back::Readiness;
 use crate::board::reads::profiles::Routing;
 use crate::board::reads::route::Route;
 use crate::board::reads::run_queue::Scope;
+use crate::board::review::Acceptor;
+use crate::board::rules::attempts::StartAttempt;
 use crate::board::run_report::{EndCause, HostHold, RunEnd, RunReport};
+use crate::board::work::RetryRule;
 use crate::client::{Callable, Pool, Target};
 use crate::error::{Code, Result};
+use crate::logs::TicketLogs;
 use crate::owner::Owner;
 use crate::project::Project;
 use crate::repo::work::{Layout, Repository};
-use crate::settings::{Role, Settings};
+use crate::settings::{AcceptBy, Role, Settings};
 use crate::text::duration::clock;
 use crate::text::{self, given};
 use crate::tokens::{self, Notice, Tokens};
@@ -70,12 +78,16 @@ use dispatch::Dispatcher;
 use gate::{Gate, GateSettings, Overrides};
 use permissions::Grants;
 pub use places::Places;
+use pulse::Pulse;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
 use shell::Shell;
 use shift::Shift;
+use transcript::Transcript;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
+/// A claim outlasts its agent's time by this, for the git before and after.
+const LEASE_MARGIN: Duration = Duration::from_secs(600);
 const LONGEST_ENDING: usize = 500;
 /// For the agent of a run that was just killed.
 const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
@@ -86,6 +98,8 @@ pub struct Orders {
     pub route: Route,
     pub routing: Routing,
     pub budget: Budget,
+    pub reviewer: Option<String>,
+    pub accept: Acceptor,
     pub base: Option<String>,
     pub overrides: Overrides,
     pub no_worktree: bool,
@@ -95,6 +109,25 @@ pub struct Orders {
     pub linger: Duration,
     pub patience: Duration,
     pub once: bool,
+}
+
+impl Orders {
+    fn expect_fit_for_review(&self, own: &GateSettings, board: &Settings) -> anyhow::Result<()> {
+        if self.reviewer.is_some() || self.accept != Acceptor::Person {
+            board.require(Role::Review)?;
+        }
+        let lack = match self.accept {
+            Acceptor::Person => return Ok(()),
+            _ if own.check.is_none() => "a check, and `run.check` is not set",
+            Acceptor::Reviewer if self.reviewer.is_none() => {
+                "a reviewer, and `run.reviewer` is not set"
+            }
+            _ if !own.lands => "landing, and `run.land` is off",
+            _ if board.accept_by == AcceptBy::User => "another setting than `accept_by: user`",
+            _ => return Ok(()),
+        };
+        anyhow::bail!("to accept work with no person, `run.accept` needs {lack}")
+    }
 }
 
 /// Where a run shows what it does.
@@ -171,6 +204,7 @@ impl Run {
             .then(|| open_repository(&project, &settings, given(&orders.base), own.copy.clone()));
         let repository = repository.transpose()?;
         settings.require(Role::Ready).and(settings.require(Role::Active))?;
+        orders.expect_fit_for_review(&own, &settings)?;
         // To the list, a mistyped parent is one without children.
         if let Some(parent) = given(&orders.route.parent_id) {
             board.call(&ticket::Get::without_thread(parent)).await?;
@@ -263,8 +297,14 @@ impl Run {
     }
 
     fn scope(&self) -> Scope {
-        let Orders { route, routing, budget, .. } = &self.orders;
-        Scope { route: route.clone(), routing: routing.clone(), ticket_budget: budget.of_ticket() }
+        let Orders { route, routing, budget, reviewer, accept, .. } = &self.orders;
+        Scope {
+            route: route.clone(),
+            routing: routing.clone(),
+            ticket_budget: budget.of_ticket(),
+            reviewer: reviewer.clone(),
+            accept: *accept,
+        }
     }
 
     fn tokens(&self) -> Tokens {
@@ -331,6 +371,33 @@ impl Run {
                 outcome => return outcome,
             }
         }
+    }
+
+    fn start_request(&self, pass: &Pass) -> anyhow::Result<StartAttempt> {
+        let Orders { attempts, pause, timeout, .. } = self.orders;
+        Ok(StartAttempt {
+            attempt: pass.attempt.clone(),
+            runner: self.id.clone(),
+            scope: self.scope(),
+            held: Vec::new(),
+            only: None,
+            plan: None,
+            retries: RetryRule {
+                attempts: attempts.try_into()?,
+                first_pause_ms: pause.as_millis().try_into().unwrap_or(u64::MAX),
+            },
+            lease_seconds: timeout.saturating_add(LEASE_MARGIN).as_secs(),
+        })
+    }
+
+    fn open_transcript(
+        &self,
+        Assignment { order, attempt, .. }: &Assignment,
+    ) -> io::Result<(Transcript, watch::Sender<Pulse>)> {
+        self.places.create()?;
+        let (logs, pulse) =
+            (TicketLogs::of(&self.project.root, &order.id, &order.key), watch::Sender::default());
+        Ok((Transcript::open(&logs, attempt, pulse.clone())?, pulse))
     }
 
     fn new_pass(&self) -> anyhow::Result<Pass> {

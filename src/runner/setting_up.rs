@@ -9,11 +9,12 @@ use tokio::time::sleep;
 use super::attempt::{Halt, RunningAttempt};
 use super::shell::Script;
 use super::workplace::{self, Setup};
-use super::{clock, hand_in};
+use super::{flags, hand_in};
 use crate::api::attempt::Assignment;
 use crate::board::rules::work::{Findings, ReportWork};
 use crate::client::assignment;
 use crate::repo::work::{Branch, Worktree};
+use crate::text::duration::clock;
 
 const LOOK_FOR_LOCK_EVERY: Duration = Duration::from_millis(50);
 
@@ -89,7 +90,12 @@ impl RunningAttempt {
     pub(super) async fn findings(&mut self) -> Option<Findings> {
         let (stands_on, took) =
             (self.workplace.as_ref()?.findings.work.stands_on.clone(), clock(self.start.elapsed()));
-        Some(match self.with_branch(|branch| hand_in::inspect(branch, stands_on)).await {
+        let settings = self.run.gate.settings().unwrap_or_else(|_| self.run.settings.clone());
+        let inspect = move |branch: &mut Branch| {
+            let mut found = hand_in::inspect(branch, stands_on)?;
+            flags::add(&mut found, branch, &settings).map(|()| found)
+        };
+        Some(match self.with_branch(inspect).await {
             Ok(found) => Findings {
                 account: found.account.map(|account| format!("The agent took {took}. {account}")),
                 has_check: self.run.gate.has_check(),

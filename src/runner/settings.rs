@@ -14,6 +14,7 @@ use super::crew::Crew;
 use super::gate::GateSettings;
 use crate::board::budget::Budget;
 use crate::board::reads::profiles::ProfileRoute;
+use crate::board::review::Acceptor;
 use crate::client::host::Host;
 use crate::settings::{self, FILE_NAME, RUN};
 use crate::text::{self, duration};
@@ -32,6 +33,8 @@ pub struct RunSettings {
     pub linger: Option<Duration>,
     pub patience: Option<Duration>,
     pub budget: Budget,
+    pub reviewer: Option<String>,
+    pub accept: Option<Acceptor>,
     /// In the order of the file.
     pub profiles: Vec<(ProfileRoute, Profile)>,
     /// For each name that means nothing.
@@ -77,6 +80,10 @@ impl RunSettings {
             pause: time(&mut run, "pause")?,
             linger: time(&mut run, "linger")?,
             patience: time(&mut run, "patience")?,
+            reviewer: run.text("reviewer")?,
+            accept: run.one("accept", "person, reviewer or check", |text| {
+                Acceptor::from_str(text, true).ok()
+            })?,
             budget: budget_setting::read(run.section("budget")?)?,
             ..Self::default()
         };
@@ -90,6 +97,11 @@ impl RunSettings {
         }
         read.warnings.extend(run.warnings());
         Ok(read)
+    }
+
+    /// The reviewer need not be an agent that tickets are routed to.
+    pub fn hire_reviewer(&self, crew: &mut Crew, name: &str) -> anyhow::Result<()> {
+        crew.hire(name, self.profile(Some(name), Vec::new()).context("invalid reviewer")?.1)
     }
 
     /// `words` are what follows `--`: a command, or further flags for the run's own agent.

@@ -32,7 +32,7 @@ pub async fn attend(mut attempt: RunningAttempt) -> (RunningAttempt, Conclusion)
     };
     take(&mut pulse);
     // The ticket can start again at once, in another slot.
-    attempt.branch = None;
+    (attempt.branch, attempt.reading_tree) = (None, None);
     (attempt, conclusion)
 }
 

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use tokio::task::spawn_blocking;
 
 use super::gate::Gate;
-use super::inspection;
+use super::{flags, inspection};
 use crate::api::work::{Agenda, Closed, GetAgenda};
 use crate::board::Id;
 use crate::board::reads::run_queue::WorkOrder;
@@ -172,8 +172,19 @@ pub async fn look_at(
     searched: Option<String>,
 ) -> Result<io::Result<()>, Error> {
     let (own, onto) = (order.clone(), base.to_owned());
-    let inspect =
-        move || (inspection::inspect(&mut branch, &own, &onto, searched.as_deref()), branch);
+    // Settings that cannot be read must not pass for ones that protect nothing.
+    let settings = gate.settings().map_err(io::Error::other);
+    let inspect = move || {
+        let found = inspection::inspect(&mut branch, &own, &onto, searched.as_deref()).and_then(
+            |mut found| {
+                if searched.is_none() || found.tip != own.work.head {
+                    flags::add(&mut found, &branch, &settings?)?;
+                }
+                Ok(found)
+            },
+        );
+        (found, branch)
+    };
     let (findings, branch) = spawn_blocking(inspect).await.map_err(Error::internal)?;
     let mut findings = match findings {
         Ok(findings) => Findings { has_check: gate.has_check(), ..findings },

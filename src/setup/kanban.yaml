@@ -28,6 +28,8 @@ run:
   # prepare: npm ci
   # Ignored files that a worktree needs.
   # copy: [.env]
+  # reviewer: codex
+  # accept: person
   # Work must pass this before you see it, and before it lands.
   # check: npm test
   # checks_at_once: 1

@@ -93,7 +93,7 @@ impl ServerHandler for ToolServer {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool: Tool = request.name.parse().map_err(|_| {
+        let tool = Tool::all().find(|tool| tool.to_string() == request.name).ok_or_else(|| {
             ErrorData::invalid_params(
                 format!("unknown tool: {}", text::excerpt(&request.name)),
                 None,

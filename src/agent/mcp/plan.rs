@@ -9,6 +9,8 @@ use crate::api::Written;
 use crate::api::arguments::Signature;
 use crate::api::batch::{Batch, BatchReply, CallResult};
 use crate::board::reads::view::TicketBrief;
+use crate::board::work::AttemptRole;
+use crate::client::assignment;
 use crate::error::{Error, Result};
 
 const PARENT: &str = "the-parent";
@@ -28,8 +30,15 @@ pub fn batch(
         ));
     };
     let signature = Signature::new(&child_schema());
-    let mut calls =
-        vec![json!({ "function": Tool::Create.function(), "args": request, "as": PARENT })];
+    let mut parent = json!({ "function": Tool::Create.function(), "args": request, "as": PARENT });
+    // A planner's parent is its own ticket, which stays a draft.
+    if let Some(epic) =
+        assignment::ticket().filter(|_| assignment::role() == Some(AttemptRole::Plan))
+    {
+        (parent["function"], parent["args"]["id"], parent["args"]["status"]) =
+            (json!(Tool::Update.function()), json!(epic), Value::Null);
+    }
+    let mut calls = vec![parent];
     for (number, child) in (1..).zip(children) {
         let read = signature.read(child).and_then(|read| read.refuse_strangers());
         let mut child = read

@@ -58,6 +58,9 @@ impl Session {
             Tool::Ask => self.ask(arguments).await,
             Tool::Wait => self.wait(arguments).await,
             Tool::Check => self.check(arguments).await,
+            Tool::Diff => {
+                self.pool.call_json(tool.function(), arguments.into()).await.map(Reply::from)
+            }
             Tool::Claim => self.claim(arguments).await,
             _ => self.write(tool, arguments).await,
         }?;

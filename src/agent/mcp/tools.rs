@@ -1,11 +1,12 @@
 //! The tools and their arguments. Those that a function has keep its names, types and words.
 
 use serde_json::{Map, Value, json};
-use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
+use strum::{Display, EnumIter, IntoEnumIterator};
 
 use crate::api;
 use crate::api::arguments::{Kind, Signature};
 use crate::api::board::Progress;
+use crate::api::diff::GetDiff;
 use crate::api::work::GetOrder;
 use crate::api::{Call, Write, ticket};
 use crate::board::rules::attachments::NewAttachment;
@@ -14,12 +15,14 @@ use crate::board::rules::comments::NewComment;
 use crate::board::rules::create::NewTicket;
 use crate::board::rules::decisions::Question;
 use crate::board::rules::update::Update;
+use crate::board::rules::verdicts::{Accept, Reject};
+use crate::board::work::AttemptRole;
 use crate::client::assignment;
 use crate::error::Result;
 
 pub type Arguments = Map<String, Value>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Display, EnumIter, EnumString)]
+#[derive(Debug, Clone, Copy, PartialEq, Display, EnumIter)]
 #[strum(serialize_all = "lowercase")]
 pub enum Tool {
     Progress,
@@ -35,6 +38,9 @@ pub enum Tool {
     Ask,
     Wait,
     Check,
+    Diff,
+    Accept,
+    Reject,
 }
 
 const ROUTE: &str = "labels exclude_labels parent_id stack";
@@ -42,7 +48,12 @@ const CHILD: &str = "title description status priority assignee labels acceptanc
 
 impl Tool {
     pub fn all() -> impl Iterator<Item = Self> {
-        Self::iter()
+        let is_reviewer = assignment::role() == Some(AttemptRole::Review);
+        Self::iter().filter(move |tool| match tool {
+            Self::Diff | Self::Accept | Self::Reject => is_reviewer,
+            Self::Plan | Self::Update | Self::Claim | Self::Unclaim | Self::Wait => !is_reviewer,
+            _ => true,
+        })
     }
 
     pub fn function(self) -> &'static str {
@@ -58,11 +69,21 @@ impl Tool {
             Self::Attach => Write::<NewAttachment>::FUNCTION,
             Self::Ask => Question::FUNCTION,
             Self::Check => GetOrder::FUNCTION,
+            Self::Diff => GetDiff::FUNCTION,
+            Self::Accept => Accept::FUNCTION,
+            Self::Reject => Reject::FUNCTION,
         }
     }
 
     fn purpose(self) -> &'static str {
         match self {
+            Self::Diff => "The change under review, as a patch for each file.",
+            Self::Accept => {
+                "Your verdict: this work can go into the base as it is. Say in comment what you verified."
+            }
+            Self::Reject => {
+                "Your verdict: this work has to change. Say how, in comment or in remarks on its lines."
+            }
             Self::Progress => {
                 "What there is to work on, your own tickets first, and what is stuck."
             }
@@ -120,6 +141,9 @@ impl Tool {
             Self::Ask => &["ticket_id question recommended"],
             Self::Wait => &[ROUTE],
             Self::Check => &[],
+            Self::Diff => &["id since_review path offset from"],
+            Self::Accept => &["id comment"],
+            Self::Reject => &["id comment uncheck"],
         };
         names.iter().flat_map(|names| names.split(' ')).collect()
     }
@@ -156,6 +180,14 @@ impl Tool {
                 json!({ "id": typed("string", "Default: your ticket, or your working tree.") }),
                 &[],
             ),
+            Self::Reject => {
+                let place = json!({ "path": { "type": "string" }, "line": { "type": "integer" }, "body": { "type": "string" } });
+                let remark = json!({ "type": "object", "properties": place, "required": ["path", "line", "body"] });
+                (
+                    json!({ "remarks": { "type": "array", "description": "Each on a line of the new version of a changed file.", "items": remark } }),
+                    &[],
+                )
+            }
             _ => (json!({}), &[]),
         }
     }
@@ -182,7 +214,8 @@ impl Tool {
     }
 
     pub fn describe(self) -> rmcp::model::Tool {
-        let is_read = matches!(self, Self::Progress | Self::Search | Self::Show | Self::Wait);
+        let is_read =
+            matches!(self, Self::Progress | Self::Search | Self::Show | Self::Wait | Self::Diff);
         let hints = rmcp::model::ToolAnnotations::new()
             .read_only(is_read)
             .destructive(false)
@@ -199,8 +232,10 @@ impl Tool {
             sent.entry("id").or_insert(ticket.into());
         }
         unquote_nulls(&mut sent);
-        // A list of objects, which the plan reads itself.
-        let mut children = sent.get("children").filter(|_| self == Self::Plan).cloned();
+        // A list of objects, which is read later.
+        let list = if self == Self::Plan { "children" } else { "remarks" };
+        let mut children =
+            sent.get(list).filter(|_| matches!(self, Self::Plan | Self::Reject)).cloned();
         children
             .iter_mut()
             .filter_map(Value::as_array_mut)
@@ -208,11 +243,11 @@ impl Tool {
             .filter_map(Value::as_object_mut)
             .for_each(unquote_nulls);
         if children.is_some() {
-            sent.insert("children".into(), json!([]));
+            sent.insert(list.into(), json!([]));
         }
         let mut values =
             Signature::new(&self.schema()).read(sent.into())?.refuse_strangers()?.values;
-        values.extend(children.map(|children| ("children".into(), children)));
+        values.extend(children.map(|children| (list.into(), children)));
         Ok(values)
     }
 }

@@ -96,10 +96,11 @@ impl<'a> Reader<'a> {
     pub fn is_proposed(self, ticket: &Ticket) -> bool {
         self.is_draft(ticket)
             && !ticket.is_sample()
-            && self.milestones(ticket).is_some_and(|known| known.is_placed_by_agent)
+            && (self.milestones(ticket).is_some_and(|known| known.is_placed_by_agent)
+                || self.is_planned(ticket))
     }
 
-    pub(super) fn is_draft(self, ticket: &Ticket) -> bool {
+    pub(in crate::board) fn is_draft(self, ticket: &Ticket) -> bool {
         ticket.is_live() && self.settings.holds_drafts(&ticket.status)
     }
 

@@ -1,12 +1,14 @@
 //! The tickets that wait for a person, each in one list.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
 use super::stuck::Stuck;
 use super::view::TicketSummary;
-use crate::board::{Reader, Slot, Slots, slots};
+use crate::board::work::AttemptRole;
+use crate::board::{Reader, Slot, Slots, Stamp, slots};
 use crate::settings::Role;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -25,10 +27,12 @@ pub struct InboxTickets {
     pub unlanded: InboxList,
     /// Accepted, in the order of landing. Only those that are held up are in total.
     pub landing: InboxList,
-    /// Handed in, and not yet checked. Only those that are held up are in total.
+    /// Handed in, and not yet checked, or still with the reviewer. Only those that are held up are in total.
     pub checking: InboxList,
     /// No run and no `kanban land` is at work on those two lists.
     pub unattended: bool,
+    /// Accepted by a reviewer or by the check, and landed after landed_since; the latest first. Not in total.
+    pub landed: InboxList,
     /// Handed in on work that has changed since. A run carries it over, so it is not in total.
     pub stale: InboxList,
 }
@@ -46,6 +50,7 @@ impl Reader<'_> {
     pub fn inbox(
         self,
         limit: usize,
+        landed_since: Option<Stamp>,
         profiles: &[String],
         is_attended: impl FnOnce() -> bool,
         is_landing_on: impl FnOnce() -> bool,
@@ -60,7 +65,7 @@ impl Reader<'_> {
         let first = queued.iter().take(limit).map(|slot| self.view(*slot).summary());
         let landing =
             InboxList { count: first.len(), total: queued.len(), tickets: first.collect() };
-        let in_gate = &marks[Mark::Accepted] | &marks[Mark::Checking];
+        let in_gate = &marks[Mark::Accepted] | &marks[Mark::Checking] | &marks[Mark::Reviewing];
         let is_due = |slot: &Slot| {
             let ticket = &self.board[*slot];
             self.wait_in_queue(ticket).is_none() || !self.is_landing(ticket) && !ticket.is_waiting()
@@ -79,15 +84,32 @@ impl Reader<'_> {
         };
         let asked = self.board.live() & &marks[Mark::Waiting];
         // A hand-in counts once its agent has gone.
-        let in_review = (self.lane(Role::Review) & &marks[Mark::Open]) - self.board.running();
-        let checking = list(&marks[Mark::Checking]);
+        let at_work: Slots = self
+            .board
+            .running()
+            .into_iter()
+            .filter(|slot| self.board[*slot].open_worker().is_some())
+            .collect();
+        let in_review = (self.lane(Role::Review) & &marks[Mark::Open]) - at_work;
+        let checking = list(&(&marks[Mark::Checking] | &marks[Mark::Reviewing]));
         let unlanded =
             Some(&marks[Mark::Unlanded]).filter(|any| !any.is_empty() && is_landing_on());
         let unlanded = list(unlanded.unwrap_or(&Slots::new()));
         let mut review = list(&(in_review - &marks[Mark::Stale]));
         self.put_blockers_first(&mut review.tickets);
         let stalled = list(&marks[Mark::Stalled]);
-        let proposed = list(&marks[Mark::Proposed]);
+        // A plan is judged as a whole.
+        let is_part_of_plan = |slot: &Slot| {
+            self.board.parent(&self.board[*slot]).is_some_and(|parent| {
+                self.is_draft(&self.board[parent])
+                    && self.board[parent]
+                        .attempts()
+                        .last()
+                        .is_some_and(|last| last.role == AttemptRole::Plan)
+            })
+        };
+        let proposed =
+            list(&marks[Mark::Proposed].iter().filter(|slot| !is_part_of_plan(slot)).collect());
         let overdue = list(&(self.overdue() - &asked));
         let stale = &marks[Mark::Stale] & &marks[Mark::Watched];
         let (only_stale, stale) = (&stale - self.overdue(), list(&stale));
@@ -103,9 +125,21 @@ impl Reader<'_> {
             unlanded,
             landing,
             checking,
+            landed: self.landed_unattended(landed_since, limit),
             unattended,
             stale,
         }
+    }
+
+    fn landed_unattended(self, since: Option<Stamp>, limit: usize) -> InboxList {
+        let dated = self.marks()[Mark::LandedUnattended]
+            .iter()
+            .map(|slot| (self.board[slot].landing().and_then(|it| it.landed_at), slot))
+            .collect_vec();
+        let new = dated.into_iter().filter(|(at, _)| *at > since).sorted().rev().collect_vec();
+        let tickets =
+            new.iter().take(limit).map(|(_, slot)| self.view(*slot).summary()).collect_vec();
+        InboxList { count: tickets.len(), total: new.len(), tickets }
     }
 
     /// The children that a parent in work still waits for, if no agent will take any of them.

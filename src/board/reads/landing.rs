@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
     pub(in crate::board) fn is_landing(self, ticket: &Ticket) -> bool {
         ticket.acceptance_to_land().is_some()
             && self.is_handed_in(ticket)
-            && ticket.open_attempt().is_none()
+            && ticket.open_worker().is_none()
     }
 
     pub(in crate::board) fn may_land_now(self, ticket: &'a Ticket) -> bool {
@@ -143,8 +143,10 @@ impl<'a> Reader<'a> {
 
     pub(in crate::board) fn is_unchecked(self, ticket: &Ticket) -> bool {
         ticket.work().is_some_and(|work| {
-            self.work_state(ticket, work) == Some(WorkState::ReadyForReview)
-                && work.facts.has_change()
+            matches!(
+                self.work_state(ticket, work),
+                Some(WorkState::ReadyForReview | WorkState::Reviewing)
+            ) && work.facts.has_change()
                 && work.landing.check.is_none()
         })
     }

@@ -42,6 +42,8 @@ pub(in crate::board) enum Mark {
     /// Accepted and not landed, or with a move of the base whose outcome is not known.
     Accepted,
     Unlanded,
+    Reviewing,
+    LandedUnattended,
 }
 
 impl Mark {
@@ -125,6 +127,13 @@ impl Reader<'_> {
             Mark::Checking => self.is_checking(ticket),
             Mark::Accepted => {
                 ticket.landing().is_some_and(|it| it.accepted.is_some() || it.moving.is_some())
+            }
+            Mark::Reviewing => self.is_with_reviewer(ticket),
+            Mark::LandedUnattended => {
+                ticket.is_live()
+                    && ticket.work().is_some_and(|work| {
+                        work.review.is_unattended && work.facts.landed.is_some()
+                    })
             }
             Mark::Unlanded => self.is_unlanded(ticket),
         }

@@ -17,6 +17,7 @@ pub mod problems;
 pub mod profiles;
 pub mod progress;
 mod readiness;
+pub mod reviews;
 mod rounds;
 pub mod route;
 pub mod run_queue;

@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The live tickets of the column with that role.
-    pub(super) fn lane(self, role: Role) -> Slots {
+    pub(in crate::board) fn lane(self, role: Role) -> Slots {
         self.settings.role(role).map(|status| self.board.live_in(status)).unwrap_or_default()
     }
 }

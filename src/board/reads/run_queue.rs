@@ -9,8 +9,9 @@ use super::profiles::Routing;
 use super::route::Route;
 use crate::board::budget::Allowance;
 use crate::board::landing::CheckOutcome;
+use crate::board::review::{Acceptor, Policy};
 use crate::board::ticket::Ticket;
-use crate::board::work::{Attempt, Ending, Footing, WorkFacts};
+use crate::board::work::{Attempt, AttemptRole, Ending, Footing, WorkFacts};
 use crate::board::{Id, Reader, Slot};
 use crate::error::Result;
 use crate::settings::Role;
@@ -25,6 +26,17 @@ pub struct Scope {
     /// What a ticket may cost before a person is asked.
     #[serde(default)]
     pub ticket_budget: Allowance,
+    /// The agent to which green work goes first.
+    pub reviewer: Option<String>,
+    /// Whose word is enough for routine work to land.
+    #[serde(default)]
+    pub accept: Acceptor,
+}
+
+impl Scope {
+    pub fn policy(&self) -> Policy {
+        Policy { has_reviewer: self.reviewer.is_some(), accept: self.accept }
+    }
 }
 
 /// All that a run needs to find a ticket's branch and bring it up to date.
@@ -79,6 +91,16 @@ impl<'a> Reader<'a> {
     pub fn stand(self, attempt: &Id) -> Stand {
         match self.board.open_attempt(attempt).map(|(slot, attempt)| (&self.board[slot], attempt)) {
             Some((ticket, _)) if ticket.is_paused() => Stand::Withdrawn,
+            Some((ticket, attempt)) if attempt.role == AttemptRole::Review => {
+                self.stand_of_reviewer(ticket, attempt)
+            }
+            Some((ticket, attempt)) if attempt.role == AttemptRole::Plan => {
+                if self.is_draft(ticket) {
+                    Stand::Working
+                } else {
+                    Stand::Withdrawn
+                }
+            }
             Some((ticket, _)) if self.is_handed_in(ticket) => Stand::HandedIn,
             Some((ticket, attempt)) if self.holds(ticket, attempt) && !self.is_on_hold(ticket) => {
                 Stand::Working
@@ -87,13 +109,39 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Like a hand-in, its verdict leaves it a moment to end by itself.
+    pub(in crate::board) fn stand_of_reviewer(self, ticket: &Ticket, attempt: &Attempt) -> Stand {
+        let Some(work) = ticket.work().filter(|work| work.facts.head == attempt.began_on) else {
+            return Stand::Withdrawn;
+        };
+        match work.review.advice {
+            Some(_) => Stand::HandedIn,
+            None if self.is_with_reviewer(ticket) => Stand::Working,
+            None => Stand::Withdrawn,
+        }
+    }
+
+    /// The work that waits for a reviewer to start, the oldest first.
+    pub fn reviewable(self, route: &Route) -> Result<Vec<Slot>> {
+        let mut due =
+            &self.marks()[Mark::Reviewing] - self.board.running() - &self.marks()[Mark::Waiting];
+        route.narrow(self.board, &mut due)?;
+        Ok(due.into_iter().sorted_by_key(|slot| self.board[*slot].updated_at).collect())
+    }
+
     pub(in crate::board) fn holds(self, ticket: &Ticket, attempt: &Attempt) -> bool {
         self.claim(ticket).is_some_and(|claim| claim.id == attempt.claim_id)
     }
 
     pub fn work_order(self, ticket: &'a Ticket) -> WorkOrder {
         let work = ticket.work().cloned().unwrap_or_default();
-        let ended = || ticket.attempts().iter().rev().filter(|attempt| attempt.ending.is_some());
+        let ended = || {
+            ticket
+                .attempts()
+                .iter()
+                .rev()
+                .filter(|attempt| attempt.ending.is_some() && attempt.role == AttemptRole::Work)
+        };
         // What a person let go is not asked for again.
         let is_question = |attempt: &&Attempt| attempt.ending == Some(Ending::WorkMissing);
         let recent = ended().skip_while(is_question).take_while(|attempt| !is_question(attempt));

@@ -10,6 +10,7 @@ use super::stuck::{Stuck, StuckReason};
 use super::view::Standing;
 use super::work::{WorkState, WorkView};
 use crate::board::landing::CheckOutcome;
+use crate::board::review::{Flag, FlagKind, Opinion};
 use crate::board::work::WorkFacts;
 use crate::text;
 
@@ -138,6 +139,7 @@ impl WorkView {
             WorkState::Failed => Some("failed"),
             WorkState::Stale => Some("stale"),
             WorkState::Checking => Some("checking"),
+            WorkState::Reviewing => Some("with the reviewer"),
             WorkState::Landing if self.reverting => Some("reverting"),
             WorkState::Landing => Some("landing"),
             WorkState::Unlanded => Some("not in the base"),
@@ -146,14 +148,28 @@ impl WorkView {
         state.map(str::to_owned).into_iter().chain(self.facts.size())
     }
 
-    /// What a reviewer wants to know first: its size, its check, and whether it merges.
+    /// What a reviewer wants to know first: its size, its check, whether it merges, and any doubts.
     pub fn fitness(&self) -> impl Iterator<Item = String> {
         let merges = self.conflicts.as_ref().map(|files| match &files[..] {
             [] => "merges cleanly".into(),
             [file] => format!("conflicts in {file}"),
             [file, ..] => format!("conflicts in {file} and more"),
         });
-        self.facts.size().into_iter().chain(self.check_words().map(str::to_owned)).chain(merges)
+        self.facts
+            .size()
+            .into_iter()
+            .chain(self.check_words().map(str::to_owned))
+            .chain(merges)
+            .chain(self.review_words().map(str::to_owned))
+            .chain(self.facts.flags.iter().map(Flag::to_string))
+    }
+
+    pub fn review_words(&self) -> Option<&'static str> {
+        self.review.as_ref().map(|advice| match advice.verdict {
+            Opinion::Approved => "reviewer approves",
+            Opinion::Rejected => "reviewer objects",
+            Opinion::Silent => "reviewer gave no verdict",
+        })
     }
 
     pub fn check_words(&self) -> Option<&'static str> {
@@ -168,6 +184,22 @@ impl WorkView {
             }
             None => None,
         }
+    }
+}
+
+impl fmt::Display for Flag {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self.kind {
+            FlagKind::DeletesTests => "deletes tests in",
+            FlagKind::SkipsTests => "skips tests in",
+            FlagKind::Check => "changes the check in",
+            FlagKind::Settings => "changes the settings in",
+            FlagKind::Ci => "changes CI in",
+            FlagKind::Hooks => "changes git's hooks in",
+            FlagKind::HostSettings => "changes agents' settings in",
+            FlagKind::Protected => "changes the protected",
+        };
+        write!(formatter, "! {what} {}", self.path)
     }
 }
 

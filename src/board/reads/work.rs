@@ -4,10 +4,11 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::reviews::AdviceView;
 use crate::board::cost::Cost;
 use crate::board::landing::CheckOutcome;
 use crate::board::ticket::Ticket;
-use crate::board::work::{Attempt, Ending, Footing, Work, WorkFacts};
+use crate::board::work::{Attempt, AttemptRole, Ending, Footing, Work, WorkFacts};
 use crate::board::{Board, Id, Reader, Slot, Slots, Stamp};
 use crate::settings::Role;
 
@@ -20,6 +21,7 @@ pub enum WorkState {
     Failed,
     Stale,
     Checking,
+    Reviewing,
     ReadyForReview,
     Landing,
     Unlanded,
@@ -44,6 +46,14 @@ pub struct WorkView {
     /// Only in the inbox: the first files in which it conflicts with the base; empty if it merges cleanly.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub conflicts: Option<Vec<String>>,
+    /// What the reviewer has said of this head.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<AdviceView>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub landed_at: Option<Stamp>,
+    /// It was accepted by a reviewer or by the check, and by no person.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unattended: bool,
     /// Who has accepted it, until it has landed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted_by: Option<String>,
@@ -99,6 +109,10 @@ impl<'a> Reader<'a> {
             accepted_by: accepted.map(|accepted| accepted.by.clone()),
             reverting: accepted.is_some_and(|accepted| accepted.is_revert),
             conflicts: None,
+            landed_at: work.landing.landed_at.filter(|_| work.facts.landed.is_some()),
+            review: AdviceView::of(ticket),
+            unattended: work.review.is_unattended
+                && (accepted.is_some() || work.facts.landed.is_some()),
             held: wait.is_none() && work.landing.hold.is_some(),
             waits_for: wait.or_else(|| work.landing.hold.clone()),
             retry_at,
@@ -106,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn work_state(self, ticket: &Ticket, work: &Work) -> Option<WorkState> {
-        if ticket.open_attempt().is_some() {
+        if ticket.open_attempt().is_some_and(|attempt| attempt.role != AttemptRole::Review) {
             return Some(WorkState::Running);
         }
         let status = ticket.lane().filter(|_| !self.is_in(Role::Canceled, ticket))?;
@@ -117,6 +131,8 @@ impl<'a> Reader<'a> {
             WorkState::Landing
         } else if self.is_checking(ticket) {
             WorkState::Checking
+        } else if self.is_with_reviewer(ticket) {
+            WorkState::Reviewing
         } else if self.settings.is_finished(status) {
             head.as_ref().or(landed.as_ref())?;
             if landed.is_some() || *files == Some(0) {
@@ -141,7 +157,7 @@ impl<'a> Reader<'a> {
 
     /// Its last attempt came to nothing, and a person was asked about that.
     pub(in crate::board) fn has_given_up(self, ticket: &Ticket) -> bool {
-        let ending = ticket.attempts().last().and_then(|last| last.ending);
+        let ending = ticket.last_worker().and_then(|last| last.ending);
         ticket.is_waiting()
             && matches!(ending, Some(Ending::Failed | Ending::Lost | Ending::WorkMissing))
     }
@@ -166,7 +182,7 @@ impl<'a> Reader<'a> {
         };
         self.is_handed_in(ticket)
             && ticket.branch().is_some()
-            && ticket.open_attempt().is_none()
+            && ticket.open_worker().is_none()
             && !is_over()
     }
 
@@ -189,7 +205,7 @@ impl<'a> Reader<'a> {
     ) -> impl Iterator<Item = &'a Ticket> {
         self.relatives(ticket).filter(move |other| {
             self.is_handed_in(other)
-                && (other.branch().is_some() || other.open_attempt().is_some())
+                && (other.branch().is_some() || other.open_worker().is_some())
                 && other.work().is_none_or(|work| work.facts.landed.is_none())
         })
     }
@@ -197,7 +213,7 @@ impl<'a> Reader<'a> {
     /// Handed in, its agent gone, its head known, and itself on firm ground.
     pub(in crate::board) fn is_firm(self, ticket: &Ticket) -> bool {
         self.is_handed_in(ticket)
-            && ticket.open_attempt().is_none()
+            && ticket.open_worker().is_none()
             && ticket.work().is_some_and(|work| work.inspected && !work.stale)
     }
 

@@ -36,6 +36,8 @@ pub struct StartAttempt {
     pub held: Vec<String>,
     /// Only one of these tickets.
     pub only: Option<Vec<Id>>,
+    /// In place of any work: plan this draft.
+    pub plan: Option<Id>,
     /// How often a ticket is tried, and the pause after its first failure.
     pub retries: RetryRule,
     /// The longest that it can take.
@@ -102,10 +104,17 @@ impl Draft<'_> {
         if let Some((slot, _)) = self.board.open_attempt(&request.attempt) {
             return Ok(Start::On(slot));
         }
+        if let Some(epic) = &request.plan {
+            return self.start_plan(request, epic).map(Start::On);
+        }
         self.lapse_claims();
         self.board.settle(self.settings);
         let Scope { routing, ticket_budget, .. } = &request.scope;
-        let (reader, mut waits, mut costly) = (self.reader(), Waits::default(), Vec::new());
+        let mut waits = Waits::default();
+        if let Some(slot) = self.start_review(request, &mut waits)? {
+            return Ok(Start::On(slot));
+        }
+        let (reader, mut costly) = (self.reader(), Vec::new());
         let picked = reader.startable(&request.scope)?.find(|&(slot, agent)| {
             let ticket = &reader.board[slot];
             let pause = ticket.work().and_then(|work| work.retry_at).filter(|at| *at > reader.now);
@@ -134,12 +143,39 @@ impl Draft<'_> {
         let lease = request.lease_seconds.clamp(1, LONGEST_LEASE_SECONDS);
         let claim = self.new_claim(actor.clone(), Some(lease));
         let attempt = Attempt {
+            claim_id: claim.id.clone(),
+            ..self.new_attempt(request, AttemptRole::Work, &agent, &edit)?
+        };
+        let work = edit.ticket.work_mut();
+        (work.retries, work.retry_at, work.inspected) = (request.retries, None, false);
+        (work.profile, work.review.policy) = (profile, request.scope.policy());
+        edit.ticket.add_attempt(attempt);
+        edit.hand_to(Some(actor), self.settings.require(Role::Active)?);
+        edit.set_claim(Some(claim));
+        self.record_handover(&mut edit);
+        self.save(edit);
+        Ok(Start::On(slot))
+    }
+
+    /// Under the edit's actor, and with a claim that no ticket has.
+    pub(super) fn new_attempt(
+        &self,
+        request: &StartAttempt,
+        role: AttemptRole,
+        agent: &str,
+        edit: &Edit,
+    ) -> Result<Attempt> {
+        let claim = self.new_claim(
+            edit.actor.clone(),
+            Some(request.lease_seconds.clamp(1, LONGEST_LEASE_SECONDS)),
+        );
+        Ok(Attempt {
             id: request.attempt.clone(),
             runner: limits::name("runner", &request.runner)?.into(),
-            agent: limits::name("agent", &agent)?.into(),
-            role: AttemptRole::Work,
-            actor: actor.clone(),
-            claim_id: claim.id.clone(),
+            agent: limits::name("agent", agent)?.into(),
+            role,
+            actor: claim.actor,
+            claim_id: claim.id,
             started_at: edit.at,
             expires_at: claim.expires_at,
             ended_at: None,
@@ -150,16 +186,7 @@ impl Draft<'_> {
             heard_until: None,
             usage: Usage::default(),
             unknown: Unknown::default(),
-        };
-        let work = edit.ticket.work_mut();
-        (work.retries, work.retry_at, work.inspected) = (request.retries, None, false);
-        work.profile = profile;
-        edit.ticket.add_attempt(attempt);
-        edit.hand_to(Some(actor), self.settings.require(Role::Active)?);
-        edit.set_claim(Some(claim));
-        self.record_handover(&mut edit);
-        self.save(edit);
-        Ok(Start::On(slot))
+        })
     }
 
     pub fn end_attempt(&mut self, request: &EndAttempt) -> Result<Slot> {
@@ -171,7 +198,12 @@ impl Draft<'_> {
             return Ok(slot);
         };
         let (attempt, words) = (attempt.clone(), limits::prose("words", &request.words)?);
-        let (ending, summary) = self.judge(&self.board[slot], &attempt, request.exit, words);
+        let (ending, summary) = match attempt.role {
+            AttemptRole::Work => self.judge(&self.board[slot], &attempt, request.exit, words),
+            AttemptRole::Review | AttemptRole::Plan => {
+                self.judge_reader(&self.board[slot], &attempt, request.exit, words)
+            }
+        };
         let mut edit = self.open_beside(slot, &attempt.actor);
         let (ended_at, ended_on) =
             (Some(edit.at), request.findings.as_ref().and_then(|found| found.tip.clone()));
@@ -187,6 +219,11 @@ impl Draft<'_> {
         edit.note(Field::Attempt, (), ending);
         self.record(&mut edit, EventKind::Updated);
         match ending {
+            _ if attempt.role != AttemptRole::Work => {
+                self.count_silence(&mut edit, &ended);
+                self.save(edit);
+                return Ok(slot);
+            }
             Ending::HandedIn => {
                 // With no branch there is nothing to look at.
                 let work = edit.ticket.work_mut();
@@ -202,7 +239,7 @@ impl Draft<'_> {
                 self.give_back(&mut edit)?;
                 self.post(&mut edit, summary, None);
             }
-            Ending::Stopped => {}
+            Ending::Stopped | Ending::Reviewed => {}
             // With no comment, since a long limit would fill the thread.
             Ending::Blocked | Ending::Limited | Ending::LoggedOut | Ending::OverBudget => {
                 self.take_back_from_slot(&mut edit)?

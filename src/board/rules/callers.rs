@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Draft;
 use super::edit::Edit;
 use crate::board::ticket::Ticket;
+use crate::board::work::AttemptRole;
 use crate::board::{Field, Id, Stamp};
 use crate::error::{Error, Result};
 use crate::settings::Role;
@@ -28,6 +29,7 @@ pub struct Permit {
     pub actor: String,
     pub ticket: Id,
     pub claim: Id,
+    pub role: AttemptRole,
     /// Tells the tickets that it made from those of an earlier agent under the same name.
     pub since: Stamp,
 }
@@ -81,8 +83,18 @@ impl Draft<'_> {
     /// An attempt changes its own ticket, while it holds that, and the tickets that it made.
     pub(super) fn expect_changeable(&self, ticket: &Ticket) -> Result<()> {
         let Some(permit) = self.caller.permit() else { return Ok(()) };
-        if ticket.id == permit.ticket {
+        let is_of_plan = permit.role == AttemptRole::Plan
+            && self.reader().is_draft(ticket)
+            && (ticket.id == permit.ticket || ticket.parent_id.as_ref() == Some(&permit.ticket));
+        if is_of_plan {
+            return Ok(());
+        }
+        if ticket.id == permit.ticket && permit.role == AttemptRole::Work {
             return self.expect_claim(ticket, &permit.claim);
+        }
+        if ticket.id == permit.ticket && permit.role == AttemptRole::Review {
+            return Err(Error::forbidden("a reviewer changes nothing")
+                .advising("; give your verdict with accept or reject"));
         }
         if ticket.created_by == permit.actor && ticket.created_at >= permit.since {
             return Ok(());

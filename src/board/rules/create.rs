@@ -77,7 +77,10 @@ impl<'a> Draft<'a> {
         let actor = limits::actor(&new.actor)?;
         let status = settings
             .status(given(&new.status).unwrap_or_else(|| self.usual_status(new, &actor)))?;
-        let status = &*self.within_allowance(status);
+        let epic = self.epic_in_planning().map(|slot| self.board[slot].clone());
+        let status = &*epic
+            .as_ref()
+            .map_or_else(|| self.within_allowance(status), |epic| epic.status.clone());
         let priority =
             settings.priority(given(&new.priority).unwrap_or(&settings.priorities[0]))?;
         let description = new.description.as_deref().unwrap_or_default();
@@ -100,7 +103,10 @@ impl<'a> Draft<'a> {
 
         let mut edit = self.start(ticket, actor);
         edit.note(Field::Status, (), status);
-        self.set_parent(&mut edit, given(&new.parent_id))?;
+        self.set_parent(
+            &mut edit,
+            epic.map(|epic| epic.id.to_string()).as_deref().or(given(&new.parent_id)),
+        )?;
         let inherits = new.inherit_priority && given(&new.priority).is_none();
         if let Some(parent) = self.board.parent(&edit.ticket).filter(|_| inherits) {
             edit.ticket.priority = self.board[parent].priority.clone();

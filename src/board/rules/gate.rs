@@ -73,6 +73,7 @@ impl Draft<'_> {
                 landing.moving = moving;
                 edit.note_check(report.check);
                 edit.clear_for_review();
+                self.accept_if_routine(&mut edit);
             }
             (Step::Red | Step::Conflict, _) if is_revert => {
                 return self.give_up_revert(edit, &words.unwrap_or_default()).map(|()| true);
@@ -133,6 +134,7 @@ impl Draft<'_> {
         let (WorkFacts { head, change, .. }, landing) = (&work.facts, &mut work.landing);
         let was_accepted = landing.accepted.is_some();
         if is_new_head {
+            (work.review.advice, work.review.silences) = (None, 0);
             (landing.check, landing.hold, landing.returned, landing.is_check_due) =
                 (None, None, None, false);
             if let Some(unseen) =
@@ -150,7 +152,7 @@ impl Draft<'_> {
             self.note_lapsed_acceptance(edit);
         }
         let is_unchecked = self.reader().is_unchecked(&edit.ticket)
-            || is_new_head && edit.ticket.attempts().last().is_some();
+            || is_new_head && edit.ticket.last_worker().is_some();
         match accepted {
             Some(false) if !is_to_land => self.finish_landing(edit),
             Some(_) => edit.ticket.work_mut().failures = 0,
@@ -200,7 +202,7 @@ impl Draft<'_> {
     fn turn_back(&mut self, mut edit: Edit, step: Step, words: &str) -> Result<()> {
         let ticket = &edit.ticket;
         let is_handed_in_so =
-            ticket.attempts().last().zip(ticket.work()).is_some_and(|(last, work)| {
+            ticket.last_worker().zip(ticket.work()).is_some_and(|(last, work)| {
                 last.ending == Some(Ending::HandedIn) && last.ended_on == work.facts.head
             });
         let is_failure =

@@ -11,7 +11,7 @@ use super::receipts::KeyedCall;
 use super::verdicts::Verdict;
 use crate::board::landing::{Acceptance, MOVE_WITHIN_MS};
 use crate::board::ticket::{Ticket, USER};
-use crate::board::work::WorkFacts;
+use crate::board::work::{Work, WorkFacts};
 use crate::board::{EventKind, Field, Slot};
 use crate::error::{Code, Error, Reason, Result};
 use crate::settings::Role;
@@ -55,7 +55,7 @@ impl Draft<'_> {
         let (slot, mut edit) = self.open_for_verdict(verdict)?;
         let (reader, ticket) = (self.reader(), &edit.ticket);
         let is_done = ticket.lane().is_some_and(|status| self.settings.is_finished(status));
-        if !is_done && !reader.is_landing(ticket) || ticket.open_attempt().is_some() {
+        if !is_done && !reader.is_landing(ticket) || ticket.open_worker().is_some() {
             let problem = format!("{} is not done, so it lands by being accepted", ticket.key);
             return Err(Error::invalid(problem).about(&ticket.key));
         }
@@ -143,6 +143,8 @@ impl Draft<'_> {
         let (by, at, work) = (edit.actor.clone(), edit.at, edit.ticket.work_mut());
         let (WorkFacts { head, change, .. }, landing) = (work.facts.clone(), &mut work.landing);
         let was_accepted = landing.accepted.is_some();
+        work.review.is_unattended &= is_revert;
+        work.review.is_for_person = is_revert;
         landing.accepted.take_if(|earlier| earlier.is_revert != is_revert);
         landing.accepted.get_or_insert(Acceptance { by, at, head, change, is_revert });
         (landing.hold, landing.is_check_due, landing.repairs) = (None, false, 0);
@@ -153,8 +155,8 @@ impl Draft<'_> {
 
     pub(super) fn take_out_of_queue(&self, edit: &mut Edit) -> Result<()> {
         self.expect_base_at_rest(&edit.ticket)?;
-        let landing = &mut edit.ticket.work_mut().landing;
-        (landing.accepted, landing.hold) = (None, None);
+        let Work { landing, review, .. } = edit.ticket.work_mut();
+        (landing.accepted, landing.hold, review.is_for_person) = (None, None, true);
         edit.note(Field::Accepted, true, false);
         self.record(edit, EventKind::Updated);
         Ok(())
@@ -166,8 +168,11 @@ impl Draft<'_> {
         let was_handed_in = self.stored(edit).is_some_and(|before| reader.is_handed_in(before));
         let is_dropped = !edit.ticket.is_live() || reader.is_in(Role::Canceled, &edit.ticket);
         if edit.ticket.work().is_some() && (was_handed_in || is_dropped || edit.actor == USER) {
-            let landing = &mut edit.ticket.work_mut().landing;
+            let Work { landing, review, .. } = edit.ticket.work_mut();
             (landing.accepted, landing.hold, landing.is_check_due) = (None, None, false);
+            if edit.actor == USER && was_handed_in {
+                (review.is_for_person, review.rejections) = (true, 0);
+            }
         }
     }
 

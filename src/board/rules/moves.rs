@@ -114,6 +114,7 @@ impl Draft<'_> {
         if edit.has_changed(Field::Status) {
             self.expect_base_at_rest(&edit.ticket)?;
         }
+        self.expect_plan_stays_draft(edit)?;
         self.guard_canceled(edit)?;
         self.guard_taken_away(edit)?;
         self.expect_no_verdict_by_attempt(edit)?;

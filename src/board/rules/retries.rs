@@ -53,7 +53,7 @@ impl Draft<'_> {
             self.post(&mut edit, summary.clone(), None);
             (summary, None)
         };
-        if let Some(last) = edit.ticket.attempts().last().map(|last| last.id.clone()) {
+        if let Some(last) = edit.ticket.last_worker().map(|last| last.id.clone()) {
             edit.ticket.change_attempt(&last, |attempt| {
                 (attempt.ending, attempt.summary) = (Some(ending), Some(summary.clone()))
             });
@@ -72,10 +72,8 @@ impl Draft<'_> {
     pub fn forgive(&mut self, Forgive { tickets }: &Forgive) -> Result<()> {
         self.expect_whole()?;
         for slot in tickets.iter().filter_map(|id| self.board.by_id(id)).collect::<Vec<_>>() {
-            let Some(last) = self.board[slot]
-                .attempts()
-                .last()
-                .filter(|last| last.ending == Some(Ending::Failed))
+            let Some(last) =
+                self.board[slot].last_worker().filter(|last| last.ending == Some(Ending::Failed))
             else {
                 continue;
             };

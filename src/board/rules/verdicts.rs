@@ -9,7 +9,8 @@ use super::receipts::KeyedCall;
 use super::update::Update;
 use super::{Draft, Signer, limits};
 use crate::board::remark::LineRemark;
-use crate::board::ticket::USER;
+use crate::board::review::Opinion;
+use crate::board::ticket::{Ticket, USER};
 use crate::board::{EventKind, Slot};
 use crate::error::{Code, Error, Reason, Result};
 use crate::settings::Role;
@@ -61,13 +62,24 @@ impl Verdict {
     }
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
     pub fn accept(&mut self, Accept { verdict, comment }: &Accept) -> Result<Slot> {
         let keyed = KeyedCall::new("accept", &verdict.signer.actor, &verdict.idempotency_key)?;
         if let Some((slot, _)) = keyed.earlier(self, Some(&verdict.id)) {
             return Ok(slot);
         }
+        if let Some(slot) = self.under_review(verdict)? {
+            return self.advise(slot, Opinion::Approved, |draft, _| {
+                draft.open_for_verdict(verdict)?;
+                draft.change(
+                    slot,
+                    &Update { comment: comment.clone(), ..verdict.as_update() },
+                    keyed,
+                )
+            });
+        }
         let (slot, is_proposal) = self.awaiting(verdict)?;
+        let is_plan = self.reader().is_planned(&self.board[slot]);
         let way = if is_proposal { Way::ByHand } else { self.way_of(&self.board[slot]) };
         if !is_proposal {
             self.expect_firm_ground(&self.board[slot])?;
@@ -86,7 +98,12 @@ impl Draft<'_> {
             }
             self.record_changes(&mut edit, EventKind::Updated);
             self.save(edit);
-            return self.change(slot, &update, keyed);
+            self.change(slot, &update, keyed)?;
+            return if is_plan {
+                self.start_children(slot, &verdict.signer).map(|()| slot)
+            } else {
+                Ok(slot)
+            };
         }
         // Whoever could not make it done now does not have it made done later.
         let unkeyed = KeyedCall::new("accept", &verdict.signer.actor, &None)?;
@@ -112,6 +129,19 @@ impl Draft<'_> {
             return Err(Error::invalid("a reason is required: say what has to change")
                 .of_argument("comment"));
         }
+        if let Some(slot) = self.under_review(verdict)? {
+            return self.advise(slot, Opinion::Rejected, |draft, goes_back| {
+                draft.open_for_verdict(verdict)?;
+                let status = goes_back.then(|| draft.way_back(&draft.board[slot]).to_owned());
+                let update = Update {
+                    status,
+                    comment: Some(comment.clone()),
+                    uncheck: uncheck.clone(),
+                    ..verdict.as_update()
+                };
+                draft.change(slot, &update, keyed)
+            });
+        }
         let (slot, mut edit) = self.open_for_verdict(verdict)?;
         if edit.ticket.acceptance_to_land().is_some()
             && !self.reader().is_in(Role::Review, &edit.ticket)
@@ -128,13 +158,8 @@ impl Draft<'_> {
         }
         let (slot, is_proposal) = self.awaiting(verdict)?;
         let (ticket, settings) = (&self.board[slot], self.settings);
-        let status = if is_proposal {
-            settings.role(Role::Canceled)
-        } else {
-            // Work that nobody holds goes where it can be claimed.
-            let held = settings.role(Role::Active).filter(|_| ticket.assignee.is_some());
-            held.or(settings.role(Role::Ready)).or(Some(&settings.default_status))
-        };
+        let status =
+            if is_proposal { settings.role(Role::Canceled) } else { Some(self.way_back(ticket)) };
         if status.is_none() && limits::actor(&verdict.signer.actor)? != USER {
             return Err(Error::forbidden(format!(
                 "with no canceled column, rejecting {} deletes it, which only {USER} may",
@@ -149,6 +174,7 @@ impl Draft<'_> {
             } else {
                 uncheck.clone()
             },
+            cascade: status.is_some() && self.reader().is_planned(ticket),
             ..verdict.as_update()
         };
         self.change(slot, &update, keyed)?;
@@ -170,13 +196,19 @@ impl Draft<'_> {
         }
     }
 
+    /// Work that nobody holds goes where it can be claimed.
+    fn way_back(&self, ticket: &Ticket) -> &'a str {
+        let held = self.settings.role(Role::Active).filter(|_| ticket.assignee.is_some());
+        held.or(self.settings.role(Role::Ready)).unwrap_or(&self.settings.default_status)
+    }
+
     /// Also says whether it is a proposal. A mistyped number must not finish or send back a
     /// ticket that asked for no verdict.
     fn awaiting(&mut self, verdict: &Verdict) -> Result<(Slot, bool)> {
         // Before the refusal below, since that one says who moved it.
         let (slot, edit) = self.open_for_verdict(verdict)?;
         let (reader, ticket) = (self.reader(), &edit.ticket);
-        if ticket.open_attempt().is_some() && reader.is_in(Role::Review, ticket) {
+        if ticket.open_worker().is_some() && reader.is_in(Role::Review, ticket) {
             let problem = format!(
                 "{} is handed in, but its agent has not gone yet, and may still commit",
                 ticket.key

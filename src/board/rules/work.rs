@@ -52,7 +52,7 @@ pub struct ReportWork {
 pub(super) fn footprint(ticket: &Ticket) -> impl PartialEq + use<> {
     let work = ticket.work().map(|work| (work.facts.clone(), work.inspected));
     let links = (ticket.parent_id.clone(), ticket.blocked_by.clone());
-    (ticket.lane().map(str::to_owned), links, work, ticket.open_attempt().is_some())
+    (ticket.lane().map(str::to_owned), links, work, ticket.open_worker().is_some())
 }
 
 impl Draft<'_> {
@@ -63,7 +63,7 @@ impl Draft<'_> {
     ) -> Result<Slot> {
         self.expect_whole()?;
         let slot = self.board.find_only(&id.to_string())?;
-        match (self.board[slot].open_attempt().cloned(), attempt) {
+        match (self.board[slot].open_worker().cloned(), attempt) {
             (Some(open), Some(id)) if open.id == *id => {
                 let mut edit = self.open_beside(slot, &open.actor);
                 edit.ticket
@@ -111,8 +111,7 @@ impl Draft<'_> {
         let ticket = &self.board[slot];
         let is_new = !ticket.work().is_some_and(|work| work.inspected);
         let hand_in = ticket
-            .attempts()
-            .last()
+            .last_worker()
             .filter(|last| is_new && last.ending == Some(Ending::HandedIn))
             .cloned();
         let mut edit = match &hand_in {

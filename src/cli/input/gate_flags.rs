@@ -35,6 +35,9 @@ pub struct GateFlags {
     /// A further folder that prepare and check may write
     #[arg(long, value_name = "PATH", value_parser = |path: &str| std::path::absolute(path))]
     writable: Option<Vec<PathBuf>>,
+    /// A path or a pattern, such as 'migrations/**'. A change to it always needs a person
+    #[arg(long, value_name = "PATTERN")]
+    protect: Option<Vec<String>>,
     /// Whether accepted work goes into the base [default: local]
     #[arg(long, value_parser = ["local", "off"])]
     land: Option<String>,

@@ -74,6 +74,8 @@ fn change(Change { field, from, to, .. }: &Change) -> Option<String> {
         Field::Landed => format!("found it in the base, at {:.10}", shown(to)),
         Field::Check if *to == "passed" => "saw it pass the check".into(),
         Field::Check => "saw it fail the check".into(),
+        Field::Review if *to == "approved" => "approved it".into(),
+        Field::Review => "objected to it".into(),
         Field::Accepted => either("accepted it", "took it out of the landing queue"),
         Field::Stale => {
             either("found that the work it stands on has changed", "found it on firm ground again")

@@ -47,8 +47,22 @@ pub enum CheckResult {
 impl Repository {
     /// One of the first `count`; `None` while all are taken.
     pub fn try_check_tree(self: &Arc<Self>, count: u8) -> io::Result<Option<CheckTree>> {
-        for number in 1..=count {
-            let lock = Arc::new(self.lock_file(&format!("check-{number}"))?);
+        self.first_free((1..=count).map(|number| number.to_string()))
+    }
+
+    /// A tree at `commit` for an agent that only reads. Nothing that it does there is on any branch.
+    pub fn reading_tree(self: &Arc<Self>, commit: &str) -> io::Result<CheckTree> {
+        let tree = self.first_free((1..=u8::MAX).map(|number| format!("reading-{number}")))?;
+        let tree = tree.ok_or_else(|| io::Error::other("every tree for reading is taken"))?;
+        tree.fill_with(commit, None).map(|_| tree)
+    }
+
+    fn first_free(
+        self: &Arc<Self>,
+        names: impl Iterator<Item = String>,
+    ) -> io::Result<Option<CheckTree>> {
+        for name in names {
+            let lock = Arc::new(self.lock_file(&format!("check-{name}"))?);
             match lock.try_lock() {
                 Err(TryLockError::WouldBlock) => continue,
                 locked => locked?,
@@ -56,11 +70,11 @@ impl Repository {
             let folder = self.worktrees().with_added_extension("checks");
             files::create_private_folder(&self.layout.state)
                 .and_then(|()| fs::create_dir_all(&folder))?;
-            let top = dunce::canonicalize(folder)?.join(number.to_string());
+            let top = dunce::canonicalize(folder)?.join(&name);
             let worktree = Worktree {
                 folder: top.iter().chain(&self.inside).collect(),
                 git: Git { folder: top, lock: Some(lock.clone()) },
-                git_folder: self.private.join("check-trees").join(number.to_string()),
+                git_folder: self.private.join("check-trees").join(&name),
                 common: self.common.clone(),
             };
             return Ok(Some(CheckTree { repository: self.clone(), lock, worktree }));
@@ -105,13 +119,17 @@ impl CheckTree {
     /// Returns whether `prepare` has to run.
     pub fn fill(&self, tree: &str, parent: &str, prepare: Option<&str>) -> io::Result<bool> {
         let commit = self.repository.git.commit(tree, &[parent], "To be checked", None)?;
+        let is_due = self.fill_with(&commit, prepare)?;
+        self.repository.copy_ignored(&self.worktree).map(|()| is_due)
+    }
+
+    fn fill_with(&self, commit: &str, prepare: Option<&str>) -> io::Result<bool> {
         // The last check may have left anything.
-        let is_due = self.check_out(&commit, prepare).or_else(|_| {
+        let is_due = self.check_out(commit, prepare).or_else(|_| {
             [self.worktree.top(), &self.worktree.git_folder].into_iter().try_for_each(remove)?;
-            self.check_out(&commit, prepare)
+            self.check_out(commit, prepare)
         })?;
         furnishing::fill_submodules(&self.worktree.git, &self.repository.git.folder, &[])?;
-        self.repository.copy_ignored(&self.worktree)?;
         Ok(is_due)
     }
 

@@ -16,6 +16,7 @@ mod record;
 mod repository;
 mod rounds;
 mod starting_over;
+mod touched;
 mod worktree;
 
 use std::env;
@@ -34,6 +35,7 @@ pub use comparison::{ComparedFile, Comparison, Replacement, Version};
 pub use history::Part;
 pub use own_change::{OwnChange, Size};
 pub use repository::{Layout, Repository, Tips, plain_name};
+pub use touched::TouchedFile;
 pub use worktree::Worktree;
 
 use super::command::REDIRECTING;

@@ -1,7 +1,7 @@
 //! What a commit has beyond the base and the work under it, and whether the base has that by now.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::{Itertools, chain};
 use sha2::{Digest, Sha256};
@@ -30,7 +30,9 @@ pub struct Landing {
 }
 
 pub struct OwnChange {
-    git: Git,
+    pub(super) git: Git,
+    /// The project's folder, from the top.
+    pub(super) inside: PathBuf,
     tip: String,
     /// The latest commits in it that are not its own.
     shared: Vec<String>,
@@ -61,6 +63,7 @@ impl OwnChange {
         let shared = git.shared(tip, foreign).or_else(|_| git.shared(tip, &known()?))?;
         Ok(Self {
             git: git.clone(),
+            inside: repository.inside.clone(),
             tip: tip.into(),
             ground: git.ground(&shared)?,
             shared,
@@ -205,7 +208,7 @@ impl OwnChange {
         self.git.lines(chain!(["diff-tree", "-r"], flags.iter().copied(), self.range()))
     }
 
-    fn range(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn range(&self) -> impl Iterator<Item = &str> {
         chain([&*self.ground, &self.tip, "--"], self.left_out.iter().map(String::as_str))
     }
 }

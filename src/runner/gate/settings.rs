@@ -22,6 +22,8 @@ pub struct GateSettings {
     pub checks_at_once: u8,
     pub is_confined: bool,
     pub writable: Vec<PathBuf>,
+    /// Patterns of paths. A change to one needs a person.
+    pub protect: Vec<String>,
     pub lands: bool,
     pub land_as: LandAs,
 }
@@ -79,6 +81,7 @@ impl GateSettings {
             checks_at_once: run.one("checks_at_once", "a number from 1 to 64", count)?.unwrap_or(1),
             is_confined: run.one("sandbox", "auto or off", switch("auto"))?.unwrap_or(true),
             writable: run.list("writable", one)?.into_iter().map(place).collect(),
+            protect: run.list("protect", one)?,
             lands: run.one("land", "local or off", switch("local"))?.unwrap_or(true),
             land_as: run
                 .one("land_as", "squash or merge", |text| LandAs::from_str(text, true).ok())?

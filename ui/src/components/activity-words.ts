@@ -88,6 +88,8 @@ function describeChange(change: Change, info: Info | undefined): string {
       return to ? `found it in the base, at ${shortCommit(to)}` : 'found that the base no longer has it'
     case 'check':
       return to === 'passed' ? 'saw it pass the check' : 'saw it fail the check'
+    case 'review':
+      return to === 'approved' ? 'approved it' : 'objected to it'
     case 'accepted':
       return to ? 'accepted it' : 'took it out of the landing queue'
     case 'redacted':

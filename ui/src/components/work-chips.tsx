@@ -17,6 +17,7 @@ const BADGES: Partial<Record<WorkState, ChipProps>> = {
     meaning: 'Stale: the work that it stands on has changed',
   },
   checking: { tone: 'accent', icon: FlaskConical, children: 'Checking' },
+  reviewing: { tone: 'accent', icon: Bot, children: 'With the reviewer' },
   landing: { tone: 'accent', icon: GitMerge, children: 'Landing' },
   unlanded: { tone: 'warn', icon: GitBranch, children: 'Not in the base' },
   landed: { tone: 'ok', icon: GitMerge, children: 'Landed' },

@@ -4,7 +4,7 @@ import { Empty, FailureBanner, Loading } from '../components/feedback'
 import { Scroller } from '../components/Scroller'
 import { useRowAction } from '../data/action'
 import type { Paged } from '../data/paged'
-import { InTheGate, Unlanded } from './gate-sections'
+import { InTheGate, LandedUnattended, Unlanded } from './gate-sections'
 import type { Inbox } from './inbox'
 import { NothingReady } from './NothingReady'
 import { StuckWork } from './StuckWork'
@@ -28,10 +28,12 @@ export function InboxView({ state, reload, more }: Paged<Inbox>) {
         <Overdue {...props} />
         <Proposals {...props} />
         <Stale {...props} />
+        <LandedUnattended {...props} />
         {inbox.total +
           inbox.stale.total +
           inbox.checking.total +
           inbox.landing.total +
+          inbox.landed.total +
           inbox.runs.left_ready.total ===
           0 && (
           <Empty icon={InboxIcon} title="Nothing needs you">

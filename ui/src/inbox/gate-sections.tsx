@@ -1,8 +1,12 @@
+import { RowButton } from '../components/Button'
 import { Banner } from '../components/feedback'
+import { Outcome } from '../components/Outcome'
+import { Time } from '../components/Time'
 import { StateChip } from '../components/work-chips'
 import type { Row } from '../data/model'
 import { LandButton } from '../review/LandButton'
 import { Fitness, Wait } from '../work/Fitness'
+import { seenLanding } from './inbox'
 import { type SectionProps, Tickets } from './sections'
 
 const below = ({ work }: Row) => (
@@ -40,8 +44,26 @@ export function InTheGate({ inbox, action, more }: SectionProps) {
           Nothing is at work on these. Start a run, or use “kanban land” for what needs no agent.
         </Banner>
       )}
-      <Tickets title="Being checked" list={inbox.checking} more={more} details={details} below={below} />
+      <Tickets title="Being checked or reviewed" list={inbox.checking} more={more} details={details} below={below} />
       <Tickets title="Landing" list={inbox.landing} more={more} details={details} below={below} />
     </>
+  )
+}
+
+export function LandedUnattended({ inbox: { landed }, action, more }: SectionProps) {
+  const latest = landed.tickets[0]?.work?.landed_at
+  const putAway = () => {
+    seenLanding.set(latest ?? '')
+    return action.reload()
+  }
+  return (
+    <Tickets
+      title="Landed with no person"
+      list={landed}
+      more={more}
+      action={<RowButton onClick={putAway}>Mark as seen</RowButton>}
+      details={({ work }) => work?.landed_at && <Time at={work.landed_at} />}
+      below={(row) => (<><Fitness work={row.work} /><Outcome row={row} /></>)}
+    />
   )
 }

@@ -2,13 +2,17 @@ import { useEffect } from 'react'
 import type { Api } from '../data/api'
 import type { Reply } from '../data/model'
 import { type Paged, usePagedQuery } from '../data/paged'
+import { storedValue } from '../lib/stored'
 
 export type Inbox = Reply<'board::inbox'>
 
 // No event says that a ticket has become overdue.
 const RECHECK_MS = 60_000
 
-const load = (api: Api, limit: number): Promise<Inbox> => api.read('board::inbox', { limit })
+/** The latest landing with no person that this browser has put away. */
+export const seenLanding = storedValue('kanban:seen-landing', '', 'shared')
+
+const load = (api: Api, limit: number): Promise<Inbox> => api.read('board::inbox', { limit, landed_since: seenLanding.get() || undefined })
 
 // Only the board knows which changes matter here.
 const isAffected = () => true

@@ -12,6 +12,7 @@ function wordsFor({ work }: Pick<Ticket, 'work'>): [heading: string, reason?: st
     ]
   if (work?.state === 'checking')
     return ['Being checked', work.waits_for ? undefined : 'It comes to you once it has passed.']
+  if (work?.state === 'reviewing') return ['With the reviewer', 'A verdict of yours ends that review.']
   if (work?.state === 'landing')
     return [
       `Accepted by ${work.accepted_by}`,

@@ -11,6 +11,7 @@ const SHOWN_AT_FIRST = 3
 
 const TONES: Partial<Record<Ending, ChipProps['tone']>> = {
   handed_in: 'ok',
+  reviewed: 'ok',
   asked: 'accent',
   failed: 'alert',
   lost: 'alert',

@@ -1,10 +1,12 @@
+import { TriangleAlert } from 'lucide-react'
 import type { Work } from '../data/model'
-import { fitnessOf } from './words'
+import { fitnessOf, flagText } from './words'
 
 export function Fitness({ work }: { work?: Work | null }) {
   const findings = work ? fitnessOf(work) : []
   if (findings.length === 0) return null
   return (
+    <>
     <p className="kb-fitness">
       {findings.map(({ text, isDoubt }) => (
         <span key={text} data-doubt={isDoubt || undefined}>
@@ -12,6 +14,14 @@ export function Fitness({ work }: { work?: Work | null }) {
         </span>
       ))}
     </p>
+    {work?.flags?.map((flag) => (
+      <p key={flag.kind} className="kb-flag">
+        <TriangleAlert size={14} role="img" aria-label="Needs a person" />
+        <span>{flagText(flag)}</span>
+      </p>
+    ))}
+    {work?.review?.words && <p className="kb-advice"><b>{work.review.by}:</b> {work.review.words}</p>}
+    </>
   )
 }
 

@@ -1,4 +1,5 @@
 import type { Work } from '../data/model'
+import type { Flag, FlagKind, Opinion } from '../data/wire'
 import { capitalized, counted } from '../lib/text'
 
 const COMMIT_DIGITS = 10
@@ -33,6 +34,25 @@ function mergeText({ conflicts }: Work): string | undefined {
   return file === undefined ? 'merges cleanly' : `conflicts in ${file}${other ? ' and more' : ''}`
 }
 
+const OPINIONS: Record<Opinion, string> = {
+  approved: 'reviewer approves',
+  rejected: 'reviewer objects',
+  silent: 'reviewer gave no verdict',
+}
+
+const FLAGS: Record<FlagKind, string> = {
+  deletes_tests: 'deletes tests in',
+  skips_tests: 'skips tests in',
+  check: 'changes the check in',
+  settings: 'changes the settings in',
+  ci: 'changes CI in',
+  hooks: 'changes git’s hooks in',
+  host_settings: 'changes agents’ settings in',
+  protected: 'changes the protected',
+}
+
+export const flagText = ({ kind, path }: Flag): string => capitalized(`${FLAGS[kind]} ${path}`)
+
 export interface Finding {
   text: string
   isDoubt: boolean
@@ -44,6 +64,7 @@ export function fitnessOf(work: Work): Finding[] {
     [sizeText(work), work.files === 0],
     [checkText(work), work.check !== 'passed' || !!work.flaky],
     [mergeText(work), !!work.conflicts?.length],
+    [work.review ? OPINIONS[work.review.verdict] : undefined, work.review?.verdict !== 'approved'],
   ]
   return findings.flatMap(([text, isDoubt]) => (text ? [{ text, isDoubt }] : []))
 }

@@ -1,0 +1,187 @@
+//! What in a change a person has to look at: whatever could make the check, or an agent, say less.
+
+use std::io;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::gate::GateSettings;
+use crate::board::review::{Flag, FlagKind};
+use crate::board::rules::work::Findings;
+use crate::repo::work::{Branch, OwnChange, TouchedFile};
+use crate::text;
+
+const LONGEST_PATH: usize = 200;
+
+const PATHS: [(FlagKind, &str); 4] = [
+    (FlagKind::Settings, r"(^|/)kanban\.yaml$"),
+    (
+        FlagKind::Ci,
+        r"(^|/)(\.(github|gitea|forgejo)/(workflows|actions)/|\.(circleci|buildkite|ci|woodpecker|gitlab)(/|$)|(\.gitlab-ci|\.travis|\.drone|\.cirrus|\.woodpecker|\.?appveyor|azure-pipelines|bitbucket-pipelines|cloudbuild)\.ya?ml$|jenkinsfile$)",
+    ),
+    (
+        FlagKind::Hooks,
+        r"(^|/)(\.(husky|githooks|git-hooks|hooks|lefthook)(/|$)|(\.pre-commit-config|\.?lefthook(-local)?|\.overcommit)\.(ya?ml|toml|json)$)",
+    ),
+    (
+        FlagKind::HostSettings,
+        r"(^|/)(\.(claude|codex|agents|gemini|cursor|opencode)(/|$)|(\.mcp|opencode)\.jsonc?$|(claude|claude\.local|agents|agents\.override|gemini)\.md$)",
+    ),
+];
+const TEST_FILE: &str = r"(?i:(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(tests?|test_[^/]*|conftest)\.\w+$|[._-](tests?|spec)\.\w+$)|[a-z]Tests?\.\w+$";
+/// A line that begins a test, or marks the next one as such.
+const TEST: &str = r"^\s*(#\[(\w+::)?(test|rstest)\b|@Test\b|\[(Fact|Test)\]|(async )?def test|func Test|(it|test|describe)(\.each.*)?[( ]\s*['`\x22])";
+const SKIP: &str = r"#\[ignore\b|#\[cfg\((any\(\)|false)\)\]|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|^\s*@(skip|Disabled\b|Ignore\b)|\.skipTest\(|\b(it|test|describe|suite)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\(|\bt\.Skip(Now|f)?\(|\bcollect_ignore";
+/// Where the usual checks are told what to run.
+const TEST_SETTING: &str = r#"^\s*("(pre)?test"\s*:|(test|check)\s*:([^=]|$)|(addopts|testpaths|autotests|testPathIgnorePatterns|testMatch)\b|test\s*=\s*false)"#;
+const TEST_SETTINGS_FILE: &str = r"(?i)(^|/)(package\.json|(gnu)?makefile|pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini|cargo\.toml|(jest|vitest)\.config\.\w+)$";
+
+static PATTERNS: LazyLock<([Regex; 5], Vec<(FlagKind, Regex)>)> = LazyLock::new(|| {
+    let compiled = |pattern: &str| Regex::new(pattern).expect("the patterns are constants");
+    let paths = PATHS.iter().map(|(kind, pattern)| (*kind, compiled(&format!("(?i){pattern}"))));
+    ([TEST_FILE, TEST, SKIP, TEST_SETTING, TEST_SETTINGS_FILE].map(compiled), paths.collect())
+});
+
+/// Adds them to what was found on a branch.
+pub fn add(found: &mut Findings, branch: &Branch, settings: &GateSettings) -> io::Result<()> {
+    if let Some(tip) =
+        found.tip.as_ref().filter(|_| found.work.landed.is_none() && found.work.files != Some(0))
+    {
+        let base = found.work.base.as_deref().and_then(|name| branch.repository.branch_tip(name));
+        found.work.flags = of(
+            &branch.own_change(tip, &base.map_or_else(|| branch.repository.base_commit(), Ok)?)?,
+            settings,
+        )?;
+    }
+    Ok(())
+}
+
+/// The first file of each kind.
+fn of(change: &OwnChange, settings: &GateSettings) -> io::Result<Vec<Flag>> {
+    let ([_, test, skip, setting, _], _) = &*PATTERNS;
+    let is_telling =
+        |line: &str| [test, skip, setting].iter().any(|pattern| pattern.is_match(line));
+    let mut found = in_files(&change.touched_files(is_telling)?);
+    let words = settings.check.iter().flat_map(|check| {
+        check.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter))
+    });
+    let words = words.map(|word| word.trim_start_matches("./")).collect_vec();
+    // Not all that lies in a folder which it names, such as `tests`.
+    let own = change.paths_in_project(&[])?.into_iter().filter(|path| words.contains(&&**path));
+    found.extend(own.map(|path| (FlagKind::Check, path)));
+    if !settings.protect.is_empty() {
+        found.extend(
+            change
+                .paths_in_project(&settings.protect)?
+                .into_iter()
+                .map(|path| (FlagKind::Protected, path)),
+        );
+    }
+    let flag = |(kind, path): (FlagKind, String)| Flag {
+        kind,
+        path: text::clip(&text::one_line(&path), LONGEST_PATH).into(),
+    };
+    Ok(found.into_iter().unique_by(|(kind, _)| *kind).map(flag).collect())
+}
+
+fn in_files(files: &[TouchedFile]) -> Vec<(FlagKind, String)> {
+    let ([test_file, test, skip, setting, settings_file], paths) = &*PATTERNS;
+    let lines = |pick: fn(&TouchedFile) -> &Vec<String>| {
+        files.iter().flat_map(pick).map(|line| line.trim()).counts()
+    };
+    let (added, removed) = (lines(|file| &file.added), lines(|file| &file.removed));
+    // A line that has only moved, also to another file, is neither new nor gone.
+    let is_gone = |line: &&String| removed.get(line.trim()) > added.get(line.trim());
+    let is_new = |line: &&String| added.get(line.trim()) > removed.get(line.trim());
+    let mut found = Vec::new();
+    for TouchedFile { before, after, added, removed } in files {
+        let leaves_tests = before.as_ref().is_some_and(|path| test_file.is_match(path))
+            && !after.as_ref().is_some_and(|path| test_file.is_match(path));
+        let path = before.as_ref().or(after.as_ref()).cloned().unwrap_or_default();
+        let changes_setting = added
+            .iter()
+            .filter(is_new)
+            .chain(removed.iter().filter(is_gone))
+            .any(|line| setting.is_match(line));
+        let kinds = [
+            (
+                FlagKind::DeletesTests,
+                leaves_tests || removed.iter().filter(is_gone).any(|line| test.is_match(line)),
+            ),
+            (FlagKind::SkipsTests, added.iter().filter(is_new).any(|line| skip.is_match(line))),
+            (FlagKind::Check, changes_setting && settings_file.is_match(&path)),
+        ];
+        found.extend(
+            kinds.into_iter().filter(|(_, holds)| *holds).map(|(kind, _)| (kind, path.clone())),
+        );
+        for (path, (kind, pattern)) in before.iter().chain(after).cartesian_product(paths) {
+            found.extend(pattern.is_match(path).then(|| (*kind, path.clone())));
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FlagKind::*;
+    use super::*;
+
+    fn kinds(before: &str, after: &str, patch: &str) -> Vec<FlagKind> {
+        let name = |path: &str| (!path.is_empty()).then(|| path.to_owned());
+        let lines =
+            |sign| patch.lines().filter_map(|line| line.strip_prefix(sign)).map_into().collect();
+        let file = TouchedFile {
+            before: name(before),
+            after: name(after),
+            added: lines('+'),
+            removed: lines('-'),
+        };
+        in_files(&[file]).into_iter().map(|(kind, _)| kind).unique().collect()
+    }
+
+    #[test]
+    fn tests_that_go_or_are_skipped_are_flagged_and_those_that_come_or_move_are_not() {
+        for (path, patch, expected) in [
+            ("src/lib.rs", "-    #[test]", &[DeletesTests][..]),
+            ("src/lib.rs", "+    #[ignore = \"slow\"]", &[SkipsTests]),
+            ("a.py", "-def test_zone():\n+def test_other():", &[DeletesTests]),
+            ("a.py", "+@pytest.mark.skipif(True)", &[SkipsTests]),
+            (
+                "a.js",
+                "-  it('adds', () => {\n+  it.skip('adds', () => {",
+                &[DeletesTests, SkipsTests],
+            ),
+            ("a_test.go", "+\tt.Skip(\"later\")", &[SkipsTests]),
+            ("package.json", "-  \"test\": \"jest\",\n+  \"test\": \"true\",", &[Check]),
+            ("a.py", "-def test_zone():\n+    def test_zone():\n+def test_new():", &[]),
+            ("a.rs", "+let rest = lines.skip(1);\n-if test(x) {", &[]),
+        ] {
+            assert_eq!(kinds(path, path, patch), expected, "{patch}");
+        }
+        assert_eq!(
+            [kinds("tests/a.sh", "", ""), kinds("a.test.ts", "a.ts.off", "")],
+            [[DeletesTests]; 2]
+        );
+        assert!(
+            kinds("tests/a.py", "tests/b.py", "").is_empty()
+                && kinds("src/latest.rs", "", "").is_empty()
+        );
+    }
+
+    #[test]
+    fn files_that_steer_checks_and_agents_are_flagged() {
+        for (path, kind) in [
+            ("web/kanban.yaml", Settings),
+            (".github/workflows/ci.yml", Ci),
+            ("Jenkinsfile", Ci),
+            (".husky/pre-commit", Hooks),
+            (".claude/settings.json", HostSettings),
+            (".codex", HostSettings),
+            ("docs/AGENTS.md", HostSettings),
+        ] {
+            assert_eq!([kinds("", path, ""), kinds(path, "elsewhere", "")], [[kind]; 2], "{path}");
+        }
+        assert!(kinds("", ".github/ISSUE_TEMPLATE.md", "").is_empty());
+    }
+}
