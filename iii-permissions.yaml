@@ -34,6 +34,7 @@ rules:
   - '!kanban::ticket::revert'
   - '!kanban::ui-content'
   - '!kanban::work::agenda'
+  - '!kanban::work::policy'
   - '!kanban::work::queue'
   - '!kanban::work::report'
   - '!kanban::work::step'

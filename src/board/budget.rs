@@ -1,5 +1,8 @@
 //! How much a run, and one ticket, may cost.
 
+use std::fmt;
+
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +39,24 @@ impl Budget {
 
     pub fn of_ticket(self) -> Allowance {
         Allowance { usd: self.ticket_usd, tokens: self.ticket_tokens }
+    }
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let amounts = |Allowance { usd, tokens }, whose| {
+            let amounts = usd.map(cost::dollars).into_iter().chain(tokens.map(cost::tokens));
+            Some(amounts.format(" or ").to_string())
+                .filter(|words| !words.is_empty())
+                .map(|words| format!("{words} for {whose}"))
+        };
+        let window = self.window_percent.map(|most| format!("{most}% of a plan's window"));
+        let limits =
+            [amounts(self.of_run(), "the run"), amounts(self.of_ticket(), "a ticket"), window];
+        match limits.into_iter().flatten().join(", ").as_str() {
+            "" => write!(out, "No budget is set."),
+            limits => write!(out, "The budget is {limits}."),
+        }
     }
 }
 

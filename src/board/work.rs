@@ -213,7 +213,12 @@ impl Ticket {
 
     /// The last of those that work on it, and do not only read.
     pub fn last_worker(&self) -> Option<&Attempt> {
-        self.attempts().iter().rfind(|attempt| attempt.role == AttemptRole::Work)
+        self.workers().next_back()
+    }
+
+    /// The attempts at the work itself: not a reviewer's or a planner's.
+    pub fn workers(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
+        self.attempts().iter().filter(|attempt| attempt.role == AttemptRole::Work)
     }
 
     pub fn open_worker(&self) -> Option<&Attempt> {

@@ -65,7 +65,11 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     }
     let DecisionView { decision, ticket_key, .. } = written.reply.decision;
     let said = decision.answer.iter().flat_map(|given| given.label.iter().chain(&given.text));
-    let line = format!("{ticket_key}  {}  {}", decision.question, said.format(": "));
+    let line = format!(
+        "{ticket_key}  {}  {}",
+        decision.question.lines().next().unwrap_or_default(),
+        said.format(": ")
+    );
     Ok(output::line(printable::line(&line))?)
 }
 

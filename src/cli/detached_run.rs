@@ -15,6 +15,7 @@ use tokio::time::sleep;
 
 use super::print::output;
 use crate::api::runner::{Chosen, List, Stop};
+use crate::board::run_report::RunReport;
 use crate::board::work::machine_of;
 use crate::client::{Client, Target, autostart};
 use crate::files;
@@ -64,13 +65,33 @@ pub fn leave_terminal(log: &Path) -> io::Result<()> {
     signal.write_all(b"!").or(Ok(()))
 }
 
+/// A repeated command would otherwise spend the budget twice, unseen.
+pub async fn expect_no_other(target: &Target) -> anyhow::Result<()> {
+    let runs = runs_here(&mut Client::connect(target).await?, &tokens_of(target)?).await?;
+    ensure!(
+        runs.is_empty(),
+        "a run is at work already; `kanban status` shows it, and `kanban run --stop` ends it"
+    );
+    Ok(())
+}
+
+fn tokens_of(target: &Target) -> anyhow::Result<Tokens> {
+    Ok(Tokens::of(Owner::last(&target.project()?.root).as_ref()))
+}
+
+async fn runs_here(client: &mut Client, tokens: &Tokens) -> anyhow::Result<Vec<RunReport>> {
+    let (runners, machine) = (client.call(&List {}).await?.runs.runners, tokens.machine()?);
+    Ok(runners
+        .into_iter()
+        .map(|runner| runner.report)
+        .filter(|run| machine_of(&run.id) == machine)
+        .collect())
+}
+
 /// Ends this machine's runs of the project.
 pub async fn stop(drain: bool, target: &Target) -> anyhow::Result<()> {
-    let tokens = Tokens::of(Owner::last(&target.project()?.root).as_ref());
-    let (mut client, machine) = (Client::connect(target).await?, tokens.machine()?);
-    let runners = client.call(&List {}).await?.runs.runners.into_iter();
-    let runs = runners.map(|runner| runner.report).filter(|run| machine_of(&run.id) == machine);
-    let runs = runs.collect_vec();
+    let (mut client, tokens) = (Client::connect(target).await?, tokens_of(target)?);
+    let runs = runs_here(&mut client, &tokens).await?;
     if runs.is_empty() {
         return Ok(output::line("No run is at work.")?);
     }

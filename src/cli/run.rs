@@ -138,7 +138,11 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     };
     let run = Run::open(orders, target).await?;
     if options.dry_run {
+        printable::remark(format_args!("{budget}"));
         return preview(&run, &crew, agents.into()).await;
+    }
+    if options.detached {
+        detached_run::expect_no_other(target).await?;
     }
     let log = options.detached.then(|| places.create().map(|()| places.run_log())).transpose()?;
     run.work(crew, Arc::new(RunLines::new(agents.into(), log))).await

@@ -1,7 +1,12 @@
 //! `run.budget`, as people write it.
 
+use serde_json::Value;
+
 use super::settings::Section;
 use crate::board::budget::Budget;
+use crate::settings::{FILE_NAME, RUN};
+
+const NAMES: [&str; 5] = ["usd", "tokens", "ticket_usd", "ticket_tokens", "window_percent"];
 
 /// One kind of amount.
 pub struct Amount<T> {
@@ -55,16 +60,45 @@ pub(super) fn read(mut budget: Section) -> anyhow::Result<Budget> {
         window_percent: PERCENT.take(&mut budget, "window_percent")?,
     };
     if let Some(unknown) = budget.warnings().next() {
-        anyhow::bail!(
-            "{unknown}; a budget has usd, tokens, ticket_usd, ticket_tokens and window_percent"
-        );
+        anyhow::bail!("{unknown}; a budget has {}", NAMES.join(", "));
     }
     Ok(read)
+}
+
+/// So is a budget on the wrong level of the file.
+pub(super) fn expect_in_place(file: &Value) -> anyhow::Result<()> {
+    let names = |level: &Value| {
+        Vec::from_iter(level.as_object().into_iter().flat_map(|level| level.keys().cloned()))
+    };
+    let beside_budget = names(&file[RUN]).into_iter().filter(|name| name != "budget");
+    for name in names(file).into_iter().chain(beside_budget) {
+        anyhow::ensure!(
+            !name.to_lowercase().contains("budget") && !NAMES.contains(&name.as_str()),
+            "{:?} in {FILE_NAME} would limit nothing; under `{RUN}:`, write it as in `budget: {{ usd: 20 }}`",
+            crate::text::excerpt(&name)
+        );
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_misplaced_budget_is_refused() {
+        let is_taken = |yaml| expect_in_place(&crate::yaml::parse(yaml).unwrap()).is_ok();
+        let misplaced = [
+            "budget: {usd: 2}",
+            "run: {budget_usd: 2}",
+            "run: {budget: , usd: 2}",
+            "run: {Budget: {usd: 2}}",
+        ];
+        assert_eq!(
+            (misplaced.map(is_taken), is_taken("run: {budget: {usd: 2}}")),
+            ([false; 4], true)
+        );
+    }
 
     #[test]
     fn amounts_are_read_as_people_write_them() {

@@ -133,7 +133,7 @@ impl Dispatcher {
         }
         let ending = self.early_ending().unwrap_or_else(|| match run.stopping.is_cancelled() {
             true => (EndCause::Stopped, "It was stopped.".into()),
-            false => (EndCause::Finished, "Nothing was left to do.".into()),
+            false => (EndCause::Finished, "Nothing more was ready.".into()),
         });
         run.stopping.cancel();
         while let Some(ended) = self.attempts.join_next().await {

@@ -32,7 +32,7 @@ const PATHS: [(FlagKind, &str); 4] = [
 const TEST_FILE: &str = r"(?i:(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(tests?|test_[^/]*|conftest)\.\w+$|[._-](tests?|spec)\.\w+$)|[a-z]Tests?\.\w+$";
 /// A line that begins a test, or marks the next one as such.
 const TEST: &str = r"^\s*(#\[(\w+::)?(test|rstest)\b|@Test\b|\[(Fact|Test)\]|(async )?def test|func Test|(it|test|describe)(\.each.*)?[( ]\s*['`\x22])";
-const SKIP: &str = r"#\[ignore\b|#\[cfg\((any\(\)|false)\)\]|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|^\s*@(skip|Disabled\b|Ignore\b)|\.skipTest\(|\b(it|test|describe|suite)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\(|\bt\.Skip(Now|f)?\(|\bcollect_ignore";
+const SKIP: &str = r"#\[ignore\b|#\[cfg\((any\(\)|false)\)\]|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|\bSkipTest\b|^\s*@(\S*\.skip|skip|Disabled\b|Ignore\b)|\.skipTest\(|\b(it|test|describe|suite)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\(|\bt\.Skip(Now|f)?\(|\bcollect_ignore";
 /// Where the usual checks are told what to run.
 const TEST_SETTING: &str = r#"^\s*("(pre)?test"\s*:|(test|check)\s*:([^=]|$)|(addopts|testpaths|autotests|testPathIgnorePatterns|testMatch)\b|test\s*=\s*false)"#;
 const TEST_SETTINGS_FILE: &str = r"(?i)(^|/)(package\.json|(gnu)?makefile|pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini|cargo\.toml|(jest|vitest)\.config\.\w+)$";

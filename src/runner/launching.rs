@@ -29,6 +29,13 @@ use crate::sandbox::{self, Bounds};
 use crate::tokens::{self, Tokens};
 use crate::{settings, text};
 
+/// In a host's sandbox, a tool that looks for its own update raises a question or ends the command.
+const NO_UPDATE_CHECKS: [(&str, &str); 3] = [
+    ("npm_config_update_notifier", "false"),
+    ("NO_UPDATE_NOTIFIER", "1"),
+    ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+];
+
 impl RunningAttempt {
     pub(super) async fn run_agent(&self) -> anyhow::Result<Halt> {
         let (profile, is_plain) =
@@ -195,7 +202,7 @@ impl RunningAttempt {
                 .envs(self.variables());
             command.envs(agent.get_envs().filter_map(|(name, value)| Some((name, value?))));
             if !matches!(self.program.kind, Kind::Plain(_)) {
-                command.env(assignment::STEERED, "1");
+                command.env(assignment::STEERED, "1").envs(NO_UPDATE_CHECKS);
             }
             work::set_environment(command, self.workplace.is_some());
         };

@@ -249,6 +249,9 @@ impl Run {
         }
         self.project.note_run_flags(&self.orders.overrides.flags)?;
         self.about_base().iter().for_each(|line| screen.say(line));
+        if self.orders.budget != Budget::default() {
+            screen.say(&self.orders.budget.to_string());
+        }
         if self.repository.is_some() && self.settings.check.is_none() {
             screen.say("No check is set, so nothing tests the work before you see it, or before it lands. Set `run.check` in kanban.yaml.");
         }

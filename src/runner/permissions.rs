@@ -13,7 +13,7 @@ use super::drivers::Request;
 use crate::api::decision;
 use crate::board::rules::Author;
 use crate::board::rules::comments::NewComment;
-use crate::board::rules::decisions::{NewChoice, Question, Withdrawal};
+use crate::board::rules::decisions::{DENY, NewChoice, Question, Withdrawal};
 use crate::board::rules::limits::LONGEST_SENTENCE;
 use crate::board::ticket::{BOARD_ACTOR, Decision, DecisionStatus, USER};
 use crate::board::{Id, Stamp};
@@ -25,7 +25,7 @@ use crate::{client, text};
 const ONCE: &str = "once";
 const FOR_RUN: &str = "run";
 const CHOICES: [(&str, &str); 3] =
-    [(ONCE, "Allow once"), (FOR_RUN, "Allow for this run"), ("deny", "Deny")];
+    [(ONCE, "Allow once"), (FOR_RUN, "Allow for this run"), (DENY, "Deny")];
 const MOST_WAITING: usize = 8;
 const MOST_REFUSALS_TOLD: usize = 5;
 const LONGEST_REFUSAL: usize = 300;

@@ -50,7 +50,8 @@ pub fn begin(
         format!(
             "You are in a git worktree of this ticket's own, on the branch {}. It may hold earlier \
              work, so look at `git log` and `git status` first. Commit here before you hand in: \
-             with anything uncommitted, the hand-in does not count. Do not push, rebase or switch branches.",
+             with anything uncommitted, the hand-in does not count. Do not push, rebase or switch branches. \
+             Never use `git stash`: the stash, the tags and all other branches are a person's.",
             findings.work.branch.as_deref().unwrap_or_default()
         )
     }));

@@ -59,7 +59,9 @@ pub(super) struct Section {
 impl RunSettings {
     /// From the main tree's file, which no agent's branch changes.
     pub fn of(root: &Path) -> anyhow::Result<Self> {
-        Self::from_stored(&settings::stored_in(root)?[RUN], root)
+        let stored = settings::stored_in(root)?;
+        budget_setting::expect_in_place(&stored)?;
+        Self::from_stored(&stored[RUN], root)
     }
 
     fn from_stored(stored: &Value, root: &Path) -> anyhow::Result<Self> {

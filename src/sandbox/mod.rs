@@ -114,7 +114,7 @@ fn without_planted_links(paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Without links, as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => resolved(parent).join(name),
         _ => path.into(),

@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::task::spawn_blocking;
 
 use crate::board::cost::Usage;
-use crate::board::reads::runs::Runs;
+use crate::board::reads::runs::{RECENT_SECONDS, Runs};
 use crate::board::run_report::{EndCause, RunEnd, RunReport, Steering};
 use crate::board::work::machine_of;
 use crate::board::{Id, Stamp};
@@ -129,7 +129,14 @@ impl Roster {
         }
         let ended = self.entries(now).into_iter().filter(|entry| entry.report.end.is_some());
         let latest_first = ended.sorted_by_key(|entry| entry.seen_at).rev();
-        latest_first.skip(MOST_ENDED).map(|entry| entry.report.id).collect()
+        let is_counted = |entry: &Entry| {
+            entry.report.cost.known().is_some() && entry.seen_at.plus_seconds(RECENT_SECONDS) > now
+        };
+        latest_first
+            .skip(MOST_ENDED)
+            .filter(|entry| !is_counted(entry))
+            .map(|entry| entry.report.id)
+            .collect()
     }
 
     /// A full disk must not keep a run from being steered.

@@ -119,7 +119,7 @@ async fn limits_spend_no_attempt_and_totals_cover_what_is_no_longer_listed() {
 }
 
 #[tokio::test]
-async fn at_a_tickets_budget_a_person_is_asked_and_an_answer_grants_as_much_again() {
+async fn at_a_tickets_budget_a_person_is_asked_and_only_a_yes_grants_as_much_again() {
     let (board, budget) = (TestBoard::new().await, json!({ "ticket_budget": { "usd": 5 } }));
     board.create(json!([{}])).await;
     let spend = async |usd: f64| {
@@ -140,8 +140,12 @@ async fn at_a_tickets_budget_a_person_is_asked_and_an_answer_grants_as_much_agai
         assert!(
             text(&asked[round]["question"]).contains(&format!("$5.00. So far it has cost {total}"))
         );
-        board.call("decision::answer", json!({ "id": asked[round]["id"], "choice": "1" })).await;
+        let mut answer = [json!({ "choice": "yes" }), json!({ "text": "No more." })][round].clone();
+        answer["id"] = asked[round]["id"].clone();
+        board.call("decision::answer", answer).await;
     }
+    assert_eq!(taken(&board.start(budget.clone()).await), "");
+    assert_eq!(board.get(1).await["assignee"], "user");
 }
 
 #[tokio::test]
@@ -167,6 +171,25 @@ async fn only_a_reviewers_first_verdict_counts_for_a_profile() {
         "reviewed": 2, "accepted_first": 1, "landed": 1, "cost_per_landed": { "tokens": 200, "cost_usd": 2.0 },
     }]);
     assert_eq!(board.call("board::metrics", json!({})).await["profiles"], figures);
+}
+
+#[tokio::test]
+async fn a_later_run_does_not_hide_what_the_night_has_cost() {
+    let board = TestBoard::new().await;
+    for (number, usd) in [Some(2.0), Some(3.0)].into_iter().chain([None; 8]).enumerate() {
+        let mut run = json!(RunReport { id: format!("far/{number}"), ..RunReport::default() });
+        run["cost"] = json!({ "cost_usd": usd });
+        run["end"] = json!({ "at": Stamp::EARLIEST, "cause": "finished", "words": "" });
+        board.call("runner::report", json!({ "run": run })).await;
+        board.advance(60).await;
+    }
+    let runs = board.call("runner::list", json!({})).await;
+    assert_eq!(
+        (text(&runs["last_run"]["id"]), &runs["other_cost"]),
+        ("far/1", &json!({ "cost_usd": 2.0 }))
+    );
+    board.advance(24 * 3600).await;
+    assert_eq!(board.call("runner::list", json!({})).await["other_cost"], Value::Null);
 }
 
 #[tokio::test]

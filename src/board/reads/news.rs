@@ -132,9 +132,11 @@ impl<'a> Reader<'a> {
 
     /// For the agent of a run, which may have had another name in an earlier attempt.
     pub fn news_since(self, ticket: &Ticket, since: Stamp) -> Vec<NewsItem> {
+        let role = ticket.attempts().last().map(|latest| latest.role);
         let is_own = |entry: &Activity| {
             ticket.attempts().iter().any(|attempt| {
-                attempt.actor == entry.actor
+                Some(attempt.role) == role
+                    && attempt.actor == entry.actor
                     && attempt.started_at <= entry.at
                     && attempt
                         .ended_at

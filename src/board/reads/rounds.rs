@@ -35,7 +35,7 @@ impl Reader<'_> {
     pub fn last_remarks(self, ticket: &Ticket) -> Option<&Comment> {
         // A hand-in that cannot count goes back under its agent's name.
         let is_own =
-            |entry: &Activity| ticket.attempts().iter().any(|attempt| attempt.actor == entry.actor);
+            |entry: &Activity| ticket.workers().any(|attempt| attempt.actor == entry.actor);
         let last = ticket.timeline().rev().find(|it| self.is_rejection(it) && !is_own(it));
         let comment = ticket.comments.iter().rfind(|comment| comment.remarks.get().is_some())?;
         last.is_none_or(|last| comment.created_at >= last.at).then_some(comment)

@@ -95,11 +95,7 @@ impl<'a> Reader<'a> {
                 self.stand_of_reviewer(ticket, attempt)
             }
             Some((ticket, attempt)) if attempt.role == AttemptRole::Plan => {
-                if self.is_draft(ticket) {
-                    Stand::Working
-                } else {
-                    Stand::Withdrawn
-                }
+                if self.is_draft(ticket) { Stand::Working } else { Stand::Withdrawn }
             }
             Some((ticket, _)) if self.is_handed_in(ticket) => Stand::HandedIn,
             Some((ticket, attempt)) if self.holds(ticket, attempt) && !self.is_on_hold(ticket) => {

@@ -5,11 +5,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
-use crate::board::run_report::{HostHold, RunMode, RunReport};
+use crate::board::cost::Cost;
+use crate::board::run_report::{EndCause, HostHold, RunMode, RunReport};
 use crate::board::ticket::Ticket;
 use crate::board::work::Ending;
 use crate::board::{Reader, Stamp};
 
+/// For how long an ended run counts towards `other_cost`.
+pub const RECENT_SECONDS: u64 = 24 * 3600;
 const MOST_KEYS: usize = 10;
 /// By how much a run's clock may be ahead of the board's.
 const CLOCK_SLACK_MS: i64 = 600_000;
@@ -18,9 +21,12 @@ const CLOCK_SLACK_MS: i64 = 600_000;
 pub struct Runs {
     /// The runs that are at work, oldest first.
     pub runners: Vec<Runner>,
-    /// While there is none: the one that ended last.
+    /// While there is none: the one that ended last. One that found nothing to do is passed over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_run: Option<Runner>,
+    /// What further runs have cost, of those that ended in the last 24 hours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_cost: Option<Cost>,
     /// While there is none: what runs have begun, and a run would go on with.
     pub left_ready: Keys,
 }
@@ -67,6 +73,16 @@ impl<'a> FromIterator<&'a Ticket> for Keys {
     }
 }
 
+impl Runner {
+    fn found_nothing(&self) -> bool {
+        let has_finished =
+            self.report.end.as_ref().is_some_and(|end| end.cause == EndCause::Finished);
+        has_finished
+            && self.report.cost.is_nothing()
+            && self.handed_in.total + self.failed.total == 0
+    }
+}
+
 impl Runs {
     pub fn shown(&self) -> impl Iterator<Item = &Runner> {
         self.runners.iter().chain(&self.last_run)
@@ -87,17 +103,23 @@ impl Runs {
 impl Reader<'_> {
     /// Each report comes with the time that it was received.
     pub fn runs(self, reports: Vec<(RunReport, Stamp)>) -> Runs {
-        let (living, ended): (Vec<_>, Vec<_>) =
-            reports.into_iter().partition(|(report, _)| report.end.is_none());
-        let runner = |(report, seen_at)| self.runner(report, seen_at);
-        if !living.is_empty() {
-            return Runs { runners: living.into_iter().map(runner).collect(), ..Runs::default() };
+        let all = reports.into_iter().map(|(report, seen_at)| self.runner(report, seen_at));
+        let (runners, mut ended): (Vec<_>, Vec<_>) =
+            all.partition(|runner| runner.report.end.is_none());
+        ended.sort_by_key(|runner| (!runner.found_nothing(), runner.seen_at));
+        let last_run = ended.pop_if(|_| runners.is_empty());
+        let recent =
+            ended.iter().filter(|runner| runner.seen_at.plus_seconds(RECENT_SECONDS) > self.now);
+        let other_cost = recent.map(|runner| runner.report.cost).sum::<Cost>().known();
+        if !runners.is_empty() {
+            return Runs { runners, other_cost, ..Runs::default() };
         }
         let marks = self.marks();
         let left = &marks[Mark::LeftToRun] - &marks[Mark::blocked(true)];
         Runs {
-            runners: Vec::new(),
-            last_run: ended.into_iter().max_by_key(|(_, seen_at)| *seen_at).map(runner),
+            runners,
+            last_run,
+            other_cost,
             left_ready: left.iter().map(|slot| &self.board[slot]).collect(),
         }
     }
@@ -120,7 +142,7 @@ impl Reader<'_> {
             self.board.index.updated.after(report.started_at.plus_millis(-CLOCK_SLACK_MS));
         let endings =
             touched.sorted_unstable().map(|slot| &self.board[slot]).filter_map(|ticket| {
-                let own = ticket.attempts().iter().rfind(|attempt| attempt.runner == report.id)?;
+                let own = ticket.workers().rfind(|attempt| attempt.runner == report.id)?;
                 Some((ticket, own.ending?))
             });
         let (mut handed_in, mut failed) = (Vec::new(), Vec::new());

@@ -16,6 +16,9 @@ use crate::board::{Id, Slot};
 use crate::error::{Code, Error, Result};
 use crate::text::{self, given};
 
+/// The choice that refuses what the board asks for.
+pub const DENY: &str = "deny";
+
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
     /// The ticket: its key (KAN-7) or uuid.
@@ -122,6 +125,9 @@ impl Draft<'_> {
         if choice.is_none() && words.is_none() {
             return Err(Error::invalid("an answer is required: give choice, text or both"));
         }
+        // Words alone grant nothing that the board asks for.
+        let refusal = decision.choices.iter().find(|choice| choice.id == DENY);
+        let choice = choice.or(refusal.filter(|_| decision.author == BOARD_ACTOR));
         let answer = Answer {
             choice: choice.map(|choice| choice.id.clone()),
             label: choice.map(|choice| choice.label.clone()),
@@ -132,6 +138,7 @@ impl Draft<'_> {
         };
         let body = answer_body(decision.answer.insert(answer));
         let decision = self.close(&mut edit, position, DecisionStatus::Answered, body);
+        self.heed_refused_budget(&mut edit, &decision);
         self.save(edit);
         Ok((slot, decision))
     }

@@ -46,10 +46,10 @@ impl Draft<'_> {
             let pause = if ending == Ending::Lost { 0 } else { doubled.min(LONGEST_PAUSE_MS) };
             (work.failures, work.retry_at) =
                 (number, Some(self.now.plus_millis(pause.cast_signed())));
-            let summary = format!(
-                "{count}; the next is in {}.",
-                humantime::format_duration(Duration::from_millis(pause))
-            );
+            let summary = match humantime::format_duration(Duration::from_millis(pause)) {
+                _ if pause == 0 => format!("{count}."),
+                pause => format!("{count}; the next is in {pause}."),
+            };
             self.post(&mut edit, summary.clone(), None);
             (summary, None)
         };

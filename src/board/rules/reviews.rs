@@ -92,6 +92,11 @@ impl Draft<'_> {
         let took = humantime::format_duration(Duration::from_secs(
             attempt.started_at.until(self.now).as_secs(),
         ));
+        let has_asked = is_plan
+            && exit == Exit::Ended
+            && ticket.decisions.last().is_some_and(|asked| {
+                asked.author == attempt.actor && asked.created_at >= attempt.started_at
+            });
         match (exit, advice.filter(|_| stand == Stand::HandedIn)) {
             (_, Some(Advice { verdict: Opinion::Approved, .. })) => {
                 (Ending::Reviewed, format!("Approved after {took}."))
@@ -100,7 +105,10 @@ impl Draft<'_> {
             _ if stand == Stand::Withdrawn => {
                 (Ending::Stopped, "Stopped, since the ticket has moved on.".into())
             }
-            _ if ticket.is_waiting() => (Ending::Asked, "It waits for an answer.".into()),
+            // An answer may come before the one who asked has exited.
+            _ if ticket.is_waiting() || has_asked && !reader.has_open_children(ticket) => {
+                (Ending::Asked, "It waits for an answer.".into())
+            }
             (Exit::RunStopped, _) => {
                 (Ending::Stopped, "It was stopped before it had finished.".into())
             }

@@ -1,9 +1,13 @@
 //! Asking a person before more is spent on a ticket.
 
-use super::decisions::{NewChoice, Question};
+use super::decisions::{DENY, NewChoice, Question};
+use super::edit::Edit;
 use super::{Author, Draft};
+use crate::board::ticket::{BOARD_ACTOR, Decision, USER};
 use crate::board::{EventKind, Slot};
 use crate::error::Result;
+
+const GRANT: &str = "yes";
 
 impl Draft<'_> {
     /// Once the question is closed, the ticket has `amount` again.
@@ -19,12 +23,27 @@ impl Draft<'_> {
         edit.announce(EventKind::Updated);
         self.save(edit);
         let question = format!(
-            "This ticket has used up its budget of {amount}. So far it has cost {cost}. Any \
-             answer grants another {amount}; cancel or reassign the ticket to stop."
+            "This ticket has used up its budget of {amount}. So far it has cost {cost}. Should it \
+             get another {amount}? If not, it is assigned to you."
         );
-        let choices = Some(vec![NewChoice::Text("Go on".into())]);
-        let author = Author { author: Some(actor), claim_id: None };
+        let choices = [(GRANT, "Go on"), (DENY, "Stop")]
+            .map(|(id, label)| NewChoice::Named { id: Some(id.into()), label: label.into() });
+        let choices = Some(choices.into());
+        let author = Author { author: Some(BOARD_ACTOR.into()), claim_id: None };
         self.ask(&Question { ticket_id, question, choices, author, ..Question::default() })
             .map(drop)
+    }
+
+    /// No run takes a ticket that is the person's.
+    pub(super) fn heed_refused_budget(&self, edit: &mut Edit, answered: &Decision) {
+        let is_about_budget = answered.author == BOARD_ACTOR
+            && answered.choices.iter().any(|choice| choice.id == GRANT);
+        if is_about_budget
+            && answered.answer.as_ref().and_then(|answer| answer.choice.as_deref()) == Some(DENY)
+        {
+            let column = edit.ticket.status.clone();
+            edit.hand_to(Some(USER.into()), &column);
+            self.record_handover(edit);
+        }
     }
 }

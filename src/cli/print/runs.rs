@@ -23,6 +23,7 @@ pub fn opening(page: &mut Page, runs: &Runs) -> bool {
             page.entry("  ", PLAIN, &hold(waiting), HELD_UP);
         }
     }
+    other_cost(runs).iter().for_each(|line| page.entry("  ", PLAIN, line, PLAIN));
     if let Some(notice) = left_ready(runs) {
         page.entry("  ", PLAIN, &notice, HELD_UP);
         page.entry("  > ", FAINT, "kanban run", FAINT);
@@ -54,7 +55,7 @@ pub fn facts(runs: &Runs, now: Stamp) -> Vec<(&'static str, String)> {
         let lines = outcome(runner).into_iter().chain(report.holds.iter().map(hold));
         facts.extend(lines.chain(windows).chain(slots).map(|line| ("", line)));
     }
-    facts.extend(left_ready(runs).map(|notice| ("", notice)));
+    facts.extend(other_cost(runs).into_iter().chain(left_ready(runs)).map(|notice| ("", notice)));
     facts
 }
 
@@ -104,6 +105,10 @@ fn spending(RunReport { cost, budget, .. }: &RunReport) -> Option<String> {
     let limits = limits.format(" or ").to_string();
     let limits = if limits.is_empty() { limits } else { format!(", of a budget of {limits}") };
     cost.known().as_ref().map(Cost::to_string).map(|cost| format!("Cost: {cost}{limits}"))
+}
+
+fn other_cost(runs: &Runs) -> Option<String> {
+    runs.other_cost.map(|cost| format!("Other runs of the last 24 hours: {cost}"))
 }
 
 fn left_ready(Runs { left_ready, .. }: &Runs) -> Option<String> {

@@ -212,10 +212,10 @@ fn flags_are_translated_or_refused_with_the_cause() {
     );
     let settings: Value = serde_json::from_str(words[3]).unwrap();
     assert_eq!(settings["sandbox"]["enabled"], true);
-    assert_eq!(
-        settings["permissions"]["deny"],
-        json!(["Read(//tokens/**)", "Edit(//hooks/**)", "AskUserQuestion", "WebFetch"])
-    );
+    let denied = settings["permissions"]["deny"].as_array().unwrap();
+    for rule in ["Read(//tokens/**)", "Edit(//hooks/**)", "Bash(git branch -D:*)", "WebFetch"] {
+        assert!(denied.contains(&json!(rule)), "{rule}");
+    }
 
     for (host, flags) in [
         ("claude", "--resume=x"),

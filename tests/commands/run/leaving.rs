@@ -47,6 +47,8 @@ fn a_detached_run_is_paused_resumed_and_drained() {
     assert!(failed.code == Some(1) && failed.stderr.contains("not a commit"), "{failed}");
 
     let detached = night.detach();
+    let second = run(night.command(&["--detach"]), "");
+    assert!(second.code == Some(1) && second.stderr.contains("at work already"), "{second}");
     assert_eq!(night.board.call("runner::pause", json!({}))["runners"][0]["state"], "paused");
     (0..2).for_each(|_| night.add(json!({})));
     assert!(night.board.run(&["status"]).success().contains("paused"));

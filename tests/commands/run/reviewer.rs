@@ -44,10 +44,13 @@ fn routine_work_lands_in_the_night_and_what_is_flagged_waits() {
         "! changes the check in check.sh",
         "reviewer: Verified",
         "since you last looked (2)",
+        "8 handed in",
     ] {
         assert!(inbox.contains(words), "{words}: {inbox}");
     }
     assert!(!night.board.run(&["inbox"]).success().contains("since you last looked"));
+    let profiles = night.board.call("board::metrics", json!({}))["profiles"].take();
+    assert_eq!([&profiles[0]["landed"], &profiles[1]["landed"]], [2, 0], "{profiles}");
 
     // What a person has taken out does not come back unseen.
     night.board.run(&["revert", "8", "Wrong"]).success();

@@ -13,7 +13,7 @@ import type { Inbox } from '../inbox/inbox'
 import { useStore } from '../lib/store'
 import { Gauges } from './Gauges'
 import { RunControls, type Steer } from './RunControls'
-import { LeftReady, RunSummary } from './RunSummary'
+import { LeftReady, OtherCost, RunSummary } from './RunSummary'
 import { type Listed, useRuns } from './runs'
 import { Slots } from './Slots'
 
@@ -62,6 +62,7 @@ export function AgentsView({ inbox }: { inbox: Paged<Inbox> }) {
         <LeftReady runs={runs} />
         {inbox.state.data && <InTheGate inbox={inbox.state.data} action={action} more={inbox.more} />}
         {last_run && <RunSummary runner={last_run} reload={reload} />}
+        <OtherCost runs={runs} />
       </Scroller>
     )
   }

@@ -96,6 +96,12 @@ export function RunSummary({ runner, reload, action, children }: RunSummaryProps
   )
 }
 
+export function OtherCost({ runs: { other_cost } }: { runs: Runs }) {
+  return other_cost ? (
+    <p className="kb-faint">Other runs of the last 24 hours: {costText(other_cost)}</p>
+  ) : null
+}
+
 export function LeftReady({ runs: { left_ready }, action }: { runs: Runs; action?: ReactNode }) {
   if (left_ready.total === 0) return null
   return (

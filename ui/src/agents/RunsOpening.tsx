@@ -1,6 +1,6 @@
 import { useBoardPlace } from '../board/place'
 import { Button } from '../components/Button'
-import { LeftReady, RunSummary } from './RunSummary'
+import { LeftReady, OtherCost, RunSummary } from './RunSummary'
 import { type Runs, useRereading } from './runs'
 
 const REREAD_MS = 5000
@@ -15,6 +15,7 @@ export function RunsOpening({ runs, reload }: { runs: Runs; reload(): Promise<vo
       {shown.map((runner) => (
         <RunSummary key={runner.id} runner={runner} reload={reload} />
       ))}
+      <OtherCost runs={runs} />
       <LeftReady runs={runs} action={<Button onClick={() => go({ view: 'agents' })}>Go to Agents</Button>} />
     </>
   )

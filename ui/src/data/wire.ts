@@ -19,11 +19,15 @@ export type WorkState =
   | 'failed'
   | 'stale'
   | 'checking'
+  | 'reviewing'
   | 'ready_for_review'
   | 'landing'
   | 'unlanded'
   | 'landed'
 export type CheckOutcome = 'passed' | 'failed'
+export type Opinion = ('approved' | 'rejected') | 'silent'
+export type FlagKind =
+  'deletes_tests' | 'skips_tests' | 'check' | 'settings' | 'ci' | 'hooks' | 'host_settings' | 'protected'
 export type StuckReason = 'draft' | 'paused' | 'canceled' | 'assigned_to_person' | 'assigned' | 'lapsed'
 export type NewsKind =
   | 'comment'
@@ -59,18 +63,21 @@ export type NewChoice =
       id?: string | null
       label: string
     }
-export type AttemptRole = 'work'
+export type AttemptRole = 'work' | 'review' | 'plan'
 export type Ending =
-  | 'handed_in'
-  | 'asked'
-  | 'blocked'
-  | 'stopped'
-  | 'failed'
-  | 'lost'
-  | 'work_missing'
-  | 'limited'
-  | 'logged_out'
-  | 'over_budget'
+  | (
+      | 'handed_in'
+      | 'asked'
+      | 'blocked'
+      | 'stopped'
+      | 'failed'
+      | 'lost'
+      | 'work_missing'
+      | 'limited'
+      | 'logged_out'
+      | 'over_budget'
+    )
+  | 'reviewed'
 export type StepKind = 'message' | 'news' | 'call' | 'edit' | 'result' | 'refusal' | 'notice' | 'output'
 export type CallResult =
   | TicketSummary
@@ -92,6 +99,7 @@ export type MentionOpen =
   | {
       url: string
     }
+export type Acceptor = 'person' | 'reviewer' | 'check'
 export type Stand = ('working' | 'withdrawn') | 'handed_in'
 export type Exit =
   'ended' | 'run_stopped' | 'work_missing' | 'lost' | 'limited' | 'logged_out' | 'over_budget'
@@ -152,6 +160,7 @@ export interface Wire {
     'kanban::board::inbox': {
       request: {
         limit?: number | null
+        landed_since?: string | null
       }
       response: {
         missing?: Missing | null
@@ -170,6 +179,7 @@ export interface Wire {
         landing: InboxList
         checking: InboxList
         unattended: boolean
+        landed: InboxList
         stale: InboxList
         warnings?: string[]
       }
@@ -939,6 +949,7 @@ export interface Wire {
         startable?: string | null
         runners: Runner[]
         last_run?: Runner | null
+        other_cost?: Cost | null
         left_ready: Keys
         warnings?: string[]
       }
@@ -951,6 +962,7 @@ export interface Wire {
         warnings?: string[]
         runners: Runner[]
         last_run?: Runner | null
+        other_cost?: Cost | null
         left_ready: Keys
       }
     }
@@ -962,6 +974,7 @@ export interface Wire {
         warnings?: string[]
         runners: Runner[]
         last_run?: Runner | null
+        other_cost?: Cost | null
         left_ready: Keys
       }
     }
@@ -974,6 +987,7 @@ export interface Wire {
         warnings?: string[]
         runners: Runner[]
         last_run?: Runner | null
+        other_cost?: Cost | null
         left_ready: Keys
       }
     }
@@ -983,6 +997,7 @@ export interface Wire {
         warnings?: string[]
         runners: Runner[]
         last_run?: Runner | null
+        other_cost?: Cost | null
         left_ready: Keys
       }
     }
@@ -1106,9 +1121,12 @@ export interface Wire {
         runner: string
         held?: string[]
         only?: string[] | null
+        plan?: string | null
         retries: RetryRule
         lease_seconds: number
         ticket_budget?: Allowance
+        reviewer?: string | null
+        accept?: Acceptor
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
@@ -1203,6 +1221,8 @@ export interface Wire {
     'kanban::work::upcoming': {
       request: {
         ticket_budget?: Allowance
+        reviewer?: string | null
+        accept?: Acceptor
         labels?: string[] | null
         exclude_labels?: string[] | null
         parent_id?: string | null
@@ -1232,6 +1252,23 @@ export interface Wire {
         attempt?: string | null
         known?: WorkFacts | null
         findings: Findings
+      }
+      response: {
+        news?: NewsItem[]
+        warnings?: string[]
+      }
+    }
+    'kanban::work::policy': {
+      request: {
+        ticket_budget?: Allowance
+        reviewer?: string | null
+        accept?: Acceptor
+        labels?: string[] | null
+        exclude_labels?: string[] | null
+        parent_id?: string | null
+        stack?: boolean
+        agent: string
+        profiles?: ProfileRoute[]
       }
       response: {
         news?: NewsItem[]
@@ -1404,6 +1441,9 @@ export interface WorkView {
   check?: CheckOutcome | null
   flaky?: boolean
   conflicts?: string[] | null
+  review?: AdviceView | null
+  landed_at?: string | null
+  unattended?: boolean
   accepted_by?: string | null
   reverting?: boolean
   waits_for?: string | null
@@ -1417,15 +1457,25 @@ export interface WorkView {
   added?: number | null
   removed?: number | null
   change?: string | null
+  flags?: Flag[]
   landed?: string | null
   tokens?: number | null
   cost_usd?: number | null
   unpriced?: number
 }
+export interface AdviceView {
+  verdict: Opinion
+  by: string
+  words?: string | null
+}
 export interface Footing {
   id: string
   key: string
   commit: string
+}
+export interface Flag {
+  kind: FlagKind
+  path: string
 }
 export interface TicketBrief {
   key: string
@@ -1560,6 +1610,7 @@ export interface FullColumn {
 export interface Runs {
   runners: Runner[]
   last_run?: Runner | null
+  other_cost?: Cost | null
   left_ready: Keys
 }
 export interface Runner {
@@ -1976,6 +2027,7 @@ export interface WorkFacts {
   added?: number | null
   removed?: number | null
   change?: string | null
+  flags?: Flag[]
   landed?: string | null
 }
 export interface Kin {

@@ -44,7 +44,13 @@ export function InTheGate({ inbox, action, more }: SectionProps) {
           Nothing is at work on these. Start a run, or use “kanban land” for what needs no agent.
         </Banner>
       )}
-      <Tickets title="Being checked or reviewed" list={inbox.checking} more={more} details={details} below={below} />
+      <Tickets
+        title="Being checked or reviewed"
+        list={inbox.checking}
+        more={more}
+        details={details}
+        below={below}
+      />
       <Tickets title="Landing" list={inbox.landing} more={more} details={details} below={below} />
     </>
   )
@@ -63,7 +69,12 @@ export function LandedUnattended({ inbox: { landed }, action, more }: SectionPro
       more={more}
       action={<RowButton onClick={putAway}>Mark as seen</RowButton>}
       details={({ work }) => work?.landed_at && <Time at={work.landed_at} />}
-      below={(row) => (<><Fitness work={row.work} /><Outcome row={row} /></>)}
+      below={(row) => (
+        <>
+          <Fitness work={row.work} />
+          <Outcome row={row} />
+        </>
+      )}
     />
   )
 }

@@ -12,7 +12,8 @@ const RECHECK_MS = 60_000
 /** The latest landing with no person that this browser has put away. */
 export const seenLanding = storedValue('kanban:seen-landing', '', 'shared')
 
-const load = (api: Api, limit: number): Promise<Inbox> => api.read('board::inbox', { limit, landed_since: seenLanding.get() || undefined })
+const load = (api: Api, limit: number): Promise<Inbox> =>
+  api.read('board::inbox', { limit, landed_since: seenLanding.get() || undefined })
 
 // Only the board knows which changes matter here.
 const isAffected = () => true

@@ -7,20 +7,24 @@ export function Fitness({ work }: { work?: Work | null }) {
   if (findings.length === 0) return null
   return (
     <>
-    <p className="kb-fitness">
-      {findings.map(({ text, isDoubt }) => (
-        <span key={text} data-doubt={isDoubt || undefined}>
-          {text}{' '}
-        </span>
-      ))}
-    </p>
-    {work?.flags?.map((flag) => (
-      <p key={flag.kind} className="kb-flag">
-        <TriangleAlert size={14} role="img" aria-label="Needs a person" />
-        <span>{flagText(flag)}</span>
+      <p className="kb-fitness">
+        {findings.map(({ text, isDoubt }) => (
+          <span key={text} data-doubt={isDoubt || undefined}>
+            {text}{' '}
+          </span>
+        ))}
       </p>
-    ))}
-    {work?.review?.words && <p className="kb-advice"><b>{work.review.by}:</b> {work.review.words}</p>}
+      {work?.flags?.map((flag) => (
+        <p key={flag.kind} className="kb-flag">
+          <TriangleAlert size={14} role="img" aria-label="Needs a person" />
+          <span>{flagText(flag)}</span>
+        </p>
+      ))}
+      {work?.review?.words && (
+        <p className="kb-advice">
+          <b>{work.review.by}:</b> {work.review.words}
+        </p>
+      )}
     </>
   )
 }

@@ -60,7 +60,7 @@ impl<'a> ProfileSums<'a> {
             return;
         }
         let is_reviewer = |actor: &str| {
-            actor != BOARD_ACTOR && ticket.attempts().iter().all(|attempt| attempt.actor != actor)
+            actor != BOARD_ACTOR && ticket.workers().all(|attempt| attempt.actor != actor)
         };
         let moves = arrivals.iter().tuple_windows().filter_map(|(left, arrival)| {
             let is_verdict = settings.role(Role::Review) == Some(left.status)
@@ -91,7 +91,7 @@ impl<'a> ProfileSums<'a> {
     }
 
     fn of_last_before(&mut self, ticket: &'a Ticket, at: Stamp) -> Option<&mut ProfileFigures> {
-        let last = ticket.attempts().iter().rfind(|attempt| attempt.started_at <= at)?;
+        let last = ticket.workers().rfind(|attempt| attempt.started_at <= at)?;
         Some(self.0.entry(&last.agent).or_default())
     }
 

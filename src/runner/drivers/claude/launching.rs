@@ -16,6 +16,10 @@ const STREAMS: &str = "--print --verbose --input-format stream-json --output-for
     --replay-user-messages --permission-prompt-tool stdio --permission-mode acceptEdits";
 /// With no sandbox, it asks about every other command.
 const GIT: [&str; 9] = ["status", "diff", "log", "show", "add", "rm", "mv", "commit", "merge"];
+/// Its sandbox opens all of git's folder to a worktree, and with that the person's own refs.
+const BEYOND_ITS_BRANCH: &str = "branch -d,branch -D,branch --delete,branch -f,branch --force,\
+    branch -m,branch -M,branch --move,checkout -B,switch -C,tag -d,tag --delete,tag -f,update-ref,\
+    stash,worktree remove,worktree prune,reflog expire,gc,prune";
 /// A longer time overflows its timers.
 const LONGEST_TOOL_MS: u128 = i32::MAX as u128;
 
@@ -69,6 +73,10 @@ fn settings(scene: &Scene<'_>) -> Value {
     let denied = chain!(
         rules("Read", &bounds.hidden),
         rules("Edit", &bounds.guarded),
+        BEYOND_ITS_BRANCH.split(',').flat_map(|words| [
+            format!("Bash(git {words}:*)"),
+            format!("Bash(git -C * {words} *)")
+        ]),
         ["AskUserQuestion".into()]
     );
     json!({

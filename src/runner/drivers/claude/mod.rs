@@ -16,6 +16,7 @@ use super::{
 };
 use crate::logs::transcript::{Step, StepKind};
 use crate::runner::pulse::{Trouble, Window};
+use crate::sandbox;
 pub use flags::Flags;
 pub use launching::launch;
 use placeholders::Placeholders;
@@ -39,6 +40,8 @@ pub struct Claude {
     asked: VecDeque<String>,
     /// Its settings say that each command runs in its sandbox, unless that asks not to.
     confines_all: bool,
+    /// Its settings name commands that the person wants to be asked about.
+    has_rules_to_ask: bool,
     /// The limit on its money is the run's, and not a flag of the person's.
     has_run_budget: bool,
     is_interrupted: bool,
@@ -91,7 +94,10 @@ impl Driver for Claude {
                 out.tell(Event::RequestDropped(message["request_id"].clone()))
             }
             ("control_response", _) if message["response"]["request_id"] == SETTINGS_REQUEST => {
-                let sandbox = &message["response"]["response"]["effective"]["sandbox"];
+                let settings = &message["response"]["response"]["effective"];
+                let (sandbox, mut rules) =
+                    (&settings["sandbox"], items(&settings["permissions"]["ask"]));
+                self.has_rules_to_ask = rules.any(|rule| text(rule).starts_with("Bash"));
                 let is_on = |name: &&str| sandbox[name] == true;
                 self.confines_all =
                     ["enabled", "failIfUnavailable", "autoAllowBashIfSandboxed"].iter().all(is_on)
@@ -179,18 +185,26 @@ impl Claude {
         let (tool, input) = (text(&asked["tool_name"]), &asked["input"]);
         let is_confined = self.confines_all && input["dangerouslyDisableSandbox"] != true;
         let step = self.step("", tool, input);
+        // A link would make a file elsewhere look like one of the worktree.
+        let file =
+            || sandbox::resolved(&self.folder.join(&step.text)).to_string_lossy().into_owned();
         let (action, subject) = match (tool, step.kind) {
             ("Bash", _) if is_confined => ("run this command in its sandbox", step.text),
             ("Bash", _) => ("run this command with no sandbox", step.text),
             ("SandboxNetworkAccess", _) => ("connect to", text(&input["host"]).into()),
-            ("Read", _) => ("read", step.text),
-            (_, StepKind::Edit) => ("change", step.text),
+            ("Read", _) => ("read", file()),
+            (_, StepKind::Edit) => ("change", file()),
             _ => ("use a tool", format!("{tool} {input}")),
         };
         let detail = step.diff.unwrap_or_default();
         let request = Request { detail, asked: input.clone(), ..Request::new(id, action, subject) };
-        // It asks about each command that it cannot parse, such as a loop. The sandbox holds those too.
-        if tool == "Bash" && is_confined && asked["decision_reason_type"] == "other" {
+        // It asks about each command that it cannot judge, such as a loop. The sandbox holds those too.
+        let is_only_unsure = match text(&asked["decision_reason_type"]) {
+            "other" => true,
+            "subcommandResults" => !self.has_rules_to_ask,
+            _ => false,
+        };
+        if tool == "Bash" && is_confined && is_only_unsure {
             self.reply(&request, Ok(()), out);
         } else {
             out.tell(Event::Request(request));

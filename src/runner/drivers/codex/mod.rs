@@ -253,6 +253,13 @@ impl Codex {
             && !self.asked.iter().any(|asked| asked == id)
         {
             out.tell(Event::Refused(step.text));
+        } else if let Some(blocked) = text(&item["aggregatedOutput"])
+            .lines()
+            .last()
+            .filter(|line| line.starts_with("Network access to "))
+        {
+            // Its proxy ends the whole command, and asks nobody.
+            out.tell(Event::Refused(format!("{}\n# {blocked}", step.text)));
         }
         let outputs =
             [&item["aggregatedOutput"], &item["result"]["content"], &item["error"]["message"]];
@@ -292,6 +299,10 @@ impl Codex {
         let status =
             info.as_object().and_then(|kinds| kinds.values().next()?["httpStatusCode"].as_u64());
         match (text(info), status) {
+            // Only the words tell a spent balance, which no reset ends, from a window.
+            ("usageLimitExceeded", _) if text(&error["message"]).starts_with("Quota exceeded") => {
+                out.tell_logged_out("Its account has no credit.")
+            }
             ("usageLimitExceeded" | "rateLimitExceeded", _) | (_, Some(429)) => {
                 out.tell(Event::Trouble(Trouble::Limit { until: self.limit_ends_at }));
             }
