@@ -35,6 +35,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let mut client = Client::connect(target).await?;
     let full = client.ticket(&ticket).await?;
     let head = full.standing.work.as_ref().and_then(|work| work.facts.head.clone());
+    let path = path.map(|path| path.trim_start_matches("./").into());
     let request = GetDiff { id: ticket, since_review, stat, path, head, ..GetDiff::default() };
     let diff = client.whole_diff(&request, usize::MAX).await?;
     shown::note(&client, &full.ticket.id, &full.standing);

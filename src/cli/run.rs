@@ -14,6 +14,7 @@ use super::print::aligned_text::{self, Cell};
 use super::print::output;
 use super::print::run_lines::RunLines;
 use crate::api::work::RoutedOrder;
+use crate::board::budget::Budget;
 use crate::board::review::Acceptor;
 use crate::client::Target;
 use crate::runner::{self, Crew, MOST_AGENTS, Orders, Places, Run, RunSettings};
@@ -138,8 +139,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     };
     let run = Run::open(orders, target).await?;
     if options.dry_run {
-        printable::remark(format_args!("{budget}"));
-        return preview(&run, &crew, agents.into()).await;
+        return preview(&run, &crew, budget, agents.into()).await;
     }
     if options.detached {
         detached_run::expect_no_other(target).await?;
@@ -169,9 +169,10 @@ pub fn orders_of_planner(stored: &RunSettings, crew: &Crew) -> Orders {
     }
 }
 
-async fn preview(run: &Run, crew: &Crew, agents: usize) -> anyhow::Result<()> {
+async fn preview(run: &Run, crew: &Crew, budget: Budget, agents: usize) -> anyhow::Result<()> {
     let upcoming = run.upcoming().await?;
     run.about_base().iter().try_for_each(|line| output::line(printable::line(line)))?;
+    printable::remark(format_args!("{budget}"));
     if upcoming.is_empty() {
         let reasons = run.explain_idleness().await?;
         return Ok(reasons.iter().try_for_each(|line| output::line(printable::line(line)))?);

@@ -17,7 +17,7 @@ pub const PROJECT: &str = "KANBAN_PROJECT";
 pub const STEERED: &str = "KANBAN_STEERED";
 /// All that `kanban mcp` reads. Codex passes a server only the variables that are named.
 pub const VARIABLES: [&str; 8] =
-    [TICKET, ROLE, ACTOR, CLAIM, PROJECT, "KANBAN_AUTOSTART", tokens::VARIABLE, "XDG_STATE_HOME"];
+    [TICKET, ACTOR, CLAIM, PROJECT, "KANBAN_AUTOSTART", ROLE, tokens::VARIABLE, "XDG_STATE_HOME"];
 
 pub(super) fn variable(name: &str) -> Option<String> {
     text::given(&env::var(name).ok()).map(str::to_owned)

@@ -1,6 +1,7 @@
 //! What in a change a person has to look at: whatever could make the check, or an agent, say less.
 
 use std::io;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -29,18 +30,27 @@ const PATHS: [(FlagKind, &str); 4] = [
         r"(^|/)(\.(claude|codex|agents|gemini|cursor|opencode)(/|$)|(\.mcp|opencode)\.jsonc?$|(claude|claude\.local|agents|agents\.override|gemini)\.md$)",
     ),
 ];
-const TEST_FILE: &str = r"(?i:(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(tests?|test_[^/]*|conftest)\.\w+$|[._-](tests?|spec)\.\w+$)|[a-z]Tests?\.\w+$";
+const TEST_FOLDER: &str = r"(?i)(^|/)(tests?|specs?|__tests__|e2e)/";
+/// Many runners go by the name alone, also inside such a folder.
+const TEST_NAME: &str =
+    r"(?i:(^|/)(tests?|test_[^/]*|conftest)\.\w+$|[._-](tests?|spec)\.\w+$)|[a-z]Tests?\.\w+$";
+/// It goes on below its line, and is no documentation.
+const OPEN_COMMENT: &str = r"^\s*/\*([^*][^/]*)?$";
 /// A line that begins a test, or marks the next one as such.
-const TEST: &str = r"^\s*(#\[(\w+::)?(test|rstest)\b|@Test\b|\[(Fact|Test)\]|(async )?def test|func Test|(it|test|describe)(\.each.*)?[( ]\s*['`\x22])";
-const SKIP: &str = r"#\[ignore\b|#\[cfg\((any\(\)|false)\)\]|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|\bSkipTest\b|^\s*@(\S*\.skip|skip|Disabled\b|Ignore\b)|\.skipTest\(|\b(it|test|describe|suite)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\(|\bt\.Skip(Now|f)?\(|\bcollect_ignore";
+const TEST: &str = r"^\s*(#\[(\w+::)?(test|rstest)\b|#\[cfg\(test\)\]|mod tests?;|class (Test|\w+\(.*TestCase)|@Test\b|\[(Fact|Test)\]|(async )?def test|func Test|(it|test|describe)(\.each.*)?[( ]\s*['`\x22])";
+const SKIP: &str = r"#\[(cfg_attr\(.*\b)?ignore\b|#\[cfg\((any\(\)|false)\)\]|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|\bSkipTest\b|^\s*@(\S*\.skip|skip|Disabled\b|Ignore\b)|\.skipTest\(|\b(it|test|describe|suite)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\(|\bt\.Skip(Now|f)?\(|\bcollect_ignore|\b__test__\s*=|^//go:build ignore";
 /// Where the usual checks are told what to run.
 const TEST_SETTING: &str = r#"^\s*("(pre)?test"\s*:|(test|check)\s*:([^=]|$)|(addopts|testpaths|autotests|testPathIgnorePatterns|testMatch)\b|test\s*=\s*false)"#;
 const TEST_SETTINGS_FILE: &str = r"(?i)(^|/)(package\.json|(gnu)?makefile|pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini|cargo\.toml|(jest|vitest)\.config\.\w+)$";
 
-static PATTERNS: LazyLock<([Regex; 5], Vec<(FlagKind, Regex)>)> = LazyLock::new(|| {
+static PATTERNS: LazyLock<([Regex; 7], Vec<(FlagKind, Regex)>)> = LazyLock::new(|| {
     let compiled = |pattern: &str| Regex::new(pattern).expect("the patterns are constants");
     let paths = PATHS.iter().map(|(kind, pattern)| (*kind, compiled(&format!("(?i){pattern}"))));
-    ([TEST_FILE, TEST, SKIP, TEST_SETTING, TEST_SETTINGS_FILE].map(compiled), paths.collect())
+    (
+        [TEST, SKIP, OPEN_COMMENT, TEST_SETTING, TEST_SETTINGS_FILE, TEST_FOLDER, TEST_NAME]
+            .map(compiled),
+        paths.collect(),
+    )
 });
 
 /// Adds them to what was found on a branch.
@@ -59,16 +69,19 @@ pub fn add(found: &mut Findings, branch: &Branch, settings: &GateSettings) -> io
 
 /// The first file of each kind.
 fn of(change: &OwnChange, settings: &GateSettings) -> io::Result<Vec<Flag>> {
-    let ([_, test, skip, setting, _], _) = &*PATTERNS;
+    let ([test, skip, comment, setting, ..], _) = &*PATTERNS;
     let is_telling =
-        |line: &str| [test, skip, setting].iter().any(|pattern| pattern.is_match(line));
+        |line: &str| [test, skip, comment, setting].iter().any(|pattern| pattern.is_match(line));
     let mut found = in_files(&change.touched_files(is_telling)?);
     let words = settings.check.iter().flat_map(|check| {
         check.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter))
     });
     let words = words.map(|word| word.trim_start_matches("./")).collect_vec();
-    // Not all that lies in a folder which it names, such as `tests`.
-    let own = change.paths_in_project(&[])?.into_iter().filter(|path| words.contains(&&**path));
+    // Not all that lies in a folder which it names, such as `tests`. It may have changed folder first.
+    let is_named = |path: &String| {
+        words.iter().any(|word| !word.is_empty() && Path::new(path).ends_with(word))
+    };
+    let own = change.paths_in_project(&[])?.into_iter().filter(is_named);
     found.extend(own.map(|path| (FlagKind::Check, path)));
     if !settings.protect.is_empty() {
         found.extend(
@@ -86,7 +99,7 @@ fn of(change: &OwnChange, settings: &GateSettings) -> io::Result<Vec<Flag>> {
 }
 
 fn in_files(files: &[TouchedFile]) -> Vec<(FlagKind, String)> {
-    let ([test_file, test, skip, setting, settings_file], paths) = &*PATTERNS;
+    let ([test, skip, comment, setting, settings_file, test_files @ ..], paths) = &*PATTERNS;
     let lines = |pick: fn(&TouchedFile) -> &Vec<String>| {
         files.iter().flat_map(pick).map(|line| line.trim()).counts()
     };
@@ -96,8 +109,11 @@ fn in_files(files: &[TouchedFile]) -> Vec<(FlagKind, String)> {
     let is_new = |line: &&String| added.get(line.trim()) > removed.get(line.trim());
     let mut found = Vec::new();
     for TouchedFile { before, after, added, removed } in files {
-        let leaves_tests = before.as_ref().is_some_and(|path| test_file.is_match(path))
-            && !after.as_ref().is_some_and(|path| test_file.is_match(path));
+        let fits = |path: &Option<String>, sign: &Regex| {
+            path.as_ref().is_some_and(|path| sign.is_match(path))
+        };
+        let was_test = test_files.iter().any(|sign| fits(before, sign));
+        let leaves_tests = test_files.iter().any(|sign| fits(before, sign) && !fits(after, sign));
         let path = before.as_ref().or(after.as_ref()).cloned().unwrap_or_default();
         let changes_setting = added
             .iter()
@@ -109,7 +125,13 @@ fn in_files(files: &[TouchedFile]) -> Vec<(FlagKind, String)> {
                 FlagKind::DeletesTests,
                 leaves_tests || removed.iter().filter(is_gone).any(|line| test.is_match(line)),
             ),
-            (FlagKind::SkipsTests, added.iter().filter(is_new).any(|line| skip.is_match(line))),
+            (
+                FlagKind::SkipsTests,
+                added
+                    .iter()
+                    .filter(is_new)
+                    .any(|line| skip.is_match(line) || was_test && comment.is_match(line)),
+            ),
             (FlagKind::Check, changes_setting && settings_file.is_match(&path)),
         ];
         found.extend(
@@ -145,6 +167,11 @@ mod tests {
         for (path, patch, expected) in [
             ("src/lib.rs", "-    #[test]", &[DeletesTests][..]),
             ("src/lib.rs", "+    #[ignore = \"slow\"]", &[SkipsTests]),
+            ("src/lib.rs", "-#[cfg(test)]\n-mod tests;", &[DeletesTests]),
+            ("src/lib.rs", "+#[cfg_attr(unix, ignore)]", &[SkipsTests]),
+            ("a.py", "-class A(unittest.TestCase):\n+class A:", &[DeletesTests]),
+            ("a.test.js", "+/*\n+*/", &[SkipsTests]),
+            ("a.test.js", "+/**\n+/* Why */", &[]),
             ("a.py", "-def test_zone():\n+def test_other():", &[DeletesTests]),
             ("a.py", "+@pytest.mark.skipif(True)", &[SkipsTests]),
             (
@@ -160,8 +187,12 @@ mod tests {
             assert_eq!(kinds(path, path, patch), expected, "{patch}");
         }
         assert_eq!(
-            [kinds("tests/a.sh", "", ""), kinds("a.test.ts", "a.ts.off", "")],
-            [[DeletesTests]; 2]
+            [
+                kinds("tests/a.sh", "", ""),
+                kinds("a.test.ts", "a.ts.off", ""),
+                kinds("tests/test_a.py", "tests/a.py", "")
+            ],
+            [[DeletesTests]; 3]
         );
         assert!(
             kinds("tests/a.py", "tests/b.py", "").is_empty()

@@ -17,9 +17,11 @@ mod holds;
 mod inspection;
 mod launching;
 mod log;
+mod orders;
 mod permissions;
 mod places;
 mod planning;
+mod preview;
 mod program;
 mod prompt;
 pub mod pulse;
@@ -30,6 +32,7 @@ mod settings;
 mod shell;
 mod shift;
 mod slot;
+mod starting;
 mod steering;
 pub mod supervisor;
 mod tending;
@@ -46,89 +49,37 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::attempt::Assignment;
 use crate::api::config::GetInfo;
-use crate::api::inbox::GetReadiness;
 use crate::api::runner::Report;
 use crate::api::ticket;
-use crate::api::work::{GetUpcoming, RoutedOrder};
 use crate::app;
-use crate::board::Id;
 use crate::board::budget::Budget;
-use crate::board::reads::held_back::Readiness;
-use crate::board::reads::profiles::Routing;
-use crate::board::reads::route::Route;
-use crate::board::reads::run_queue::Scope;
-use crate::board::review::Acceptor;
-use crate::board::rules::attempts::StartAttempt;
 use crate::board::run_report::{EndCause, HostHold, RunEnd, RunReport};
-use crate::board::work::RetryRule;
 use crate::client::{Callable, Pool, Target};
 use crate::error::{Code, Result};
-use crate::logs::TicketLogs;
 use crate::owner::Owner;
 use crate::project::Project;
 use crate::repo::work::{Layout, Repository};
-use crate::settings::{AcceptBy, Role, Settings};
+use crate::settings::{Role, Settings};
 use crate::text::duration::clock;
 use crate::text::{self, given};
-use crate::tokens::{self, Notice, Tokens};
+use crate::tokens::{self, Tokens};
 pub use crew::Crew;
 use dispatch::Dispatcher;
-use gate::{Gate, GateSettings, Overrides};
+use gate::{Gate, GateSettings};
+pub use orders::Orders;
 use permissions::Grants;
 pub use places::Places;
-use pulse::Pulse;
 pub use resources::make_room;
 pub use settings::{MOST_AGENTS, RunSettings};
 use shell::Shell;
 use shift::Shift;
-use transcript::Transcript;
+use starting::Pass;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
-/// A claim outlasts its agent's time by this, for the git before and after.
-const LEASE_MARGIN: Duration = Duration::from_secs(600);
 const LONGEST_ENDING: usize = 500;
 /// For the agent of a run that was just killed.
 const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
-
-/// What the person asked of a run. The flags of `kanban run` describe each.
-pub struct Orders {
-    pub agents: u8,
-    pub route: Route,
-    pub routing: Routing,
-    pub budget: Budget,
-    pub reviewer: Option<String>,
-    pub accept: Acceptor,
-    pub base: Option<String>,
-    pub overrides: Overrides,
-    pub no_worktree: bool,
-    pub timeout: Duration,
-    pub attempts: u32,
-    pub pause: Duration,
-    pub linger: Duration,
-    pub patience: Duration,
-    pub once: bool,
-}
-
-impl Orders {
-    fn expect_fit_for_review(&self, own: &GateSettings, board: &Settings) -> anyhow::Result<()> {
-        if self.reviewer.is_some() || self.accept != Acceptor::Person {
-            board.require(Role::Review)?;
-        }
-        let lack = match self.accept {
-            Acceptor::Person => return Ok(()),
-            _ if own.check.is_none() => "a check, and `run.check` is not set",
-            Acceptor::Reviewer if self.reviewer.is_none() => {
-                "a reviewer, and `run.reviewer` is not set"
-            }
-            _ if !own.lands => "landing, and `run.land` is off",
-            _ if board.accept_by == AcceptBy::User => "another setting than `accept_by: user`",
-            _ => return Ok(()),
-        };
-        anyhow::bail!("to accept work with no person, `run.accept` needs {lack}")
-    }
-}
 
 /// Where a run shows what it does.
 pub trait Screen: Send + Sync {
@@ -161,13 +112,6 @@ pub struct Run {
     shift: watch::Sender<Shift>,
     /// Held from the look at whether an agent may start until it has.
     starting: Mutex<()>,
-}
-
-/// An attempt's id and token. The board takes the attempt for lost once the notice is gone.
-struct Pass {
-    attempt: Id,
-    token: String,
-    notice: Notice,
 }
 
 pub fn open_repository(
@@ -299,67 +243,8 @@ impl Run {
         self.board.call(&Report { run: report }).await.ok();
     }
 
-    fn scope(&self) -> Scope {
-        let Orders { route, routing, budget, reviewer, accept, .. } = &self.orders;
-        Scope {
-            route: route.clone(),
-            routing: routing.clone(),
-            ticket_budget: budget.of_ticket(),
-            reviewer: reviewer.clone(),
-            accept: *accept,
-        }
-    }
-
     fn tokens(&self) -> Tokens {
         Tokens::of(Owner::last(&self.project.root).as_ref())
-    }
-
-    pub fn about_base(&self) -> Option<String> {
-        let (repository, base) =
-            self.repository.as_ref().map(|repository| (repository, repository.base_name()))?;
-        let lag = repository.lag().map(|(upstream, count)| {
-            format!(
-                " It is {count} commit{} behind {upstream}; pull, or agents start without that.",
-                if count == 1 { "" } else { "s" }
-            )
-        });
-        Some(format!("The base is {base}.{}", lag.unwrap_or_default()))
-    }
-
-    /// The tickets that could start now, in order, each with its branch.
-    pub async fn upcoming(&self) -> anyhow::Result<Vec<(RoutedOrder, Option<String>)>> {
-        let orders = self.board.call(&GetUpcoming(self.scope())).await?.orders;
-        let with_branch = |routed: RoutedOrder| {
-            let order = &routed.order;
-            let name = |repository: &Arc<Repository>| {
-                order
-                    .work
-                    .branch
-                    .clone()
-                    .map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok)
-            };
-            let branch = self.repository.as_ref().map(name).transpose()?;
-            Ok((routed, branch))
-        };
-        orders.into_iter().map(with_branch).collect()
-    }
-
-    /// A heading, and a line for each reason that keeps tickets in the ready column.
-    pub async fn explain_idleness(&self) -> Result<Vec<String>> {
-        let route = self.orders.route.clone();
-        let is_narrowed =
-            route.labels.is_some() || route.exclude_labels.is_some() || route.parent_id.is_some();
-        let Readiness { status, held_back, .. } = self
-            .board
-            .call(&GetReadiness { actor: None, profiles: self.orders.routing.names(), route })
-            .await?;
-        let ready = status.unwrap_or_default();
-        if held_back.is_empty() {
-            let which = if is_narrowed { " that the flags allow" } else { "" };
-            return Ok(vec![format!("No ticket is ready: {ready} has none{which}.")]);
-        }
-        let lines = held_back.iter().map(|group| format!("  {group}"));
-        Ok([format!("No ticket is ready. In {ready}:")].into_iter().chain(lines).collect())
     }
 
     /// Sits out an outage of the board, unless the run is stopped.
@@ -374,39 +259,6 @@ impl Run {
                 outcome => return outcome,
             }
         }
-    }
-
-    fn start_request(&self, pass: &Pass) -> anyhow::Result<StartAttempt> {
-        let Orders { attempts, pause, timeout, .. } = self.orders;
-        Ok(StartAttempt {
-            attempt: pass.attempt.clone(),
-            runner: self.id.clone(),
-            scope: self.scope(),
-            held: Vec::new(),
-            only: None,
-            plan: None,
-            retries: RetryRule {
-                attempts: attempts.try_into()?,
-                first_pause_ms: pause.as_millis().try_into().unwrap_or(u64::MAX),
-            },
-            lease_seconds: timeout.saturating_add(LEASE_MARGIN).as_secs(),
-        })
-    }
-
-    fn open_transcript(
-        &self,
-        Assignment { order, attempt, .. }: &Assignment,
-    ) -> io::Result<(Transcript, watch::Sender<Pulse>)> {
-        self.places.create()?;
-        let (logs, pulse) =
-            (TicketLogs::of(&self.project.root, &order.id, &order.key), watch::Sender::default());
-        Ok((Transcript::open(&logs, attempt, pulse.clone())?, pulse))
-    }
-
-    fn new_pass(&self) -> anyhow::Result<Pass> {
-        let attempt = Id::random();
-        let (token, notice) = self.tokens().issue(&attempt.to_string())?;
-        Ok(Pass { attempt, token, notice })
     }
 
     fn written_folders(&self) -> impl Iterator<Item = &Path> {

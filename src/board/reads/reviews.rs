@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::board::Reader;
 use crate::board::landing::CheckOutcome;
 use crate::board::review::{Acceptor, FlagKind, Opinion};
-use crate::board::ticket::Ticket;
-use crate::board::work::{AttemptRole, Work};
+use crate::board::ticket::{Comment, Ticket, USER};
+use crate::board::work::{AttemptRole, Ending, Work};
 use crate::settings::{AcceptBy, Role};
 use crate::text;
 
@@ -26,12 +26,28 @@ impl AdviceView {
     pub(super) fn of(ticket: &Ticket) -> Option<Self> {
         let advice = ticket.work()?.review.advice.as_ref()?;
         let comment = advice.comment.as_ref().and_then(|id| ticket.comment(id));
-        let words = comment.map(|comment| text::clip(&comment.body, LONGEST_WORDS).into());
+        let words = comment.map(|comment| text::clip(&without_code(comment), LONGEST_WORDS).into());
         Some(Self { verdict: advice.verdict, by: advice.by.clone(), words })
     }
 }
 
-impl Reader<'_> {
+fn without_code(comment: &Comment) -> String {
+    comment.remarks.get().into_iter().flatten().fold(comment.body.clone(), |body, quoted| {
+        body.replace(
+            &quoted.to_string(),
+            &format!("{}: {}", quoted.remark.place(), quoted.remark.body),
+        )
+    })
+}
+
+/// A comment since the hand-in, which the work cannot have heeded.
+fn has_word_of_person(ticket: &Ticket) -> bool {
+    let handed_in = ticket.last_worker().and_then(|last| last.ended_at);
+    let mut later = ticket.comments.iter().filter(|comment| Some(comment.created_at) > handed_in);
+    later.any(|comment| comment.author == USER)
+}
+
+impl<'a> Reader<'a> {
     /// The work of a ticket that is in review, past its check, and not accepted.
     pub(in crate::board) fn unjudged(self, ticket: &Ticket) -> Option<&Work> {
         ticket.work().filter(|Work { facts, landing, .. }| {
@@ -55,7 +71,7 @@ impl Reader<'_> {
         self.unjudged(ticket).is_some_and(is_due) && !ticket.is_paused()
     }
 
-    pub(in crate::board) fn may_land_unattended(self, ticket: &Ticket) -> bool {
+    pub(in crate::board) fn may_land_unattended(self, ticket: &'a Ticket) -> bool {
         let Some(Work { facts, landing, review, .. }) = self.unjudged(ticket) else { return false };
         let is_approved =
             review.advice.as_ref().is_some_and(|advice| advice.verdict == Opinion::Approved);
@@ -70,18 +86,18 @@ impl Reader<'_> {
             && !review.is_for_person
             && ticket.acceptance.iter().all(|condition| condition.done)
             && !ticket.is_waiting()
-            && !ticket.is_paused()
+            && !self.is_on_hold(ticket)
+            && !has_word_of_person(ticket)
             && !self.has_open_children(ticket);
         let is_green = landing.check.is_some_and(|check| check.outcome == CheckOutcome::Passed);
         has_word && is_routine && is_green && self.settings.accept_by != AcceptBy::User
     }
 
-    /// A draft that `kanban plan` has filled.
+    /// A draft that `kanban plan` has filled to the end.
     pub(in crate::board) fn is_planned(self, ticket: &Ticket) -> bool {
-        let is_plan = ticket
-            .attempts()
-            .last()
-            .is_some_and(|last| last.role == AttemptRole::Plan && last.ending.is_some());
+        let is_plan = ticket.attempts().last().is_some_and(|last| {
+            last.role == AttemptRole::Plan && last.ending == Some(Ending::HandedIn)
+        });
         is_plan && self.is_draft(ticket) && self.has_open_children(ticket)
     }
 }

@@ -152,6 +152,11 @@ impl Draft<'_> {
             }
             None => work.facts.landed = findings.work.landed.clone(),
         }
+        // A later run's settings do not take back what a person was to look at.
+        if work.facts.head == before.head && work.facts.landed.is_none() {
+            let flags = before.flags.iter().chain(&work.facts.flags);
+            work.facts.flags = flags.unique_by(|flag| flag.kind).cloned().collect();
+        }
         let after = work.facts.clone();
         if !self.reader().stands_on_outdated(&edit.ticket) {
             edit.ticket.work_mut().stale_returns = 0;

@@ -13,8 +13,10 @@ const CLAUDE: &str = r#"#!/bin/sh
 set -e
 play() { grep -m1 "$2" "$STREAMS/claude-$1.jsonl"; }
 take() { read -r line; printf '%s\n' "$line" >> "$OUT/input"; }
-hear() { take; printf '%s,"isReplay":true}\n' "${line%\}}"; }
-ask() { play permissions can_use_tool; take; }
+replay() { printf '%s,"isReplay":true}\n' "${line%\}}"; }
+hear() { take; replay; }
+# A person's answer can also come as news, ahead of the verdict.
+ask() { play permissions can_use_tool; while take; [ -z "${line##*\"role\":\"user\"*}" ]; do replay; done; }
 hand_in() { kanban call ticket::update status=in_review > /dev/null; }
 case "$*" in *--resume=*) [ ! -e "$OUT/gone" ]; RESUMED=1;; esac
 : > "$OUT/input"

@@ -73,7 +73,7 @@ fn it_rejects_twice_and_then_a_person_sees_both_sides() {
     );
     assert_eq!(night.git("show kanban/KAN-1:a.txt").lines().count(), 3);
     let inbox = night.board.run(&["inbox"]).success();
-    assert!(inbox.contains("Built KAN-1") && inbox.contains("No 3"), "{inbox}");
+    assert!(inbox.contains("Built KAN-1") && inbox.contains("reviewer: a.txt:1: No 3"), "{inbox}");
 }
 
 #[test]
@@ -102,6 +102,17 @@ fn it_changes_nothing_and_its_silence_is_no_verdict() {
 
     night.once(&["--accept", "reviewer"]).success();
     assert_eq!(night.landed(), ["KAN-1"]);
+}
+
+#[test]
+fn a_later_run_lands_nothing_that_a_person_was_to_see() {
+    let night = Night::with(json!({ "check": "true" }), "commit $KEY.txt; hand_in");
+    (0..4).for_each(|_| night.add(json!({})));
+    night.once(&["--protect", "KAN-1.txt"]).success();
+    night.board.run(&["edit", "2", "--not-before", "3d"]).success();
+    night.board.run(&["comment", "3", "Not yet"]).success();
+    night.once(&["--accept", "check"]).success();
+    assert_eq!(night.landed(), ["KAN-4"]);
 }
 
 #[test]

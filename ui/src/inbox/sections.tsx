@@ -11,8 +11,9 @@ import { TicketLine } from '../components/TicketLine'
 import { Time } from '../components/Time'
 import { StateChip, WorkChips } from '../components/work-chips'
 import type { RowAction } from '../data/action'
-import { columnLabel, type Row, readyStatus, type TicketList } from '../data/model'
-import { useInfo, useRuntime } from '../data/runtime'
+import type { Row, TicketList } from '../data/model'
+import { useRuntime } from '../data/runtime'
+import { childrenText, ProposalVerdicts } from '../review/Proposal'
 import { useReviewAll } from '../review/ReviewAll'
 import { useVerdicts } from '../review/verdicts'
 import { Fitness } from '../work/Fitness'
@@ -160,17 +161,8 @@ export function Stale({ inbox, more }: SectionProps) {
 }
 
 export function Proposals({ inbox, action, more }: SectionProps) {
-  const { api } = useRuntime()
-  const info = useInfo()
   const details = (row: Row) => {
-    const { id, key, status, updated_at, discovered_from: origin, discovered_from_key: originKey } = row
-    const verdict = (name: string, verb: string, effect: string, write: () => Promise<unknown>) => (
-      <RowButton aria-label={`${name} ${key}`} title={effect} onClick={() => action.run(row, verb, write)}>
-        {name}
-      </RowButton>
-    )
-    const keep = () => api.update(id, { comment: 'Kept for later.', if_unchanged_since: updated_at })
-    const reject = () => api.reject(row, { comment: 'Declined.' })
+    const { discovered_from: origin, discovered_from_key: originKey } = row
     return (
       <>
         {origin && originKey && (
@@ -178,20 +170,8 @@ export function Proposals({ inbox, action, more }: SectionProps) {
             found in <TicketLink to={{ id: origin, key: originKey }} />
           </span>
         )}
-        <span className="kb-actions kb-verdict">
-          {verdict('Approve', 'approved', `Move it to ${columnLabel(info, readyStatus(info))}`, () =>
-            api.accept(row),
-          )}
-          {verdict(
-            'Keep',
-            'kept',
-            `Leave it in ${columnLabel(info, status)}, with a comment that says so`,
-            keep,
-          )}
-          {info?.canceled_status
-            ? verdict('Decline', 'declined', 'Cancel it', reject)
-            : verdict('Delete', 'deleted', 'You can restore it from Deleted', reject)}
-        </span>
+        {row.progress && <span>with {childrenText(row.progress.total)}</span>}
+        <ProposalVerdicts proposal={row} action={action} />
       </>
     )
   }

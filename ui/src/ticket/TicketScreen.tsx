@@ -27,6 +27,7 @@ import { useInfo, useRuntime } from '../data/runtime'
 import { FamilyGraph } from '../graph/FamilyGraph'
 import { isTyping, keyOf, runPlainKey } from '../lib/keys'
 import { useStore } from '../lib/store'
+import { ProposalBar } from '../review/Proposal'
 import { ReviewBar } from '../review/ReviewBar'
 import { useVerdicts } from '../review/verdicts'
 import { TranscriptSection } from '../transcript/TranscriptSection'
@@ -160,6 +161,7 @@ export function TicketScreen({ id, onBack }: TicketScreenProps) {
               {!deleted && ticket.status === info?.review_status && (
                 <ReviewBar ticket={ticket}>{verdicts.buttonsFor(reading.asSeen(ticket))}</ReviewBar>
               )}
+              {ticket.proposed && <ProposalBar proposal={ticket} action={action} />}
               {!deleted &&
                 open.map((decision) => (
                   <DecisionCard

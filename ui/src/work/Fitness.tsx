@@ -2,6 +2,11 @@ import { TriangleAlert } from 'lucide-react'
 import type { Work } from '../data/model'
 import { fitnessOf, flagText } from './words'
 
+/** Commands and files stand between backticks. */
+const withCode = (words: string) =>
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text have no other identity
+  words.split('`').map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part))
+
 export function Fitness({ work }: { work?: Work | null }) {
   const findings = work ? fitnessOf(work) : []
   if (findings.length === 0) return null
@@ -22,22 +27,15 @@ export function Fitness({ work }: { work?: Work | null }) {
       ))}
       {work?.review?.words && (
         <p className="kb-advice">
-          <b>{work.review.by}:</b> {work.review.words}
+          <b>{work.review.by}:</b> {withCode(work.review.words)}
         </p>
       )}
     </>
   )
 }
 
-/** Why its check or its landing does not go on. The board puts commands and files between backticks. */
+/** Why its check or its landing does not go on. */
 export function Wait({ work }: { work?: Work | null }) {
   if (!work?.waits_for) return null
-  return (
-    <p className="kb-wait">
-      {work.waits_for.split('`').map((part, place) =>
-        // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text have no other identity
-        place % 2 ? <code key={place}>{part}</code> : part,
-      )}
-    </p>
-  )
+  return <p className="kb-wait">{withCode(work.waits_for)}</p>
 }

@@ -1,0 +1,60 @@
+//! What a run would start on, and why it would start nothing.
+
+use std::sync::Arc;
+
+use super::Run;
+use crate::api::inbox::GetReadiness;
+use crate::api::work::{GetUpcoming, RoutedOrder};
+use crate::board::reads::held_back::Readiness;
+use crate::error::Result;
+use crate::repo::work::Repository;
+
+impl Run {
+    pub fn about_base(&self) -> Option<String> {
+        let (repository, base) =
+            self.repository.as_ref().map(|repository| (repository, repository.base_name()))?;
+        let lag = repository.lag().map(|(upstream, count)| {
+            format!(
+                " It is {count} commit{} behind {upstream}; pull, or agents start without that.",
+                if count == 1 { "" } else { "s" }
+            )
+        });
+        Some(format!("The base is {base}.{}", lag.unwrap_or_default()))
+    }
+
+    /// The tickets that could start now, in order, each with its branch.
+    pub async fn upcoming(&self) -> anyhow::Result<Vec<(RoutedOrder, Option<String>)>> {
+        let orders = self.board.call(&GetUpcoming(self.orders.scope())).await?.orders;
+        let with_branch = |routed: RoutedOrder| {
+            let order = &routed.order;
+            let name = |repository: &Arc<Repository>| {
+                order
+                    .work
+                    .branch
+                    .clone()
+                    .map_or_else(|| repository.free_name(&order.key, &order.id.to_string()), Ok)
+            };
+            let branch = self.repository.as_ref().map(name).transpose()?;
+            Ok((routed, branch))
+        };
+        orders.into_iter().map(with_branch).collect()
+    }
+
+    /// A heading, and a line for each reason that keeps tickets in the ready column.
+    pub async fn explain_idleness(&self) -> Result<Vec<String>> {
+        let route = self.orders.route.clone();
+        let is_narrowed =
+            route.labels.is_some() || route.exclude_labels.is_some() || route.parent_id.is_some();
+        let Readiness { status, held_back, .. } = self
+            .board
+            .call(&GetReadiness { actor: None, profiles: self.orders.routing.names(), route })
+            .await?;
+        let ready = status.unwrap_or_default();
+        if held_back.is_empty() {
+            let which = if is_narrowed { " that the flags allow" } else { "" };
+            return Ok(vec![format!("No ticket is ready: {ready} has none{which}.")]);
+        }
+        let lines = held_back.iter().map(|group| format!("  {group}"));
+        Ok([format!("No ticket is ready. In {ready}:")].into_iter().chain(lines).collect())
+    }
+}
