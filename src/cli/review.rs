@@ -182,7 +182,14 @@ impl Turn<'_> {
         pager.note(
             &size.into_iter().chain(check).chain(cost).chain(rows::notes(standing)).join("; "),
         );
+        work.iter()
+            .flat_map(|work| &work.facts.flags)
+            .for_each(|flag| pager.note(&flag.to_string()));
         ticket.result.get().inspect(|result| pager.note(result.trim()));
+        if let Some((work, verdict)) = work.and_then(|work| Some((work, work.review_words()?))) {
+            let words = work.review.iter().flat_map(|advice| advice.words.as_deref());
+            pager.note(&[verdict].into_iter().chain(words).join(": "));
+        }
         for it in &ticket.acceptance {
             pager.note(&format!("[{}] {}  {}", if it.done { 'x' } else { ' ' }, it.id, it.text));
         }

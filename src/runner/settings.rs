@@ -172,8 +172,10 @@ impl Section {
         expected: &str,
         read: impl Fn(&str) -> Option<T>,
     ) -> anyhow::Result<Option<T>> {
-        let Some(stored) =
-            self.entries.remove(name).filter(|stored| !stored.is_null() && stored != "")
+        let Some(stored) = self
+            .entries
+            .remove(name)
+            .filter(|stored| !stored.is_null() && stored.as_str().map(str::trim) != Some(""))
         else {
             return Ok(None);
         };

@@ -147,6 +147,12 @@ impl Draft<'_> {
             });
         }
         let is_to_land = work.facts.has_change() && work.facts.landed.is_none();
+        // With no person's word behind it, it holds for one head, and only while that is routine.
+        if is_to_land && work.review.is_unattended {
+            landing
+                .accepted
+                .take_if(|it| !it.is_revert && (it.head != *head || !work.facts.flags.is_empty()));
+        }
         let accepted = landing.accepted.as_ref().map(|accepted| accepted.is_revert);
         if was_accepted && accepted.is_none() {
             self.note_lapsed_acceptance(edit);

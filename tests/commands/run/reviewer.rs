@@ -116,10 +116,24 @@ fn a_later_run_lands_nothing_that_a_person_was_to_see() {
 }
 
 #[test]
+fn work_that_has_lost_its_footing_is_reviewed_again() {
+    let run = json!({ "check": "true", "accept": "reviewer", "protect": ["KAN-1.txt"] });
+    let night = night(run, "commit $KEY.txt", "kanban accept $KEY");
+    night.add(json!({}));
+    night.add(json!({ "blocked_by": ["KAN-1"] }));
+    night.once(&[]).success();
+    assert_eq!(night.state("KAN-2"), "landing");
+    night.board.call("ticket::delete", json!({ "id": "KAN-1" }));
+    night.once(&[]).success();
+    assert_eq!((night.landed(), night.noted("KAN-2.reviews").len()), (vec!["KAN-2".into()], 2));
+}
+
+#[test]
 fn accepting_with_no_person_needs_a_check() {
     let night = Night::with(json!({}), "commit $KEY.txt; hand_in");
     night.add(json!({}));
     for (flags, lack) in [
+        (&["--accept", "check", "--check", " "][..], "run.check"),
         (&["--accept", "check"][..], "run.check"),
         (&["--accept", "reviewer", "--check", "true"], "run.reviewer"),
     ] {

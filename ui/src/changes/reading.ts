@@ -12,18 +12,20 @@ export interface Reading {
   asSeen<T extends Pick<Ticket, 'work'>>(ticket: T): T
 }
 
-export function useReading(ticket?: Ticket): Reading {
+/** With `acrossRounds`, a head stays also while someone else has the work redone. */
+export function useReading(ticket?: Ticket, { acrossRounds = false } = {}): Reading {
   const info = useInfo()
   const latest = ticket?.work?.head ?? undefined
   const isInReview = !!ticket && !ticket.deleted_at && ticket.status === info?.review_status
   const isOffered = isInReview && !isAgentRunning(ticket)
   const [held, hold] = useState<string>()
-  const head = (isOffered && held) || latest
-  if (held !== (isOffered ? head : undefined)) hold(isOffered ? head : undefined)
+  const isHeld = isOffered || (acrossRounds && held !== undefined)
+  const head = (isHeld && held) || latest
+  if (held !== (isHeld ? head : undefined)) hold(isHeld ? head : undefined)
   return {
     head,
     isInReview,
-    hasMoved: head !== latest,
+    hasMoved: isOffered && head !== latest,
     catchUp: () => hold(latest),
     asSeen: (seen) => (seen.work ? { ...seen, work: { ...seen.work, head } } : seen),
   }

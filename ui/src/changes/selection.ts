@@ -47,7 +47,9 @@ export function useLineSelection(onChosen: (selection: Selection) => void) {
     onClick({ detail }: MouseEvent) {
       const click = press.current
       press.current = undefined
-      if (!click || detail > 1 || (!click.isOnNumbers && getSelection()?.isCollapsed === false)) return
+      // The second half of a double click takes the focus from the remark, and has to give it back.
+      const isSelecting = detail < 2 && getSelection()?.isCollapsed === false
+      if (!click || (isSelecting && !click.isOnNumbers)) return
       select(click)
       onChosen(click)
     },

@@ -66,7 +66,7 @@ export function ReviewSheet({ id, canSkip, onNext }: ReviewSheetProps) {
   const [query] = useState(() => new TicketQuery(runtime, id))
   const state = useStore(query)
   const ticket = state.data
-  const reading = useReading(ticket)
+  const reading = useReading(ticket, { acrossRounds: true })
   const { head, isInReview, hasMoved } = reading
   const action = useRowAction(query.reload)
   const verdicts = useVerdicts(action, onNext)
@@ -91,7 +91,11 @@ export function ReviewSheet({ id, canSkip, onNext }: ReviewSheetProps) {
       if (document.activeElement === event.target) return
       document.activeElement?.dispatchEvent(new window.KeyboardEvent('keydown', { key: 'c', bubbles: true }))
     }
-    runOwnKey(event, { ...files, c, ...(!event.repeat && { a: accept, b: sendBack, s: skip }) })
+    // While a remark waits for its first letter, that letter is no verdict.
+    const blank = sheet.current?.querySelector<HTMLElement>('[data-draft] textarea:placeholder-shown')
+    const write = blank ? () => blank.focus() : undefined
+    const verdictKeys = { a: write ?? accept, b: write ?? sendBack, s: write ?? skip }
+    runOwnKey(event, { ...files, c, ...(!event.repeat && verdictKeys) })
   }
 
   const body = (ticket: Ticket) => (
@@ -117,7 +121,7 @@ export function ReviewSheet({ id, canSkip, onNext }: ReviewSheetProps) {
   )
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keys of the buttons below
-    <section className="kb-review-sheet" onKeyDown={onKeyDown}>
+    <section className="kb-review-sheet" tabIndex={-1} onKeyDown={onKeyDown}>
       <MovedBanner reading={reading} />
       <FailureBanner {...action.failure} />
       {canSkip && ticket && !isInReview && <Banner tone="warn">{ticket.key} is no longer in review.</Banner>}
