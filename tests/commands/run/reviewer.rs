@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Night;
+use super::{Night, new_board};
 
 /// `verdict` is the reviewer's script, and `$REVIEW` counts its starts on a ticket.
 fn night(mut run: Value, work: &str, verdict: &str) -> Night {
@@ -74,6 +74,16 @@ fn it_rejects_twice_and_then_a_person_sees_both_sides() {
     assert_eq!(night.git("show kanban/KAN-1:a.txt").lines().count(), 3);
     let inbox = night.board.run(&["inbox"]).success();
     assert!(inbox.contains("Built KAN-1") && inbox.contains("reviewer: a.txt:1: No 3"), "{inbox}");
+
+    let (whole, copy) = (night.board.run(&["export"]).success(), new_board());
+    copy.project.write("all.jsonl", &whole);
+    copy.run(&["import", "all.jsonl"]).success();
+    let imported = copy.call("ticket::get", json!({ "id": "KAN-1" }));
+    assert_eq!(imported["work"]["review"], night.work("KAN-1")["review"]);
+    assert_eq!(
+        imported["comments"].as_array().unwrap().last().unwrap()["remarks"][0]["body"],
+        "No 3"
+    );
 }
 
 #[test]
