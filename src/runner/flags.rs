@@ -43,15 +43,16 @@ const SKIP: &str = r"#\[(cfg_attr\(.*\b)?ignore\b|#\[cfg\((any\(\)|false)\)\]|\b
 const TEST_SETTING: &str = r#"^\s*("(pre)?test"\s*:|(test|check)\s*:([^=]|$)|(addopts|testpaths|autotests|testPathIgnorePatterns|testMatch)\b|test\s*=\s*false)"#;
 const TEST_SETTINGS_FILE: &str = r"(?i)(^|/)(package\.json|(gnu)?makefile|pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini|cargo\.toml|(jest|vitest)\.config\.\w+)$";
 
-static PATTERNS: LazyLock<([Regex; 7], Vec<(FlagKind, Regex)>)> = LazyLock::new(|| {
-    let compiled = |pattern: &str| Regex::new(pattern).expect("the patterns are constants");
-    let paths = PATHS.iter().map(|(kind, pattern)| (*kind, compiled(&format!("(?i){pattern}"))));
-    (
-        [TEST, SKIP, OPEN_COMMENT, TEST_SETTING, TEST_SETTINGS_FILE, TEST_FOLDER, TEST_NAME]
-            .map(compiled),
-        paths.collect(),
-    )
+static PATTERNS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
+    [TEST, SKIP, OPEN_COMMENT, TEST_SETTING, TEST_SETTINGS_FILE, TEST_FOLDER, TEST_NAME]
+        .map(compiled)
 });
+static PATH_PATTERNS: LazyLock<[(FlagKind, Regex); 4]> =
+    LazyLock::new(|| PATHS.map(|(kind, pattern)| (kind, compiled(&format!("(?i){pattern}")))));
+
+fn compiled(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns are constants")
+}
 
 /// Adds them to what was found on a branch.
 pub fn add(found: &mut Findings, branch: &Branch, settings: &GateSettings) -> io::Result<()> {
@@ -69,7 +70,7 @@ pub fn add(found: &mut Findings, branch: &Branch, settings: &GateSettings) -> io
 
 /// The first file of each kind.
 fn of(change: &OwnChange, settings: &GateSettings) -> io::Result<Vec<Flag>> {
-    let ([test, skip, comment, setting, ..], _) = &*PATTERNS;
+    let [test, skip, comment, setting, ..] = &*PATTERNS;
     let is_telling =
         |line: &str| [test, skip, comment, setting].iter().any(|pattern| pattern.is_match(line));
     let mut found = in_files(&change.touched_files(is_telling)?);
@@ -99,7 +100,7 @@ fn of(change: &OwnChange, settings: &GateSettings) -> io::Result<Vec<Flag>> {
 }
 
 fn in_files(files: &[TouchedFile]) -> Vec<(FlagKind, String)> {
-    let ([test, skip, comment, setting, settings_file, test_files @ ..], paths) = &*PATTERNS;
+    let [test, skip, comment, setting, settings_file, test_files @ ..] = &*PATTERNS;
     let lines = |pick: fn(&TouchedFile) -> &Vec<String>| {
         files.iter().flat_map(pick).map(|line| line.trim()).counts()
     };
@@ -137,7 +138,8 @@ fn in_files(files: &[TouchedFile]) -> Vec<(FlagKind, String)> {
         found.extend(
             kinds.into_iter().filter(|(_, holds)| *holds).map(|(kind, _)| (kind, path.clone())),
         );
-        for (path, (kind, pattern)) in before.iter().chain(after).cartesian_product(paths) {
+        for (path, (kind, pattern)) in before.iter().chain(after).cartesian_product(&*PATH_PATTERNS)
+        {
             found.extend(pattern.is_match(path).then(|| (*kind, path.clone())));
         }
     }
