@@ -44,12 +44,8 @@ impl Budget {
 
 impl fmt::Display for Budget {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let amounts = |Allowance { usd, tokens }, whose| {
-            let amounts = usd.map(cost::dollars).into_iter().chain(tokens.map(cost::tokens));
-            Some(amounts.format(" or ").to_string())
-                .filter(|words| !words.is_empty())
-                .map(|words| format!("{words} for {whose}"))
-        };
+        let amounts =
+            |allowance: Allowance, whose| Some(format!("{} for {whose}", allowance.in_words()?));
         let window = self.window_percent.map(|most| format!("{most}% of a plan's window"));
         let limits =
             [amounts(self.of_run(), "the run"), amounts(self.of_ticket(), "a ticket"), window];
@@ -61,6 +57,13 @@ impl fmt::Display for Budget {
 }
 
 impl Allowance {
+    /// Unless it has no limit.
+    pub fn in_words(self) -> Option<String> {
+        let mut amounts =
+            self.usd.map(cost::dollars).into_iter().chain(self.tokens.map(cost::tokens));
+        Some(amounts.join(" or ")).filter(|words| !words.is_empty())
+    }
+
     pub fn usd_left(self, spent: Cost) -> Option<f64> {
         self.usd.map(|usd| cost::rounded(usd - spent.cost_usd.unwrap_or(0.0)).max(0.0))
     }

@@ -23,11 +23,10 @@ use crate::api::ticket::Brief;
 use crate::client::assignment;
 use crate::error::Result;
 use crate::logs::transcript::Step;
-use crate::owner::{Owner, WORK_FOLDER};
+use crate::owner::WORK_FOLDER;
 use crate::repo::work::{self, Worktree};
 use crate::sandbox::{self, Bounds};
-use crate::tokens::{self, Tokens};
-use crate::{settings, text};
+use crate::{settings, text, tokens};
 
 /// In a host's sandbox, a tool that looks for its own update raises a question or ends the command.
 const NO_UPDATE_CHECKS: [(&str, &str); 3] = [
@@ -153,7 +152,7 @@ impl RunningAttempt {
         let own = own.into_iter().filter(|path| path.exists());
         let closed = Bounds {
             writable: Vec::new(),
-            hidden: Tokens::of(Owner::last(root).as_ref()).secret_folders().into(),
+            hidden: run.tokens().secret_folders().into(),
             guarded: own.chain(self.tree().into_iter().flat_map(|tree| tree.ways_out())).collect(),
         };
         let wanted: Vec<_> = chain!(sandbox::package_caches(), named.cloned(), of_git).collect();

@@ -6,7 +6,8 @@ use super::aligned_text::{FAINT, HELD_UP};
 use super::page::{PLAIN, Page};
 use super::times;
 use crate::board::Stamp;
-use crate::board::cost::{self, Cost};
+use crate::board::budget::Allowance;
+use crate::board::cost::Cost;
 use crate::board::reads::runs::{Keys, RunState, Runner, Runs};
 use crate::board::run_report::{HostHold, RunReport, SlotReport};
 use crate::text::duration;
@@ -101,9 +102,8 @@ fn outcome(Runner { report, handed_in, landed, failed, .. }: &Runner) -> Vec<Str
 fn spending(RunReport { cost, budget, .. }: &RunReport) -> Option<String> {
     // Tokens say nothing of how much money is left.
     let usd = budget.usd.filter(|_| cost.cost_usd.is_some());
-    let limits = usd.map(cost::dollars).into_iter().chain(budget.tokens.map(cost::tokens));
-    let limits = limits.format(" or ").to_string();
-    let limits = if limits.is_empty() { limits } else { format!(", of a budget of {limits}") };
+    let limits = Allowance { usd, ..budget.of_run() }.in_words();
+    let limits = limits.map(|limits| format!(", of a budget of {limits}")).unwrap_or_default();
     cost.known().as_ref().map(Cost::to_string).map(|cost| format!("Cost: {cost}{limits}"))
 }
 
