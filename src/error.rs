@@ -9,34 +9,62 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Programs branch on these, so a released code never changes its name or meaning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
+    /// No ticket has that key, number or uuid.
     TicketNotFound,
+    /// There is no such question.
     DecisionNotFound,
+    /// There is no such comment.
     CommentNotFound,
+    /// There is no such attachment, or its file is missing or altered.
     AttachmentNotFound,
+    /// No project has that name or id.
     ProjectNotFound,
+    /// No release has that name or id.
     ReleaseNotFound,
+    /// There is no such function or route.
     FunctionNotFound,
+    /// The pages have no such file.
     UnknownUiAsset,
+    /// An argument is missing or wrong, or the board lacks a column that the call needs.
     InvalidArgument,
+    /// Something is above its limit.
     TooLarge,
+    /// The cursor is not from this board.
     CursorInvalid,
+    /// A field, the claim or the work has changed since the caller read it.
     Conflict,
+    /// The ticket would wait for itself.
     DependencyCycle,
+    /// Someone holds the ticket, or is assigned to it.
     AlreadyClaimed,
+    /// The ticket's blockers, or its parent's, are not done.
     Blocked,
+    /// The ticket is in review, finished, deleted or on hold, or outside the claim's filters.
     NotClaimable,
+    /// The claim has ended or was taken over, or the ticket was canceled.
     ClaimLost,
+    /// The question was answered or withdrawn.
     DecisionClosed,
+    /// A condition, a question or a child is open, or the caller may not remove a condition.
     AcceptanceUnmet,
+    /// The column is full.
     WipLimit,
+    /// The hand-in would pass over news. The same call succeeds the second time.
     UnreadNews,
+    /// The token is missing, of another board, or of an attempt that has ended.
     Unauthorized,
+    /// The caller may not do this, or the request has a foreign Host or Origin.
     Forbidden,
+    /// The file is broken, the disk refuses, or the board is stopping or not running.
     BoardUnavailable,
+    /// Only from a command: its --timeout has passed.
     WaitTimeout,
+    /// Only from `kanban init` and `kanban setup`: a file cannot be read or written.
     SetupFailed,
+    /// A fault in kanban. The log has more.
     Internal,
 }
 
@@ -48,10 +76,12 @@ impl fmt::Display for Code {
 
 /// Tells apart the errors that share a code, where a caller has cause to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     /// The board is shutting down, and did not run the call.
     Stopping,
+    /// No connection to the board could be made.
     Unreachable,
     /// Another process has the board.
     OwnedElsewhere,
@@ -61,14 +91,19 @@ pub enum Reason {
     FileLost,
     /// More than one ticket has the key.
     SharedKey,
+    /// The title is blank.
     EmptyTitle,
     /// The ticket that a move was to go beside is not in that column.
     NeighbourMoved,
+    /// The ticket has no condition with that id.
     UnknownCondition,
+    /// The comment to reply to is not on the ticket.
     UnknownComment,
+    /// The comment was redacted.
     CommentRedacted,
     /// The ticket is neither in review nor proposed.
     NoVerdictDue,
+    /// The ticket was canceled.
     Canceled,
     /// `board.json` has lost answered writes, so a run holds.
     MissingWrites,
@@ -85,12 +120,15 @@ pub enum Reason {
 
 /// What programs read, so that none depends on the wording of a message.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Details {
     /// The message without its advice, and without the place in a batch.
     pub problem: String,
+    /// Which cause it was, where a code has several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// The argument that was wrong or too large.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub argument: Option<String>,
     /// The place in a batch, from 0.
@@ -102,16 +140,21 @@ pub struct Details {
     /// The keys along a cycle.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tickets: Vec<String>,
+    /// Of a CONFLICT: each field that changed, with at, and with its actor unless the file was
+    /// edited.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Clash>,
+    /// The most that fits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
+    /// Of UNREAD_NEWS: the items.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub news: Option<Value>,
 }
 
 /// A change that the caller had not seen.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Clash {
     pub field: String,
     /// Absent for an edit of the file.

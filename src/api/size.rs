@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::error::{Code, Error, Result};
 
-const MOST_VALUES: usize = 100_000;
+pub const MOST_VALUES: usize = 100_000;
 
 /// Parses JSON, unless it holds too many values. The inner error is one of syntax.
 pub fn parse(json: &str) -> Result<serde_json::Result<Value>> {

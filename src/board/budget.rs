@@ -12,15 +12,19 @@ use super::ticket::Ticket;
 /// `run.budget`. What is absent has no limit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Budget {
+    /// Dollars for the whole run, which then ends. The next run has a new budget.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usd: Option<f64>,
+    /// The same in tokens, such as `50M`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u64>,
+    /// Dollars for one ticket, across runs. A person is then asked whether it gets as much again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket_usd: Option<f64>,
+    /// The same in tokens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket_tokens: Option<u64>,
-    /// How full a plan's window may get.
+    /// How full a plan's usage window may get. Its host is then held until the window resets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub window_percent: Option<f64>,
 }

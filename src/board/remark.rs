@@ -9,6 +9,8 @@ use serde_json::Value;
 
 use crate::text;
 
+/// A rejection takes up to 100, and quotes up to 30 lines for each. A file that is not in the
+/// change, or a line that it lacks, refuses the whole call.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LineRemark {
     /// A file of the change, as kanban::ticket::diff names it.

@@ -73,6 +73,10 @@ pub struct Flag {
     pub path: String,
 }
 
+/// deletes_tests: a test or its file is removed or renamed. skips_tests: a mark such as it.only, or
+/// a block comment in a test file. check: a file that run.check names, or a test setting. settings:
+/// kanban.yaml. host_settings: .claude, .codex, .mcp.json, CLAUDE.md, AGENTS.md or their like.
+/// protected: a path under run.protect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FlagKind {

@@ -77,6 +77,10 @@ pub enum AttemptRole {
     Plan,
 }
 
+/// failed and lost (its run was killed or cut off) count against run.attempts. asked and blocked
+/// wait for an answer or a ticket. work_missing asks a person about a branch or a commit that the
+/// repository lacks, or that they are working on. Nothing is counted for stopped, for a host that
+/// is limited or logged_out, for over_budget, or for no_remote, where a fetch failed.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {

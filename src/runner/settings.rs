@@ -21,23 +21,40 @@ use crate::text::{self, duration};
 
 pub const MOST_AGENTS: u8 = 64;
 
-/// What a flag of the same name overrides.
+/// What a flag of the same name overrides. The fields' comments become `docs/settings.md`.
 #[derive(Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunSettings {
+    /// The agent for tickets that no profile takes: `claude`, `codex`, or a name under `profiles`.
     pub agent: Option<String>,
+    /// How many agents work at once, up to 64. Default 1.
     pub agents: Option<u8>,
+    /// The branch that work is built on and lands in. Default: the current branch.
     pub base: Option<String>,
+    /// How often a ticket is tried, or repaired while it lands, before you are asked. Default 3.
     pub attempts: Option<u32>,
+    /// How long one attempt may take. Default `1h`.
     pub timeout: Option<Duration>,
+    /// The pause after a first failed attempt. It doubles, up to five minutes. Default `10s`.
     pub pause: Option<Duration>,
+    /// How long an agent may go on after its hand-in. Default `30s`.
     pub linger: Option<Duration>,
+    /// How long an agent waits for a permission before another ticket gets its place. Default `5m`.
     pub patience: Option<Duration>,
+    /// What the run and each ticket may cost. By default there is no limit.
     pub budget: Budget,
+    /// The agent that reviews work which has passed the check. By default there is none.
     pub reviewer: Option<String>,
+    /// Whose word is enough for routine work to land: `person` (the default), `reviewer` or
+    /// `check`.
     pub accept: Option<Acceptor>,
-    /// In the order of the file.
+    /// Further agents, by name. Each has one of `host` (`claude` or `codex`, with an optional
+    /// `model`), `acp` and `command` (a program and its arguments). With `labels`, it takes the
+    /// tickets that have them all; the first such profile in the file wins.
+    #[cfg_attr(test, schemars(with = "Value"))]
     pub profiles: Vec<(ProfileRoute, Profile)>,
     /// For each name that means nothing.
+    #[cfg_attr(test, schemars(skip))]
     pub warnings: Vec<String>,
 }
 

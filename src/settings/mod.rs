@@ -25,13 +25,16 @@ pub const LONGEST_LEASE_SECONDS: u64 = 365 * 24 * 3600;
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Settings {
-    /// The folder that holds board.json, relative to the project root.
+    /// The folder that holds board.json, relative to the project root. Changing it switches boards
+    /// and copies nothing.
     pub data_path: String,
-    /// Keys of new tickets start with this: capital letters and digits, a letter first.
+    /// Keys of new tickets start with this: capital letters and digits, a letter first. Old keys
+    /// stay valid, and the numbers carry on.
     pub id_prefix: String,
-    /// The column of a new ticket that names none.
+    /// The column of a new ticket that names none. Unless it is set, the first.
     pub default_status: String,
-    /// The columns, left to right, each {id, label, wip_limit?}.
+    /// The columns, left to right, each an id or {id, label, wip_limit?}. Agents bring no ticket
+    /// into a column that holds its wip_limit, except to send or give work back.
     pub columns: Vec<Column>,
     /// The priorities, lowest first. The first is the default.
     pub priorities: Vec<String>,
@@ -43,17 +46,21 @@ pub struct Settings {
     pub active_status: Option<String>,
     /// The column of work that awaits review.
     pub review_status: Option<String>,
-    /// The column of finished work.
+    /// The column of finished work. Unless it is set: done, or else the last that is not the
+    /// canceled one. Columns after it that have no role are finished too.
     pub done_status: String,
-    /// The column of work that was given up.
+    /// The column of work that was given up. Unless it is set: canceled or cancelled, if the board
+    /// has one.
     pub canceled_status: Option<String>,
-    /// How long a claim lasts without a write by its holder.
+    /// How long a claim lasts without a write by its holder, up to a year.
     pub claim_seconds: u64,
     /// Where a ticket goes once its last condition is checked: review, done or off.
     pub on_acceptance: OnAcceptance,
-    /// Who may make a ticket done: anyone, other (nobody who worked on it) or user.
+    /// Who may make a ticket done: anyone, other (nobody who worked on it; planning and reviewing
+    /// do not count) or user (only people). A person always may.
     pub accept_by: AcceptBy,
-    /// The project's standing rules, such as its definition of done. Every brief has them.
+    /// The project's standing rules, such as its definition of done: a text or a list. Every agent
+    /// gets them with its ticket.
     pub guidance: String,
 }
 

@@ -1,4 +1,10 @@
 //! The commits that `board.json` does not have yet, in numbered append-only files.
+//!
+//! A line is 16 hex digits of XXH3, a space, and `{format: 2, steps}`. A step creates a ticket,
+//! patches its fields and the changed entries of its lists, places it in a column, changes a
+//! project or a release, or keeps a copy of a ticket in case an edit removes it. Format 1, which
+//! has `decisions` and `receipts` whole, is read too. A torn last line is dropped. A damaged line
+//! in the middle is skipped and reported, and its file is kept as `damaged-journal-N`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, BufReader};

@@ -1,4 +1,8 @@
 //! Writing the next `board.json` beside the current one. It can run on any thread.
+//!
+//! It is written as `draft-N`, beside a `marker-N`. A marker without its draft means that the draft
+//! became `board.json`, so journals below N are never replayed, whatever has been done to the file
+//! since.
 
 use std::io::{self, Write};
 

@@ -25,7 +25,7 @@ use names::Names;
 pub use results::CallResult;
 use results::Made;
 
-const MOST_CALLS: usize = 1000;
+pub const MOST_CALLS: usize = 1000;
 const MOST_WARNINGS: usize = 20;
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +64,14 @@ struct BatchCall {
     name: Option<String>,
 }
 
+/// A batch takes any write but batch, attachment::add, ticket::redact and board::undo, and through
+/// an engine none for people. Each call sees what the earlier ones did, and events fire after the
+/// commit. A failure has the failing call's code, and its message starts with `calls[N]`. A retry
+/// fails with CLAIM_LOST if a ticket that the batch claimed has another claim by then.
+///
+/// An undoable batch cannot ask or answer a question, change a comment or remove a file. Its undo
+/// also works after a restart. That deletes the tickets that it created, and its comments unless
+/// they have a reply, and neither counts in the metrics.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct BatchReply {
     /// Each call's reply, with its ticket's row as it is after the whole batch.

@@ -40,6 +40,11 @@ pub struct GetDiff {
     pub content: bool,
 }
 
+/// A ticket's own change, without the base's commits, the work that it stands on, or the board's
+/// files. A page has up to 500 files and about 256 KiB. For since_review the reviewed change is
+/// first applied to what the new one stands on; with no earlier verdict you get the whole change.
+/// No external diff or textconv runs, and linguist-generated in .gitattributes decides what is
+/// folded.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
     /// Send it with your verdict.

@@ -19,6 +19,8 @@ const SMALLEST_SHARE: f64 = 50.0;
 const GROWTH: f64 = 1.2;
 const STEPS: i32 = 64;
 
+/// If the parts do not fit, the long ones are cut and truncated names them. Agents' comments go
+/// before people's, and old ones before new.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Briefing {
     /// The project's standing rules.

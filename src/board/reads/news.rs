@@ -21,6 +21,9 @@ const LONGEST_BODY: usize = 2000;
 /// What follows from an attempt's end is written under its name, with the next few stamps.
 const SAME_COMMIT_MS: i64 = 10;
 
+/// Something that another did on a claimed ticket since its holder's last write there. A reply has
+/// at most 20 items, of which agents' comments give way first, and a body has at most 2,000
+/// characters. A write that records nothing, such as a renewal, does not use news up.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct NewsItem {
     pub ticket_key: String,

@@ -14,6 +14,8 @@ use crate::settings::Role;
 
 const MOST_ROOTS: usize = 50;
 
+/// A ticket that no agent will take, and that other work waits on, however indirectly. One that
+/// itself waits on another is left out. board::progress lists 50 at most.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Stuck {
     pub id: Id,
@@ -26,6 +28,8 @@ pub struct Stuck {
     pub waiting: usize,
 }
 
+/// assigned is only in the inbox: the assignee holds no claim, and has been silent for
+/// claim_seconds. lapsed follows three lapsed claims; any write by a person allows three more.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StuckReason {

@@ -12,6 +12,8 @@ use crate::board::work::{Attempt, AttemptRole, Ending, Footing, Work, WorkFacts}
 use crate::board::{Board, Id, Reader, Slot, Slots, Stamp};
 use crate::settings::Role;
 
+/// waiting is for an answer, a hold or a pause; failed means that a person was asked; stale, that
+/// the work under it has changed; unlanded, that it is done and not in the base.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum WorkState {

@@ -1,4 +1,7 @@
 //! Backlog.md: a Markdown file for each task.
+//!
+//! The last status in its configuration is done, whatever it is called. Drafts go to the backlog,
+//! the archive comes in deleted, and documents and decisions are not read.
 
 use std::collections::HashMap;
 use std::fs;

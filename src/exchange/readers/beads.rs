@@ -1,4 +1,8 @@
 //! Beads: an issue on each line.
+//!
+//! `blocks`, `conditional-blocks` and `waits-for` become blockers, the last also for that issue's
+//! open children. Tombstones come in deleted. What beads itself would not offer, such as a template
+//! or a pinned issue, is not made ready.
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -1,4 +1,7 @@
 //! GitHub's issues, as `gh issue list --json` and the REST API print them.
+//!
+//! Pull requests are skipped. The REST API only counts comments and blockers, so an issue with a
+//! blocker that the file does not name is not made ready.
 
 use serde_json::Value;
 

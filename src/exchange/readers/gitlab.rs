@@ -1,4 +1,6 @@
 //! GitLab's issues, as the REST API and `glab issue list --output json` print them.
+//!
+//! Merge requests are skipped. The list of issues has neither comments nor links.
 
 use super::objects;
 use crate::board::rules::import::Record;

@@ -1,4 +1,7 @@
 //! Taskmaster: tasks with subtasks, in one list or in a list for each tag.
+//!
+//! A tag other than `master` becomes a label and starts the id, as in `v2/3.1`. Subtasks have their
+//! task's priority, and are ready only while it is pending or in progress.
 
 use std::collections::HashSet;
 

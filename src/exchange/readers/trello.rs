@@ -1,4 +1,7 @@
 //! Trello: a board's export in JSON.
+//!
+//! A card's list is its status, and its checklists are its conditions. A card that is marked
+//! complete is done, and what is archived and not done comes in deleted.
 
 use std::collections::HashMap;
 

@@ -17,25 +17,51 @@ use crate::text::duration;
 
 const SHORTEST_LEASE: Duration = Duration::from_secs(5);
 
+/// The fields' comments become `docs/settings.md`.
 #[derive(Clone, PartialEq)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GateSettings {
+    /// A shell command for each new worktree, such as `npm ci`. It runs again when a manifest, a
+    /// lock file or a file that it names changes, so make it safe to repeat.
     pub prepare: Option<String>,
+    /// Ignored files that a worktree needs, as paths or git's patterns. Each is copied where it is
+    /// missing.
     pub copy: Vec<String>,
+    /// A shell command that work has to pass, such as `npm test`. Of several lines, each has to
+    /// succeed. With none, work lands unchecked.
     pub check: Option<String>,
+    /// A check that takes longer has failed. Default `30m`.
     pub check_timeout: Duration,
+    /// How many checks run side by side, up to 64. In the landing queue, each ticket is then
+    /// checked on top of those ahead of it. Default 1.
     pub checks_at_once: u8,
+    /// `auto` (the default) confines `prepare` and `check`, and `off` gives them all your rights.
+    /// It does not affect the agents' own sandboxes.
+    #[cfg_attr(test, schemars(rename = "sandbox"))]
     pub is_confined: bool,
+    /// Further folders that `prepare`, `check` and the agents' commands may write. A relative path
+    /// starts at the project, and a missing folder is made. The main tree as a whole, git's folder
+    /// and the tokens cannot be allowed.
     pub writable: Vec<PathBuf>,
-    /// Patterns of paths. A change to one needs a person.
+    /// Patterns as in `.gitignore`. A change to such a path never lands without a person.
     pub protect: Vec<String>,
+    /// How accepted work reaches the base: `local` (the default), `push` or `pr`. With `off`,
+    /// accepting makes the ticket done and touches no branch.
     pub land: LandBy,
+    /// `squash` (the default) makes one commit for a ticket. `merge` keeps the agent's commits,
+    /// behind a merge commit.
     pub land_as: LandAs,
+    /// The git remote for pushes and pull requests. Default `origin`.
     pub remote: Option<String>,
+    /// `true` pushes the tickets' branches even with `land: local`, so that other clones can take
+    /// their work over.
     pub share_branches: bool,
+    /// How long the board waits for a silent run in another clone, from `5s`. Default `60s`.
     pub lease: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum LandAs {
     Squash,

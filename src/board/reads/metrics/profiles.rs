@@ -13,6 +13,8 @@ use crate::board::ticket::{BOARD_ACTOR, Ticket};
 use crate::board::{Field, Stamp};
 use crate::settings::{Role, Settings};
 
+/// A verdict and a landing count for the profile of the last attempt before them. A red check or a
+/// conflict is no verdict.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ProfileFigures {
     pub profile: String,

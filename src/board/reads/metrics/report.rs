@@ -9,6 +9,13 @@ use super::profiles::ProfileFigures;
 use crate::board::cost::Cost;
 use crate::board::{Id, Stamp};
 
+/// Worked out from the timelines on each call, for at most 3,660 days. Filters and column roles
+/// apply as they are now, also to the past, and times include nights and weekends.
+///
+/// A reopened ticket counts once, when it is last done, and is timed from its first start. Deleted
+/// tickets and those labelled sample count nowhere. One that is done with no recorded start has no
+/// cycle time, and one that was imported as done with no time for that is only in flow. An edit of
+/// the file counts as a move at updated_at, and never as a start.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Metrics {
     pub since: Stamp,
@@ -60,6 +67,8 @@ impl FromIterator<u64> for Percentiles {
     }
 }
 
+/// Work counts for whoever was assigned when the ticket last left the active column, or else for
+/// whoever moved it. Questions that are open together on one ticket count once.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ActorFigures {
     pub actor: String,

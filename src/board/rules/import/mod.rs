@@ -1,4 +1,13 @@
 //! Bringing a whole backlog onto the board.
+//!
+//! A record is a ticket that is here if it has the same id, and the same title or time of creation.
+//! If at least half of those with known ids match so, one with no such time may also have been
+//! renamed. So issue 1 of a second repository is a new ticket. What has changed since is told by
+//! the fingerprints in `source.baseline`, which hold no text, or else by the timeline.
+//!
+//! A hierarchy deeper than two goes under its top ancestor. A link to a missing ticket, or one that
+//! closes a cycle, is dropped with a warning. No new ticket counts as a proposal, and neither WIP
+//! limits nor `accept_by` apply.
 
 mod baseline;
 mod fitting;
