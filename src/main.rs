@@ -29,6 +29,8 @@ mod serve;
 mod settings;
 mod setup;
 mod store;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 mod watch;

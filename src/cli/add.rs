@@ -8,7 +8,11 @@ use crate::client::Client;
 use crate::client::Target;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+A child starts with its parent's priority. One that a person adds to a ready or active
+parent starts in the ready column.
+
+Examples:
   kanban add 'Search filters persist' --status todo --acceptance 'They survive a reload'
   kanban add 'Basket page' --parent 1 --blocked-by 2 --description - < notes.md")]
 pub struct Options {

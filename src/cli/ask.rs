@@ -16,6 +16,15 @@ use crate::text::duration;
 use crate::text::printable;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+A timeout or Ctrl+C leaves the question open. An answer that came while nothing waited is
+printed once, at the next asking. After that the same words ask anew, so that an old yes
+approves nothing new. The wait fails if the question is withdrawn or its ticket deleted.
+
+The JSON is {ticket_key, decision, answer}, and answer is null while the question is open.
+
+Examples:
+  kanban ask 3 'Should search ignore case?' --choice Yes --choice No --recommended 1")]
 pub struct Options {
     /// The ticket that the question is about: its key, number or uuid
     ticket: String,

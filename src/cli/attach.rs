@@ -19,7 +19,12 @@ use crate::error::Error;
 use crate::text::printable;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+A file can have 10 MiB. Its content decides its type: PNG, JPEG, GIF and WebP are images,
+which Markdown shows as ![what](attachment:ID). Anything else, SVG and HTML included, is
+only ever a download.
+
+Examples:
   kanban attach 7 before.png after.png --comment 'The header no longer jumps.'
   make 2>&1 | kanban attach 7 - --name build.log")]
 pub struct Options {

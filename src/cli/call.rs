@@ -16,6 +16,14 @@ use crate::error::{Error, Result};
 use crate::{api, text};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+A list that is named again grows, and an unknown name is refused. KANBAN_ACTOR signs a write
+that names nobody. --schema needs no board.
+
+Examples:
+  kanban call ticket::create title='Search notes' status=todo labels=api,search
+  kanban call batch --file calls=plan.json
+  kanban call attachment::get id=ID | jq -r .data | base64 -d > search.png")]
 pub struct Options {
     /// Such as kanban::ticket::get, or just ticket::get. Leave it out to list them
     function: Option<String>,

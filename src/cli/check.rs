@@ -12,7 +12,11 @@ use crate::runner::gate::{Gate, Overrides};
 use crate::text::printable;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+It checks the branch if that is handed in, and otherwise the files in the worktree,
+committed or not. It exits with 1 if the check fails.
+
+Examples:
   kanban check 7
   kanban check --json | jq -r .output")]
 pub struct Options {

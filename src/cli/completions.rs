@@ -12,6 +12,7 @@ use super::Cli;
   source <(kanban completions bash)
   kanban completions fish > ~/.config/fish/completions/kanban.fish")]
 pub struct Options {
+    /// The shell that is to read it
     shell: Shell,
 }
 

@@ -5,10 +5,15 @@ use super::print::output;
 use super::print::pager::Pager;
 use super::shown;
 use crate::api::diff::{Diff, DiffFile, Fate, GetDiff, TracedRemark};
+use crate::board::reads::view::FullTicket;
 use crate::client::{Client, Target};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+It shows the ticket's own change, without the base's commits or the work that it was built
+on, also after it has landed. Git's pager and colours apply.
+
+Examples:
   kanban diff 7
   kanban diff 7 --since-review
   kanban diff 7 --path Cargo.lock")]
@@ -34,7 +39,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let Options { ticket, since_review, stat, path, json } = options;
     let mut client = Client::connect(target).await?;
     let full = client.ticket(&ticket).await?;
-    let head = full.standing.work.as_ref().and_then(|work| work.facts.head.clone());
+    let head = head_of(&full);
     let path = path.map(|path| path.trim_start_matches("./").into());
     let request = GetDiff { id: ticket, since_review, stat, path, head, ..GetDiff::default() };
     let diff = client.whole_diff(&request, usize::MAX).await?;
@@ -49,6 +54,10 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
         output::remark(summary(&diff));
     }
     Ok(if stat { statistics(&diff) } else { show(Pager::new(), &diff) }?)
+}
+
+pub fn head_of(full: &FullTicket) -> Option<String> {
+    full.standing.work.as_ref()?.facts.head.clone()
 }
 
 pub fn show(mut pager: Pager, diff: &Diff) -> std::io::Result<()> {

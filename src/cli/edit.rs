@@ -9,7 +9,12 @@ use crate::client::Target;
 use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+In the editor (VISUAL, EDITOR, or else vi or notepad) the first line is the title and the
+rest is the description. If someone changes the same field meanwhile, nothing is written,
+and your text is kept in a file.
+
+Examples:
   kanban edit 7
   kanban edit 7 8 9 --priority high --label launch
   kanban edit 7 --replace --label bug,ui
@@ -53,7 +58,7 @@ pub struct Options {
     /// What it means to users, for the release notes; "" for the words of its first hand-in
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     release_note: Option<String>,
-    /// A comment to post in the same commit
+    /// A comment to post with the change
     #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
     comment: Option<String>,
     #[command(flatten)]

@@ -14,6 +14,18 @@ use crate::text::printable;
 
 #[derive(clap::Args)]
 #[command(mut_arg("all", |all| all.hide(true)))]
+#[command(after_help = "\
+With no filter it prints every ticket, and in JSONL the deleted ones too. JSONL has a ticket
+on each line, after one line for the projects and releases, if there are any. Imported into
+an empty board, it gives the same tickets, keys and timelines, without the claims. Attached
+files do not travel, so copy the attachments folder too.
+
+CSV has the main fields. A cell that could run as a formula starts with ', which the import
+takes off. Through an engine, an export can be about 60 MiB.
+
+Examples:
+  kanban export > board.jsonl
+  kanban export --format csv --label bug > bugs.csv")]
 pub struct Options {
     /// Only jsonl has all that a ticket stores
     #[arg(long, value_enum, default_value_t)]

@@ -12,6 +12,18 @@ use crate::client::host::Host;
 use crate::text::duration;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The agent gets the table of tickets as KANBAN_PROGRESS at SessionStart and SubagentStart. At
+PreToolUse, PostToolUse, PostToolUseFailure, PostToolBatch and UserPromptSubmit it gets the
+table if that has changed, or if PreCompact, PostCompact or SessionEnd came since. The table
+has at most 50 rows and 10,000 bytes.
+
+What others did on the agent's tickets follows as KANBAN_NEWS, and a board that does not
+answer is reported once as KANBAN_ERROR. A subagent shares its parent's name, and is shown
+no ticket as its own. The hook always exits with 0.
+
+Examples:
+  echo '{\"hook_event_name\": \"SessionStart\"}' | kanban hook")]
 pub struct Options {
     /// The program that runs the hook
     #[arg(long, value_enum, ignore_case = true, default_value_t = Host::Claude)]

@@ -18,10 +18,49 @@ use crate::exchange::{DateOrder, Kind, packed_backlog};
 use crate::text::printable;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+All tickets arrive or none does, and a bad record is named by its file and line.
+
+  backlog     a Backlog.md project, its backlog/ folder, or one task
+  beads       a project, its .beads/issues.jsonl, or the output of bd export
+  github      the output of gh issue list --json, or pages of the REST API
+  gitlab      pages of the REST API's issues
+  taskmaster  a project, or its tasks.json
+  trello      a board's export as JSON, which has only recent comments
+  csv         an export of Linear, Jira or GitLab, or any sheet with a column of titles
+  kanban      another board.json (stop that board first), or an export in JSONL
+
+Statuses and priorities go to those of the same name or meaning; a missing status is called
+none. Milestones and fix versions become releases, the first assignee stays, and other
+fields end up in the description. The old id still finds a ticket, as bd-7 or github:12. A
+time with no offset is UTC.
+
+A sheet is UTF-8 or UTF-16, with commas, semicolons, tabs or bars. English names are known,
+and Jira's in Spanish, French, Portuguese and German. --column takes these fields: id,
+title, description, status, priority, labels, assignee, author, parent, blocked_by, blocks,
+acceptance, comment, result, release_note, release, project, created, updated, started,
+completed, due, not_before, paused, archived, deleted, number, category, resolution, ignore.
+
+Importing again takes what has changed only there. A field that has changed on both sides
+stays as it is here, and is reported. Tickets that you deleted, or that the file lacks, are
+left alone, and so are the status and the assignee of a claimed one.
+
+One import takes 64 MiB of files, which must compress to 11 MiB: up to 50,000 tickets,
+250,000 comments, 500,000 links and 5 million values, with changes to 10,000 tickets that
+are here. A record has up to 100,000 values, and a sheet 16,384 columns. Split a larger
+backlog; a link can lead to a ticket of an earlier part.
+
+Examples:
+  kanban import ../old-project --map 'Shaping=todo' --dry-run
+  kanban import plan.csv --column 'Tila=status' --map 'Valmis=done'
+  glab api --paginate 'projects/:id/issues?per_page=100' > issues.json
+  gh issue list --state all --limit 50000 --json \\
+    number,title,body,state,stateReason,labels,assignees,author,createdAt,updatedAt,closedAt,comments,milestone,url \\
+    > issues.json   # from gh 2.94 on, add parent,blockedBy")]
 pub struct Options {
     /// A file, or a project's folder
     path: PathBuf,
-    /// What it is. Default: told from the content
+    /// What it is [default: told from the content]
     #[arg(long, value_name = "KIND", ignore_case = true)]
     from: Option<Kind>,
     /// Put a status of theirs into a column of ours, as in 'In QA=in_review'

@@ -12,6 +12,7 @@ use super::print::{output, rows, runs, times};
 use super::{shown, status};
 use crate::api::decision;
 use crate::api::inbox::{self, GetInbox, Inbox};
+use crate::board::reads::inbox::InboxList;
 use crate::board::reads::reviews::AdviceView;
 use crate::board::reads::view::TicketSummary;
 use crate::board::ticket::Decision;
@@ -25,7 +26,11 @@ use crate::tokens::{self, Tokens};
 const VERDICT: &str = "kanban accept TICKET, or kanban reject TICKET REASON";
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+A ticket is in one list only. When no ticket is ready, the inbox says what holds them back.
+--all reads the boards' files, so it does not look for conflicts with the base.
+
+Examples:
   kanban inbox
   kanban inbox --all
   kanban inbox --json | jq .questions.total")]
@@ -129,9 +134,7 @@ fn page_of(inbox: Inbox) -> Page {
         (&tickets.proposed, "Proposed", VERDICT),
         (&tickets.overdue, "Overdue", "kanban edit TICKET --due WHEN"),
     ] {
-        section(&mut page, heading, Some(advice), (list.count, list.total), |page| {
-            list.tickets.iter().for_each(|row| summary(page, row));
-        });
+        listed(&mut page, heading, Some(advice), list);
     }
     section(&mut page, "Stuck", None, (tickets.stuck.len(), tickets.stuck_total), |page| {
         tickets.stuck.iter().for_each(|root| page.entry("  ", PLAIN, &root.to_string(), PLAIN));
@@ -142,28 +145,12 @@ fn page_of(inbox: Inbox) -> Page {
     let advice = tickets.unattended.then_some(
         "nothing is at work on these: kanban land, or for what needs an agent kanban run",
     );
-    for (list, heading) in
-        [(&tickets.checking, "Being checked or reviewed"), (&tickets.landing, "Landing")]
-    {
-        section(&mut page, heading, advice, (list.count, list.total), |page| {
-            list.tickets.iter().for_each(|row| summary(page, row));
-        });
-    }
-    let landed = &tickets.landed;
-    section(
-        &mut page,
-        "Landed with no person, since you last looked",
-        Some("kanban diff TICKET, or kanban revert TICKET REASON"),
-        (landed.count, landed.total),
-        |page| {
-            landed.tickets.iter().for_each(|row| summary(page, row));
-        },
-    );
-    let (stale, advice) =
-        (&tickets.stale, "kanban run carries each over, once what it stands on is handed in again");
-    section(&mut page, "Stale", Some(advice), (stale.count, stale.total), |page| {
-        stale.tickets.iter().for_each(|row| summary(page, row));
-    });
+    listed(&mut page, "Being checked or reviewed", advice, &tickets.checking);
+    listed(&mut page, "Landing", advice, &tickets.landing);
+    let advice = Some("kanban diff TICKET, or kanban revert TICKET REASON");
+    listed(&mut page, "Landed with no person, since you last looked", advice, &tickets.landed);
+    let advice = Some("kanban run carries each over, once what it stands on is handed in again");
+    listed(&mut page, "Stale", advice, &tickets.stale);
     if readiness.ready == 0 && !readiness.held_back.is_empty() {
         page.heading(&format!("No ticket is ready. In {}:", readiness.status.unwrap_or_default()));
         readiness
@@ -190,6 +177,12 @@ fn section(
         page.prose(2, &rows::more(total - shown));
     }
     advice.inspect(|advice| page.entry("  > ", FAINT, advice, FAINT));
+}
+
+fn listed(page: &mut Page, heading: &str, advice: Option<&str>, list: &InboxList) {
+    section(page, heading, advice, (list.count, list.total), |page| {
+        list.tickets.iter().for_each(|row| summary(page, row));
+    });
 }
 
 fn asked(page: &mut Page, decision::ListReply { decisions, count, total }: &decision::ListReply) {

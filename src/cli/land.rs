@@ -44,7 +44,12 @@ pub struct Options {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+The reverse of its latest landing goes through the same queue and check. The next agent then
+starts from the base, with your reason. If the revert conflicts or fails the check, the base
+stays as it is.
+
+Examples:
   kanban revert 7 'It drops the last row of each export.'")]
 pub struct RevertOptions {
     /// A key or a number

@@ -9,7 +9,12 @@ use crate::client::Client;
 use crate::client::Target;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+The highest priority comes first, or with words the best match. A search reads all of a
+ticket's text, comments included, and ignores case and accents. A part of a word counts, and
+a key or an old id puts that ticket first.
+
+Examples:
   kanban list
   kanban list login --label bug --all
   kanban list '\"time out\" -flaky'

@@ -29,6 +29,11 @@ const LOOK_FROM_AFAR_EVERY: Duration = Duration::from_secs(1);
 const SHOWN_LINES: usize = 12;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The output of the checks follows the attempts; in JSON its lines have the type check.
+
+A text over 8,000 bytes loses its middle. An attempt keeps its last 4 to 8 MiB, and a ticket
+its last 20 attempts, with up to 24 MiB for the earlier ones.")]
 pub struct Options {
     /// Its key, number or uuid
     ticket: String,

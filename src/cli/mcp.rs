@@ -8,6 +8,14 @@ use crate::client::host::{self, Host};
 use crate::text::duration;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The tools are progress, search, show, create, plan, claim, unclaim, update, comment, attach,
+check, ask and wait. A reviewer gets diff, accept and reject in place of those that take or
+change a ticket. No tool deletes, restores or answers.
+
+The server signs each write with the agent's name and claim. The same write twice in a row
+counts as a retry. A request can have 16 MiB. A reply stays under 40 KB, apart from images
+of up to 3.7 MB each, and says how to get the rest.")]
 pub struct Options {
     /// The agent's name on the board [default: claude or codex, with @FOLDER in a worktree]
     #[arg(long, env = "KANBAN_ACTOR")]

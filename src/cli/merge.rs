@@ -18,6 +18,21 @@ use crate::{files, settings, text};
 const LARGEST_BOARD: u64 = 2 << 30;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The result is the same in both directions. What had to be decided is printed, and the
+ticket's timeline keeps the value that lost.
+
+- Tickets match by uuid. One that a side removed from the file stays, so delete tickets
+  instead.
+- A field that both sides changed takes the later change. So do projects and releases, and
+  two of one name become one.
+- Comments, timelines and questions are kept from both sides. Of two answers the first
+  stands.
+- Labels, blockers, conditions, refs and attachments merge as sets.
+- Of two tickets with one key, the younger gets a new one. Texts that mention it are not
+  rewritten.
+- Of links that close a cycle or nest two levels deep, the latest is dropped.
+- A redacted text leaves the other side too, unless the two sides got it separately.")]
 pub struct Options {
     /// Three versions of board.json; the result replaces OURS. With none, resolves the conflict
     /// in this working tree's board.json

@@ -16,6 +16,7 @@ mod diff;
 mod edit;
 mod export;
 mod following;
+mod help;
 mod hook;
 mod import;
 mod inbox;
@@ -60,24 +61,24 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tokio::runtime::Builder;
 
 use crate::client::{Target, autostart};
 use crate::error::Error;
 use crate::error::{Code, Reason};
 use crate::{app, engine, serve};
+#[cfg(all(test, unix))]
+pub use help::GROUPS;
 use print::output;
 
-/// A kanban board for AI agents and the people who direct them.
-///
-/// Start with `kanban init` and `kanban open`. With no command, runs as a worker of an iii engine.
+/// A board from which coding agents take tickets, and on which you review and land their work
 #[derive(Parser)]
 #[command(name = "kanban", version)]
 struct Cli {
     #[command(flatten)]
     target: Target,
-    /// A YAML file of settings, used only if none are stored yet
+    /// For the iii worker: a YAML file of settings, used only if none are stored yet
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(subcommand)]
@@ -86,25 +87,25 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Make this folder a project: write kanban.yaml, and have git merge the board
+    /// Give this folder a board, with its settings in kanban.yaml
     Init(init::Options),
-    /// Print a link that logs a browser in to the board, and on a terminal open it
+    /// Open the board in a browser, and print a link that logs one in
     Open(open::Options),
-    /// Print the owner's token, for a script that calls the board over HTTP
+    /// Print your token, for a script that calls the board over HTTP
     Token,
-    /// Print a link that logs a named person in, or a token for their commands
+    /// Give another person a login, or end it
     Invite(invite::Options),
     /// Create a ticket, and print its key first
     Add(add::Options),
     /// List the open tickets
     List(list::Options),
-    /// Show the lanes side by side
+    /// Show the columns side by side
     Board(board::Options),
     /// Show a whole ticket
     Show(show::Options),
-    /// Change tickets in one commit; with no flag, open one in $EDITOR
+    /// Change tickets, all or none; with no flag, open one in your editor
     Edit(Box<edit::Options>),
-    /// Move tickets to a column, in one commit
+    /// Move tickets to a column, all or none
     Move(move_to::Options),
     /// Comment on a ticket
     Comment(comment::Options),
@@ -120,19 +121,19 @@ enum Command {
     Answer(answer::Options),
     /// Show the change that was handed in for a ticket
     Diff(diff::Options),
-    /// Read and settle each ticket in review, blockers first
+    /// Go through the tickets in review, one after another
     Review(review::Options),
     /// Land reviewed work and make it done, or make a proposal ready
     Accept(verdicts::AcceptOptions),
     /// Send reviewed work back, or turn a proposal down
     Reject(verdicts::RejectOptions),
-    /// Work off the landing queue, or land a ticket that is done and not in the base
+    /// Land what is queued, or a ticket that is done and has not landed
     #[cfg(unix)]
     Land(land::Options),
-    /// Take a ticket's landed work out of the base, and reopen the ticket
+    /// Take a ticket's landed work out again, and reopen the ticket
     #[cfg(unix)]
     Revert(land::RevertOptions),
-    /// Run the project's check on a ticket's work, merged with the base
+    /// Run the project's tests on a ticket's work, merged with your branch
     #[cfg(unix)]
     Check(check::Options),
     /// Show what happened lately, by ticket
@@ -145,13 +146,13 @@ enum Command {
     Report(report::Options),
     /// Print a shell's completion script
     Completions(completions::Options),
-    /// Have an agent turn a goal into an epic with children, for you to accept
+    /// Have an agent turn a goal into tickets, for you to accept
     #[cfg(unix)]
     Plan(plan::Options),
     /// Start an agent on each ready ticket, in a git worktree of its own
     #[cfg(unix)]
     Run(Box<run::Options>),
-    /// Print the output of the agents that `kanban run` started on a ticket
+    /// Print what the agents on a ticket said and did
     #[cfg(unix)]
     Logs(logs::Options),
     /// Print the path of a ticket's worktree
@@ -163,17 +164,18 @@ enum Command {
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
     Confine(crate::sandbox::landlock::Options),
-    /// Show the project, its board's owner and any problems; starts nothing
+    /// Show how the board and its runs stand; starts nothing
     Status(status::Options),
-    /// Run the board in the foreground, without an engine
+    /// Run the board in the foreground, also for other people
+    #[command(after_help = help::OF_SERVE)]
     Serve(serve::Options),
-    /// Stop the `kanban serve` that runs the board
+    /// Stop the board, and return once board.json is complete
     Stop,
-    /// Bring in a backlog from Backlog.md, beads, GitHub, GitLab, Taskmaster, Trello, a sheet or another board
+    /// Bring in a backlog from GitHub, Jira, Linear, Backlog.md and others
     Import(import::Options),
     /// Print every ticket, or those that match, as JSON lines, CSV or Markdown
     Export(export::Options),
-    /// Bring back the writes that were lost when board.json was replaced, as by git reset
+    /// Bring back writes that board.json has lost, as by git reset
     Recover(recover::Options),
     /// Merge two versions of board.json: git's merge driver
     Merge(merge::Options),
@@ -187,14 +189,19 @@ enum Command {
     Ask(ask::Options),
     /// Serve the board to an agent as MCP tools, on stdin and stdout
     Mcp(mcp::Options),
-    /// Give Claude Code or Codex the progress table: their JSON on stdin, context on stdout
+    /// Tell Claude Code or Codex of the tickets, as their hook
     Hook(hook::Options),
-    /// Install, in this project, what an agent needs to work from the board
+    /// Give your own Claude Code, Codex or iii sessions the board's tools
     Setup(setup::Options),
 }
 
+pub fn definition() -> clap::Command {
+    help::with_overview(Cli::command())
+}
+
 pub fn run() -> ExitCode {
-    let Cli { mut target, config, command } = match Cli::try_parse() {
+    let parsed = definition().try_get_matches().and_then(|found| Cli::from_arg_matches(&found));
+    let Cli { mut target, config, command } = match parsed {
         Ok(cli) => cli,
         Err(misuse) if misuse.use_stderr() && is_hook() => return hook::misused(&misuse),
         Err(misuse) => misuse.exit(),

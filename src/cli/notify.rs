@@ -1,11 +1,10 @@
 //! `kanban notify`
 
-use std::io;
-
 use futures_util::future::join_all;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use super::input::fields::optional_text;
 use super::print::aligned_text::{self, Cell};
 use super::print::output;
 use crate::error::Error;
@@ -14,11 +13,27 @@ use crate::owner::Owner;
 use crate::{app, client, tokens};
 
 #[derive(clap::Args)]
-#[command(after_help = r#"Examples:
+#[command(
+    after_help = r#"A message goes out once for a question, for work to review, for a landing that cannot go on,
+for a limit, login or budget that holds agents, and for a run's end. Messages are bundled,
+at most one in 10 seconds. A failed one is tried 12 times over half an hour, and from the
+third failure on `kanban status` shows a problem. One that was under way when the board
+stopped may arrive twice.
+
+A URL of the format json gets a POST of this, with up to 8 items, whose kind is question,
+review, landing, hold, run_end or test:
+
+  {project, title, text, link, total, items: [{kind, ticket, text, link}]}
+
+A command runs in your home folder for up to 15 seconds. Targets are kept in
+kanban/notify.json under XDG_CONFIG_HOME, by default ~/.config.
+
+Examples:
   kanban notify add https://ntfy.sh/a-topic-that-nobody-guesses
   kanban notify add --format ntfy https://:TOKEN@push.example.com/kanban
   kanban notify add --command 'notify-send -- "$KANBAN_TITLE" "$KANBAN_TEXT"'
-  kanban notify test"#)]
+  kanban notify test"#
+)]
 pub struct Options {
     #[command(subcommand)]
     action: Action,
@@ -63,9 +78,8 @@ pub async fn run(options: Options, board: &client::Target) -> anyhow::Result<()>
     let targets = Targets::of_this_account();
     match options.action {
         Action::Add { webhook, format, command } => {
-            let destination = match webhook.as_deref() {
-                Some("-") => Destination::webhook(&io::read_to_string(io::stdin())?, format),
-                Some(url) => Destination::webhook(url, format),
+            let destination = match optional_text(&webhook)? {
+                Some(url) => Destination::webhook(&url, format),
                 None => Destination::command(&command.unwrap_or_default()),
             };
             let Target { number, destination, .. } =

@@ -10,6 +10,9 @@ use crate::serve::login::NewLogin;
 use crate::tokens;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The link works once, within an hour. The login then outlasts restarts, and belongs to one
+address: localhost and 127.0.0.1 each need their own, and so does a new port.")]
 pub struct Options {
     /// A ticket to show: its key, number or uuid
     ticket: Option<String>,

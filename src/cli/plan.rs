@@ -25,7 +25,13 @@ use crate::{text, tokens};
 const LONGEST_TITLE: usize = 100;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+The goal becomes a draft ticket. The agent reads a copy of the base, and proposes children
+with their conditions and blockers; if it has a question, the command waits. Nothing starts
+until you accept the draft, and rejecting it cancels the children too. run.timeout bounds
+the agent, and a run's budget does not.
+
+Examples:
   kanban plan 'Guest checkout, with tests'
   kanban plan - < proposal.md
   kanban plan --ticket 7")]

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::print::aligned_text::{Cell, FAINT, HELD_UP, KEY, STRONG};
+use super::print::rows::{self, NAME_WIDTH};
 use super::print::{aligned_text, output};
 use crate::api::board::Progress;
 use crate::api::board::ProgressTable;
@@ -13,9 +14,11 @@ use crate::text::{clip, one_line};
 
 const HEADINGS: [&str; 7] = ["KEY", "TITLE", "OWNER", "STATUS", "PRIORITY", "CHECKED", "NOTE"];
 const TITLE_WIDTH: usize = 60;
-const NAME_WIDTH: usize = 24;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+It lists the active and ready columns by parent, and then what is stuck and the actor's
+news. The cursor at the end is for `kanban wait --after`.")]
 pub struct Options {
     /// Whose tickets come first
     #[arg(long, env = "KANBAN_ACTOR")]
@@ -75,7 +78,7 @@ fn lines(table: &ProgressTable) -> Vec<Vec<Cell>> {
         lines.push(vec![]);
     }
     if table.total > shown {
-        lines.push(vec![Cell::new(format!("{} more; --limit 0 shows all", table.total - shown))]);
+        lines.push(vec![Cell::new(rows::more(table.total - shown))]);
     }
     let listed = table.pending.as_ref().map_or(0, Vec::len);
     let unlisted = table.pending_total.unwrap_or(0).saturating_sub(listed);

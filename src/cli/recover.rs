@@ -8,6 +8,10 @@ use crate::client::Target;
 use crate::text::printable;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+It merges as `kanban merge` does, so later writes stay, and it puts back missing attached
+files. Use --discard after removing a ticket from the file by hand. No key is given out
+twice, even then.")]
 pub struct Options {
     /// Forget the missing writes instead; this cannot be undone
     #[arg(long)]

@@ -12,7 +12,15 @@ use crate::error::{Code, Error};
 use crate::text::{self, printable};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+It matches the exact spelling, inside words too, and cannot be undone. The text also leaves
+the journal, the kept copies and the ticket's transcripts, and stays out after a merge or a
+recovery. Ids, keys, times, columns, priorities and attached files are not searched.
+
+Git's history, and whatever agents and subscribers were sent, are beyond its reach, so
+replace the secret as well.
+
+Examples:
   kanban redact 7 -
   kanban redact 7 --comment ID --attachments")]
 pub struct Options {

@@ -18,7 +18,15 @@ use crate::error::{Reason, Result};
 use crate::text::printable;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+A release is planned, active once a ticket has left the first column, and released once it
+is shipped. Counts leave canceled and deleted tickets out.
+
+The likely date is a range from the 15th to the 85th percentile, at the pace of the last 28
+days. It counts tickets, whatever their size, and needs five that were finished on three
+different days. If the release has fewer, the whole board's pace is used.
+
+Examples:
   kanban release add 1.0 --target 2026-09-10
   kanban edit 7 8 9 --release 1.0
   kanban release show 1.0

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use anyhow::ensure;
 use itertools::Itertools;
 
+use super::diff::{self, head_of};
 use super::input::{asking, remarks};
 use super::print::pager::Pager;
 use super::print::{output, rows};
-use super::{diff, shown};
+use super::shown;
 use crate::api::diff::{Diff, GetDiff};
 use crate::api::inbox::GetInbox;
 use crate::board::reads::view::{FullTicket, TicketSummary};
@@ -21,6 +22,10 @@ use crate::error::{Error, Reason};
 const CHOICES: &str = "[a]ccept, send [b]ack, [r]emark, [d]iff, [w]hole diff, [s]kip, [q]uit?";
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+For each ticket it shows the change and asks whether to accept it, send it back, remark on a
+line or skip it. If you gave the last verdict, you first see what has changed since.
+Accepted work lands in the background.")]
 pub struct Options {
     /// Who acts [default: user]
     #[arg(long, env = "KANBAN_ACTOR", value_name = "NAME")]
@@ -212,8 +217,4 @@ impl Turn<'_> {
         let (id, signer) = (self.row.id.to_string(), self.signer.clone());
         Verdict { id, head: head_of(&self.full), signer, ..Verdict::default() }
     }
-}
-
-fn head_of(full: &FullTicket) -> Option<String> {
-    full.standing.work.as_ref()?.facts.head.clone()
 }

@@ -25,6 +25,27 @@ const USUAL_PATIENCE: Duration = Duration::from_secs(300);
 const USUAL_TIMEOUT: Duration = Duration::from_secs(3600);
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Most flags override the setting of the same name under run: in kanban.yaml. Those for
+checking and landing also hold for what you accept later, until the next run or until you
+change that setting.
+
+Claude Code gets the flags after -- as they are, and --settings is laid over the run's own.
+Flags that choose its streams, its session or its folder are refused. Codex takes --model,
+-c, --enable, --disable, --strict-config, --sandbox, --add-dir, --ephemeral,
+--approve-for-me and its two --dangerously-bypass flags. It ignores --json, --color,
+--full-auto and --skip-git-repo-check, and the rest are refused.
+
+--detach refuses while this clone has a run, since each has a budget of its own. It writes
+to .kanban/run.log, which is emptied at 1 MiB. With --once, a run waits for a usage limit to
+reset, and exits with 1 if only a login is missing.
+
+Examples:
+  kanban run claude --agents 3 --budget-usd 20 --detach
+  kanban run claude -- --model haiku --allowedTools 'WebFetch(domain:docs.rs)'
+  kanban run codex -- -c sandbox_workspace_write.network_access=true
+  kanban run -- ./my-agent.sh
+  kanban run --stop --drain")]
 pub struct Options {
     /// claude, codex, or a profile of kanban.yaml. For any other, put its command after -- [default: run.agent]
     agent: Option<String>,

@@ -8,7 +8,21 @@ use crate::engine::Generation;
 use crate::setup::{Action, Installation, Subject};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+It checks every file before it writes any, and takes its writes back if one fails. It only
+adds to your settings, and keeps the old file as NAME.XXXXXX.bak. A shipped file that you
+have changed is kept, and in a fresh clone so is every one that differs; delete it to get
+the shipped version.
+
+  claude  .mcp.json, .claude/settings.json, .claude/skills/kanban/SKILL.md
+  codex   .codex/config.toml, .codex/hooks.json, .agents/skills/kanban/SKILL.md
+  iii     the folder agents_path, and skills/iii/kanban/
+  git     .gitattributes, and the repository's config
+
+The files of claude and codex hold no paths, so you can commit them. Run setup again after
+an upgrade. To uninstall, delete the skill and the entries that name kanban.")]
 pub struct Options {
+    /// What to set up
     #[arg(value_enum, ignore_case = true)]
     subject: Subject,
     /// Check every file and print the plan; create nothing

@@ -91,7 +91,11 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
 
 fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullTicket) {
     let claim = ticket.claim.as_ref();
-    let work = standing.work.as_ref().map(|work| work.facts.clone()).unwrap_or_default();
+    let view = standing.work.as_ref();
+    let work = view.map(|view| view.facts.clone()).unwrap_or_default();
+    let check = view.and_then(|view| view.check_words());
+    let review = view.and_then(|view| view.review_words());
+    let pull = view.and_then(|view| view.pull.as_ref());
     let short = |commit: &String| format!("{commit:.10}");
     let footings = work
         .stands_on
@@ -117,30 +121,12 @@ fn properties(page: &mut Page, FullTicket { ticket, keys, standing, .. }: &FullT
         ("Base", work.base.clone()),
         ("Stands on", Some(footings.format(", ").to_string())),
         ("Head", work.head.as_ref().map(short)),
-        (
-            "Check",
-            standing
-                .work
-                .as_ref()
-                .and_then(|work| work.check_words())
-                .map(|words| words.trim_start_matches("check ").into()),
-        ),
-        (
-            "Reviewer",
-            standing
-                .work
-                .as_ref()
-                .and_then(|work| work.review_words())
-                .map(|words| words.trim_start_matches("reviewer ").into()),
-        ),
+        ("Check", check.map(|words| words.trim_start_matches("check ").into())),
+        ("Reviewer", review.map(|words| words.trim_start_matches("reviewer ").into())),
         ("Look at", Some(work.flags.iter().join("  "))),
-        ("Accepted by", standing.work.as_ref().and_then(|work| work.accepted_by.clone())),
-        ("Held up", standing.work.as_ref().and_then(|work| work.waits_for.clone())),
-        (
-            "Pull",
-            (standing.work.as_ref().and_then(|work| work.pull.as_ref()))
-                .map(|pull| format!("{} ({})", pull.url, pull.state)),
-        ),
+        ("Accepted by", view.and_then(|view| view.accepted_by.clone())),
+        ("Held up", view.and_then(|view| view.waits_for.clone())),
+        ("Pull", pull.map(|pull| format!("{} ({})", pull.url, pull.state))),
         ("Landed", work.landed.as_ref().map(short)),
         ("Cost", cost(standing)),
         ("Note", Some(rows::notes(standing).join("; "))),

@@ -24,6 +24,9 @@ use crate::store::Snapshot;
 use crate::{app, settings, store};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The JSON has project, board_file, owner (kind, pid, url, version, background; null if the
+board is not running), problems, missing, and the runs as runner::list gives them.")]
 pub struct Options {
     /// Print JSON
     #[arg(long)]

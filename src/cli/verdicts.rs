@@ -12,7 +12,11 @@ use crate::board::rules::verdicts::{Accept, Reject};
 use crate::client::{Client, Target};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+It waits until the work has landed, and exits with 1 if some did not. It fails with CONFLICT
+if the change is no longer the one that the terminal last showed you.
+
+Examples:
   kanban accept 7 8
   kanban accept 7 --comment 'Tried it on a phone.'")]
 pub struct AcceptOptions {
@@ -32,7 +36,11 @@ pub struct AcceptOptions {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "\
+Work goes back to its assignee, or with none to the ready column. A proposal is canceled, or
+deleted on a board with no canceled column.
+
+Examples:
   kanban reject 7 'Tax is missing on books.' --uncheck AC-2
   kanban reject 7 --at parse.py:7 'No eval here'
   kanban reject 7 - < review.md")]

@@ -24,6 +24,15 @@ use crate::text::{given, one_line, printable};
 const DETAIL_WIDTH: usize = 100;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+--until change prints up to 100 entries and the next cursor, and at the deadline fails with
+WAIT_TIMEOUT. Reordering a column and changing the settings do not count. The other two
+print IDLE_TIMEOUT and what is held back, and exit with 0. --timeout 0 only looks. The wait
+carries on through a restart of the board.
+
+  --until change --json   the reply of activity::feed
+  otherwise               {reason: ready|sent_back|comment, ticket, news?, cursor}
+  at the deadline         {code: IDLE_TIMEOUT, ticket: null, stuck, held_back, full?, cursor}")]
 pub struct Options {
     /// A cursor from `kanban progress` or an earlier wait: changes since then count [default: now]
     #[arg(long, value_name = "CURSOR")]
@@ -66,7 +75,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     if options.until == Until::Change
         && (options.stack || options.narrowing != Narrowing::default())
     {
-        let message = "--label, --exclude-label, --parent and --stack need --until task or work";
+        let message = "--label, --exclude-label, --parent, --release, --in-project and --stack need --until task or work";
         return Err(Error::invalid(message).into());
     }
     if options.until == Until::Work && given(&options.actor).is_none() {

@@ -9,6 +9,17 @@ use crate::client::{Client, Target};
 use crate::runner::{self, RunSettings};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Worktrees lie under kanban/worktrees in XDG_STATE_HOME, by default ~/.local/state, so that
+nothing in them finds the main tree's files. Each gets the submodules that the main tree has
+checked out. An agent's commits in a submodule are fetched into the main tree's, under
+refs/kanban/, and pushing them is up to you.
+
+A run removes the worktree of a finished ticket, unless it has uncommitted work, submodules,
+or ignored files and work that has not landed. `git worktree remove` takes those.
+
+Examples:
+  cd \"$(kanban worktree 7)\"")]
 pub struct Options {
     /// Its key, number or uuid
     ticket: String,

@@ -14,8 +14,7 @@ const HEADING: &str = "Global options";
 
 #[derive(Clone, clap::Args)]
 pub struct Target {
-    /// The engine's address [default: III_URL, else ws://127.0.0.1:49134]. For a client command,
-    /// the board's address, instead of looking for its owner [default: KANBAN_URL]
+    /// The address of a board elsewhere, or of its iii engine [default: KANBAN_URL]
     #[arg(long, global = true, help_heading = HEADING, value_name = "URL")]
     pub url: Option<String>,
     /// The project's folder [default: KANBAN_PROJECT, else found from the working directory]

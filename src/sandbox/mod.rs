@@ -1,4 +1,4 @@
-//! Confining a command that runs an agent's code. `docs/sandbox.md` has the rules and their limits.
+//! Confining a command that runs an agent's code. `docs/trust.md` has the rules and their limits.
 
 mod caches;
 #[cfg(target_os = "linux")]

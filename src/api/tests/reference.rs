@@ -1,25 +1,52 @@
 //! Generates `docs/functions.md` and `iii-permissions.yaml` from the table.
 
-use std::{env, fs};
+use std::fs;
 
 use itertools::Itertools;
-use serde_json::Value;
+use schemars::schema_for;
+use serde_json::{Value, json};
 
 use crate::api::arguments::Signature;
+use crate::api::batch::BatchReply;
+use crate::api::diff::Diff;
 use crate::api::function::Kind;
 use crate::api::{Audience, functions, triggers};
+use crate::board::reads::briefing::Briefing;
+use crate::board::reads::metrics::Metrics;
 use crate::events::filter::Trigger;
+use crate::tests::reference::{
+    description, expect_current, page, project_file, properties, table, variants,
+};
 
 const INTRODUCTION: &str = "\
-# Functions and triggers
-
-<!-- Generated. To rewrite it: UPDATE_REFERENCE=1 cargo test reference -->
-
-`kanban call FUNCTION --schema` prints a function's full schemas. [Calls](calls.md) has what all
-functions share: how arguments are read, limits and error codes. A `?` marks a field that can be
+`kanban call FUNCTION --schema` prints a function's full schemas. [Scripting](scripting.md) says how
+to call one, and [Errors and limits](errors.md) how it can fail. A `?` marks a field that can be
 absent or null. A read costs the same on any board, and a scan may pass over all of it. Agent
-sessions on an engine are denied the functions for people.
-";
+sessions on an engine are denied the functions for people. [Fields](#fields) explains the replies
+that need it.";
+
+/// The types whose fields are listed with their comments, each with where a caller meets it.
+const EXPLAINED: [(&str, &str); 19] = [
+    ("WorkView", "A ticket's `work`"),
+    ("Flag", "A flag on a change"),
+    ("Attempt", "An attempt"),
+    ("TranscriptEvent", "An event of a transcript"),
+    ("Runs", "The runs"),
+    ("Runner", "A run"),
+    ("RunEnd", "A run's `end`"),
+    ("NewsItem", "News"),
+    ("Briefing", "A brief"),
+    ("HeldBack", "What is `held_back`"),
+    ("Stuck", "What is `stuck`"),
+    ("Matched", "What a search `matched`"),
+    ("Diff", "A diff"),
+    ("DiffFile", "A file of a diff"),
+    ("LineRemark", "A remark on lines"),
+    ("BatchReply", "The reply to a batch"),
+    ("Metrics", "Metrics"),
+    ("ActorFigures", "Metrics of an actor"),
+    ("ProfileFigures", "Metrics of a profile"),
+];
 
 const SHAPES: [&str; 13] = [
     "FullTicket",
@@ -90,6 +117,35 @@ fn fields(schema: &Value, root: &Value) -> String {
     }
 }
 
+/// The field's comment, and if it is an enum its words and their comment.
+fn meaning(field: &Value, root: &Value) -> String {
+    let parts = [field, &field["allOf"][0], &field["anyOf"][0]];
+    let kind = parts.iter().find_map(|part| root.pointer(&part["$ref"].as_str()?[1..]));
+    let Some(kind) = kind.filter(|kind| !variants(kind).is_empty()) else {
+        return description(field).into();
+    };
+    let words = variants(kind).iter().map(|(word, _)| format!("`{word}`")).join(", ");
+    format!("{} One of {words}. {}", description(field), description(kind)).trim().into()
+}
+
+fn explanation(name: &str, title: &str) -> [String; 3] {
+    let replies = functions().iter().map(|function| function.response_schema().clone());
+    let requests = functions().iter().map(|function| function.request_schema().clone());
+    // A function's schema has no title, by which the type of its reply could be found.
+    let own =
+        [schema_for!(BatchReply), schema_for!(Briefing), schema_for!(Diff), schema_for!(Metrics)];
+    let own = own.map(|schema| json!(schema));
+    let is_it = |root: &Value| root["title"] == name;
+    let mut roots = own.into_iter().chain(replies).chain(requests);
+    let root = roots.find(|root| is_it(root) || root["definitions"].get(name).is_some());
+    let root = root.unwrap_or_else(|| panic!("no function has the type {name}"));
+    let schema = if is_it(&root) { &root } else { &root["definitions"][name] };
+    let rows = properties(schema).map(|(name, field)| [format!("`{name}`"), meaning(field, &root)]);
+    let rows = rows.filter(|[_, meaning]| !meaning.is_empty()).collect_vec();
+    let rows = if rows.is_empty() { String::new() } else { table(["Field", "Meaning"], rows) };
+    [format!("### {title}"), description(schema).into(), rows]
+}
+
 fn reference() -> String {
     let mut sections = vec![INTRODUCTION.to_owned()];
     for function in functions() {
@@ -108,7 +164,7 @@ fn reference() -> String {
         sections.push(format!(
             "## `{}`\n\n*{kind}, {audience}.* {}\n\n{}\nReturns {}.\n",
             function.id,
-            function.description,
+            function.description.replace("![", "!\\["),
             arguments(function.signature()),
             fields(reply, reply)
         ));
@@ -116,7 +172,7 @@ fn reference() -> String {
     for trigger in Trigger::ALL {
         let (_, payload) = triggers::schemas(trigger);
         sections.push(format!(
-            "## Trigger `{}`\n\n*From iii 0.26 on, [observe](engine.md#observers) `{}`.* {}\n\n{}\nDelivers {}.\n",
+            "## Trigger `{}`\n\n*From iii 0.26 on, [observe](iii.md#events) `{}`.* {}\n\n{}\nDelivers {}.\n",
             trigger.id(),
             trigger.function(),
             trigger.description(),
@@ -130,11 +186,9 @@ fn reference() -> String {
         format!("| {name} | {} |\n", fields(&root["definitions"][name], root))
     });
     sections.push(format!("## Shapes\n\n| Shape | Fields |\n|---|---|\n{}", shapes.concat()));
-    sections.join("\n")
-}
-
-fn project_file(name: &str) -> String {
-    format!("{}/{name}", env!("CARGO_MANIFEST_DIR"))
+    sections.push("## Fields".into());
+    sections.extend(EXPLAINED.into_iter().flat_map(|(name, title)| explanation(name, title)));
+    page("Functions and triggers", sections.into_iter().filter(|section| !section.is_empty()))
 }
 
 fn permissions() -> String {
@@ -152,18 +206,8 @@ fn permissions() -> String {
 
 #[test]
 fn the_generated_files_are_current() {
-    for (name, text) in
-        [("docs/functions.md", reference()), ("iii-permissions.yaml", permissions())]
-    {
-        if env::var_os("UPDATE_REFERENCE").is_some() {
-            fs::write(project_file(name), &text).unwrap();
-        }
-        let saved = fs::read_to_string(project_file(name)).unwrap();
-        assert!(
-            saved.lines().eq(text.lines()),
-            "{name}: run UPDATE_REFERENCE=1 cargo test reference"
-        );
-    }
+    expect_current("docs/functions.md", &reference());
+    expect_current("iii-permissions.yaml", &permissions());
 }
 
 #[test]

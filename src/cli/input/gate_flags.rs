@@ -33,7 +33,7 @@ pub struct GateFlags {
     /// Whether prepare and check are confined [default: auto]
     #[arg(long, value_parser = ["auto", "off"])]
     sandbox: Option<String>,
-    /// A further folder that prepare and check may write
+    /// A further folder that prepare, check and the agents' commands may write
     #[arg(long, value_name = "PATH", value_parser = |path: &str| std::path::absolute(path))]
     writable: Option<Vec<PathBuf>>,
     /// A path or a pattern, such as 'migrations/**'. A change to it always needs a person
@@ -52,7 +52,7 @@ pub struct GateFlags {
     /// The git remote through which branches travel [default: origin]
     #[arg(long, value_name = "NAME")]
     remote: Option<String>,
-    /// With --url: how long the board waits for a run that has gone silent [default: 60s]
+    /// In another clone than the board's: how long the board waits for a silent run [default: 60s]
     #[arg(long, value_name = "TIME", value_parser = time)]
     lease: Option<String>,
 }

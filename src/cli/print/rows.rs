@@ -8,7 +8,7 @@ const HEADINGS: [&str; 6] = ["KEY", "TITLE", "OWNER", "STATUS", "PRIORITY", "NOT
 /// The column that gives way on a narrow terminal.
 pub const TITLE: usize = 1;
 const TITLE_WIDTH: usize = 80;
-const NAME_WIDTH: usize = 24;
+pub const NAME_WIDTH: usize = 24;
 
 pub fn table(rows: &[TicketRow]) -> Vec<Vec<Cell>> {
     let headings = HEADINGS.map(|name| Cell::new(name).style(FAINT)).into();

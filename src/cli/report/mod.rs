@@ -25,14 +25,18 @@ use crate::repo;
 use crate::text::{given, one_line, printable};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "With --release or a tag it prints release notes: only what is in the base, with its commits.
+#[command(after_help = "\
+With --release or a tag it prints release notes: the done tickets whose work the base has,
+with their commits. For work that no run made, a commit counts if it is among the ticket's
+refs or has its key in the subject. What is left out is named on stderr, and what was
+reverted since the tag is listed as taken out.
+
+A ticket's line is its release note, or else the result of its first hand-in.
 
 Examples:
   kanban report
   kanban report --release 1.0 > NOTES.md
-  kanban report --since v0.9"
-)]
+  kanban report --since v0.9")]
 pub struct Options {
     /// A git tag, an age such as 12h or 2w, a UTC date, or a time [default: 7d, or all of a release]
     #[arg(long, value_name = "WHEN")]

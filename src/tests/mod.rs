@@ -1,0 +1,4 @@
+//! Tests that span the modules.
+
+mod links;
+pub mod reference;
