@@ -120,23 +120,90 @@ test('a new card is scrolled to', TOUR, async ({ page }) => {
   await expect(card(page, 'KAN-10001')).toBeInViewport()
 })
 
+const LIST = '/#/?view=list'
+const grid = (page) => page.getByRole('grid')
+const keyCell = (page, number) => grid(page).getByText(`KAN-${number}`, { exact: true })
+const scrollToRow = (page, index) =>
+  page.locator('.kb-grid-scroller').evaluate((element, index) => element.scrollTo(0, index * 40), index)
+
+/** Counts the tickets in the replies that a page gets from now on. */
+async function countRows(page) {
+  let count = 0
+  await page.route(/kanban::(board::get|ticket::list)$/, async (route) => {
+    const response = await route.fetch()
+    const { tickets, columns = [{ tickets }] } = await response.json()
+    count += columns.flatMap((column) => column.tickets).length
+    await route.fulfill({ response })
+  })
+  return () => count
+}
+
+test('the list paints from one page, and fetches more as it is scrolled', async ({ page, kanban }) => {
+  const fetched = await countRows(page)
+  await page.goto(LIST)
+  await expect(keyCell(page, SIZE)).toBeInViewport()
+  await expect(page.getByText('10,000 tickets')).toBeVisible()
+  // The header's count comes with one row of each lane.
+  expect(fetched()).toBe(100 + 1)
+  await expect(grid(page)).toHaveAttribute('aria-rowcount', String(SIZE + 1))
+  await page.getByRole('checkbox', { name: 'Select KAN-9999' }).click()
+
+  await scrollToRow(page, 150)
+  await expect(keyCell(page, SIZE - 155)).toBeInViewport()
+  await kanban.call('ticket::update', { id: `KAN-${SIZE - 155}`, title: 'Renamed' })
+  await kanban.create('Newest')
+  await expect(grid(page).getByRole('link', { name: 'Renamed' })).toBeInViewport()
+  await expect(page.getByText('1 of 10,001 selected')).toBeVisible()
+  expect(fetched()).toBeLessThan(1500)
+  await page.unrouteAll({ behavior: 'ignoreErrors' })
+})
+
 test(
-  'the list draws only the rows in view, and after its first read asks only for changes',
+  'keys wait their turn for the whole list, which then asks only for changes',
   TOUR,
   async ({ page, kanban }) => {
-    await page.goto('/#/?view=list')
-    const grid = page.getByRole('grid')
-    await expect(grid).toHaveAttribute('aria-rowcount', String(SIZE + 1), { timeout: 60_000 })
-    await grid.press('End')
-    await expect(grid.getByText('KAN-1', { exact: true })).toBeInViewport()
-    expect(await grid.getByRole('row').count()).toBeLessThan(50)
-    await grid.press('ControlOrMeta+a')
-    await expect(button(page, 'Edit…')).toBeDisabled()
+    await page.setViewportSize({ width: 375, height: 700 })
+    await page.goto(LIST)
+    await expect(keyCell(page, SIZE)).toBeVisible()
+    let answer
+    const pressed = new Promise((resolve) => {
+      answer = resolve
+    })
+    await page.route('**/call/kanban::board::get', (route) => pressed.then(() => route.continue()))
+    for (const key of ['End', 'ArrowUp', 'Space', 'Shift+ArrowUp', 'Enter']) await grid(page).press(key)
+    answer()
+    await expect(page.getByRole('heading', { name: 'KAN-3', exact: true })).toBeVisible({ timeout: 60_000 })
+    await page.goBack()
+    await expect(page.getByText('2 of 10,000 selected')).toBeVisible({ timeout: 60_000 })
+    await expect(keyCell(page, 3)).toBeInViewport()
+    expect(await grid(page).getByRole('row').count()).toBeLessThan(50)
 
     const calls = recordCalls(page)
-    await kanban.call('ticket::update', { id: 'KAN-1', title: 'Renamed' })
-    await expect(grid.getByRole('link', { name: 'Renamed' })).toBeInViewport()
+    await kanban.call('ticket::update', { id: 'KAN-3', title: 'Renamed' })
+    await expect(grid(page).getByRole('link', { name: 'Renamed' })).toBeInViewport()
     const unbounded = ({ name, payload }) => name === 'board::get' && !payload.updated_since && !payload.limit
     expect(calls.filter(unbounded)).toEqual([])
+  },
+)
+
+test(
+  'a selection counts rows that were not fetched, also over a reconnect',
+  TOUR,
+  async ({ page, kanban }) => {
+    const slow = { timeout: 60_000 }
+    await page.goto(`${LIST}&sort=updated`)
+    for (const key of ['KAN-1', 'KAN-2', 'KAN-3'])
+      await page.getByRole('checkbox', { name: `Select ${key}`, exact: true }).click()
+    await kanban.stop('SIGTERM')
+    await kanban.start()
+    // One goes to the far end of the list, and one leaves it.
+    await kanban.call('ticket::update', { id: 'KAN-1', title: 'Renamed' })
+    await kanban.call('ticket::delete', { id: 'KAN-2' })
+    await expect(page.getByText('2 of 9,999 selected')).toBeVisible(slow)
+
+    await page.reload()
+    await page.getByRole('checkbox', { name: 'Select all' }).click()
+    await expect(page.getByText('9,999 of 9,999 selected')).toBeVisible(slow)
+    await expect(button(page, 'Edit…')).toBeDisabled()
   },
 )

@@ -65,7 +65,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
   const { view, filters, creating, go } = place
   const runtime = useRuntime()
   const info = useInfo()
-  const [store] = useState(() => new BoardStore(runtime, filters))
+  const [store] = useState(() => new BoardStore(runtime, filters, view === 'board'))
   const board = useStore(store)
   const inbox = useInbox()
   const unseen = useUnseenCount()

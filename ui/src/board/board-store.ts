@@ -44,6 +44,8 @@ export class BoardStore extends Store<Loaded<BoardView>> {
   constructor(
     private readonly runtime: Runtime,
     private filters: Filters,
+    /** Other views need only the counts, and so take one row of each lane. */
+    private drawsLanes: boolean,
   ) {
     super({})
   }
@@ -80,6 +82,7 @@ export class BoardStore extends Store<Loaded<BoardView>> {
 
   /** Says which rows of a lane are drawn, and fetches around them when they near the unknown. */
   show(laneId: string, start: number, end: number): void {
+    this.drawsLanes = true
     this.onScreen.set(laneId, [start, end])
     const lane = this.confirmed?.lanes.find(({ id }) => id === laneId)
     if (!lane || this.get().error) return
@@ -168,7 +171,7 @@ export class BoardStore extends Store<Loaded<BoardView>> {
     const board = await this.runtime.api.board({
       ...filterArguments(filters),
       done_since: doneSince(filters),
-      limit: MARGIN,
+      limit: this.margin,
       facets: true,
     })
     if (epoch !== this.epoch) {
@@ -220,7 +223,7 @@ export class BoardStore extends Store<Loaded<BoardView>> {
     const matching = { status: lane.id, ...filterArguments(filters) }
     const done_since = lane.older === undefined ? undefined : doneSince(filters)
     const [{ tickets, total }, ofAnyAge, unfiltered] = await Promise.all([
-      api.list({ ...matching, done_since, offset, limit: end + MARGIN - offset }),
+      api.list({ ...matching, done_since, offset, limit: end + this.margin - offset }),
       done_since ? api.list({ ...matching, limit: 1 }) : undefined,
       lane.wip_limit ? api.list({ status: lane.id, limit: 1 }) : undefined,
     ])
@@ -233,6 +236,10 @@ export class BoardStore extends Store<Loaded<BoardView>> {
       older,
       ticket_count: unfiltered?.total ?? lane.ticket_count,
     }
+  }
+
+  private get margin(): number {
+    return this.drawsLanes ? MARGIN : 1
   }
 
   private ordered(rows: Row[]): Row[] {

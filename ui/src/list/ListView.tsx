@@ -10,11 +10,12 @@ import { useKeptQuery } from '../data/query'
 import { useRuntime } from '../data/runtime'
 import { useStore } from '../lib/store'
 import { counted } from '../lib/text'
-import { admits, linesOf, OPEN, RELEVANCE, sorted } from './arrange'
+import { AllRows } from './all-rows'
+import { OPEN, RELEVANCE } from './arrange'
 import { BulkDialog } from './BulkDialog'
 import { MOST_AT_ONCE } from './bulk'
+import { type Listing, ListQuery } from './list-query'
 import { useListState } from './list-state'
-import { RowsQuery } from './rows-query'
 import { TicketGrid } from './TicketGrid'
 import { UndoBanner } from './UndoBanner'
 
@@ -26,43 +27,46 @@ interface ListViewProps {
   facets?: Facets
 }
 
-function Listing({
-  place,
-  filters,
-  info,
-  facets,
-  all,
-  reload,
-}: ListViewProps & { all: Row[]; reload(): Promise<Row[]> }) {
-  const { options, go } = place
-  const { status = '', group } = options
+function arrangementOf({ place: { options }, filters }: ListViewProps) {
   const usualSort = filters.query.trim() ? RELEVANCE : '-key'
-  const sort = options.sort || usualSort
-  const grouped = group === 'parent'
+  return {
+    status: options.status ?? '',
+    sort: options.sort || usualSort,
+    usualSort,
+    grouped: options.group === 'parent',
+  }
+}
+
+interface ListedProps extends ListViewProps {
+  listing: Listing
+  hasFailed: boolean
+  reload(): Promise<Row[]>
+}
+
+function Listed({ listing, hasFailed, reload, ...props }: ListedProps) {
+  const {
+    place: { go },
+    filters,
+    info,
+    facets,
+  } = props
+  const { status, sort, usualSort, grouped } = arrangementOf(props)
+  const { rows, unfetched, reach } = listing
   const { selection, lastEdit } = useListState()
   const { ids } = useStore(selection)
   const [editing, setEditing] = useState(false)
   const [edits, setEdits] = useState(0)
-  const rows = useMemo(
-    () =>
-      sorted(
-        all.filter((row) => admits(status, row.status, info)),
-        sort,
-        info,
-      ),
-    [all, status, sort, info],
-  )
-  const lines = useMemo(() => linesOf(rows, grouped, all), [rows, grouped, all])
   const chosen = useMemo(() => rows.filter(({ id }) => ids.has(id)), [rows, ids])
 
   // What leaves the list leaves the selection, and does not come back with another filter.
   useEffect(() => {
-    if (chosen.length < ids.size)
-      selection.set({ ids: new Set(chosen.map(({ id }) => id)), cursor: selection.get().cursor })
-  }, [chosen, ids, selection])
+    if (chosen.length === ids.size) return
+    if (unfetched > 0) reach(Number.POSITIVE_INFINITY)
+    else selection.set({ ids: new Set(chosen.map(({ id }) => id)), cursor: selection.get().cursor })
+  }, [chosen, ids, selection, unfetched, reach])
 
   const tooMany = chosen.length > MOST_AT_ONCE
-  const editable = chosen.length > 0 && !tooMany
+  const editable = chosen.length > 0 && chosen.length === ids.size && !tooMany
   const edit = () => setEditing(editable)
   const statuses = [
     { value: '', label: 'Any status' },
@@ -86,8 +90,8 @@ function Listing({
       </div>
       {rows.length > 0 ? (
         <TicketGrid
-          name={JSON.stringify([filters, status, sort, grouped])}
-          lines={lines}
+          listing={listing}
+          hasFailed={hasFailed}
           sort={sort}
           onSort={(next) => go({ sort: next === usualSort ? '' : next })}
           onEdit={edit}
@@ -107,7 +111,7 @@ function Listing({
       {/* It is always there, so that it never comes to cover the row that was just selected. */}
       <div className="kb-actions kb-selection">
         <b role="status">
-          {chosen.length.toLocaleString('en')} of {rows.length.toLocaleString('en')} selected
+          {chosen.length.toLocaleString('en')} of {(rows.length + unfetched).toLocaleString('en')} selected
           {tooMany && `. One edit takes ${counted(MOST_AT_ONCE, 'ticket')} at most.`}
         </b>
         <Button disabled={!editable} title="Edit the selected tickets (E)" onClick={edit}>
@@ -138,11 +142,18 @@ function Listing({
 
 export function ListView(props: ListViewProps) {
   const runtime = useRuntime()
-  const query = useMemo(() => new RowsQuery(runtime, props.filters), [runtime, props.filters])
-  const reload = () => query.reload().then(() => query.get().data ?? [])
+  const { selection } = useListState()
+  const { status, sort, grouped } = arrangementOf(props)
+  const all = useMemo(() => new AllRows(runtime, props.filters), [runtime, props.filters])
+  const query = useMemo(
+    () => new ListQuery(runtime, all, { status, sort, grouped }, selection),
+    [runtime, all, status, sort, grouped, selection],
+  )
+  const state = useKeptQuery(query)
+  const reload = () => query.reload().then(() => query.get().data?.rows ?? [])
   return (
-    <Loading state={useKeptQuery(query)} what="the list" onRetry={query.reload}>
-      {(all) => <Listing {...props} all={all} reload={reload} />}
+    <Loading state={state} what="the list" onRetry={query.reload}>
+      {(listing) => <Listed {...props} listing={listing} hasFailed={!!state.error} reload={reload} />}
     </Loading>
   )
 }

@@ -1,32 +1,47 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { type KeyboardEvent, type MouseEvent, useCallback, useId, useMemo, useRef } from 'react'
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  useCallback,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+} from 'react'
 import { usePaneId } from '../console/pane'
-import { referenceTo } from '../data/model'
+import { type Row, referenceTo } from '../data/model'
 import { useInfo, useOpenTicket } from '../data/runtime'
 import { useByWidth } from '../lib/hooks'
 import { keptScrollTop, useKeptScroll } from '../lib/scroll'
 import { useStore } from '../lib/store'
 import type { Line } from './arrange'
 import { Cells, COLUMNS } from './cells'
+import type { Listing } from './list-query'
 import { useListState } from './list-state'
+import { type Press, usePresses } from './presses'
 import { extended, isSelected, movedTo, toggled } from './selection'
 import { ROW_HEIGHT, useSteadyLines } from './steady-lines'
+
+/** Rows are asked for this far below those that are drawn. */
+const AHEAD = 30
 
 const estimateSize = () => ROW_HEIGHT
 const columnsThatFit = (width: number): number => COLUMNS.filter(({ from }) => from <= width).length
 
 interface TicketGridProps {
-  /** What it shows. It comes back where it was left under this name. */
-  name: string
-  lines: Line[]
+  listing: Listing
+  /** The last read failed, so rows that are missing may never come. */
+  hasFailed: boolean
   sort: string
   onSort(sort: string): void
   onEdit(): void
 }
 
 /** The table, of which only the rows on screen are drawn. The focus stays on it, and a cursor marks the row. */
-export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: TicketGridProps) {
+export function TicketGrid({ listing, hasFailed, sort, onSort, onEdit }: TicketGridProps) {
+  const { name, unfetched, reach } = listing
   const info = useInfo()
   const open = useOpenTicket()
   const store = useListState().selection
@@ -34,13 +49,14 @@ export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: Tic
   const gridId = useId()
   const scroller = useRef<HTMLDivElement>(null)
   const grid = useRef<HTMLTableElement>(null)
-  const { lines, bodyProps } = useSteadyLines(liveLines, name, scroller)
+  const { lines, bodyProps } = useSteadyLines(listing, scroller)
+  const count = lines.length + unfetched
   const rows = useMemo(() => lines.flatMap(({ row }) => row ?? []), [lines])
   const columns = useByWidth(scroller, columnsThatFit)
   const scrollName = `${usePaneId()}:list:${name}`
   const keepScroll = useKeptScroll(scrollName)
   const virtualizer = useVirtualizer({
-    count: lines.length,
+    count,
     getScrollElement: () => scroller.current,
     initialOffset: () => keptScrollTop(scrollName),
     estimateSize,
@@ -58,45 +74,68 @@ export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: Tic
     [keepScroll],
   )
   const items = virtualizer.getVirtualItems()
+  const drawnTo = (items.at(-1)?.index ?? 0) + 1
+  useEffect(() => reach(drawnTo + AHEAD), [reach, drawnTo])
   const cursor = lines.findIndex(({ id }) => id === selection.cursor)
-  const everything = isSelected(selection, { rows })
-  const selectAll = (all: boolean) =>
-    store.set({ ids: new Set(all ? rows.map(({ id }) => id) : []), cursor: selection.cursor })
+  const everything = unfetched === 0 && isSelected(selection, { rows })
 
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.target !== event.currentTarget || event.altKey) return
+  /** What a key does, and how many lines it needs for that. */
+  const actionOf = ({ key, withShift, withMod }: Press): [act: () => void, needed: number] | undefined => {
     const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {}
-    const step = (by: number) => () => go(cursor < 0 ? startIndex : cursor + by)
-    const go = (wanted: number) => {
-      const index = Math.max(0, Math.min(wanted, lines.length - 1))
+    const select = (chosen: Row[]) =>
+      store.set({ ids: new Set(chosen.map(({ id }) => id)), cursor: selection.cursor })
+    if (withMod) return key === 'a' ? [() => select(rows), count] : undefined
+    const line = lines[cursor]
+    const step = (by: number) => (line ? cursor + by : startIndex)
+    const page = Math.max(1, endIndex - startIndex - 1)
+    const toggle = line ? () => store.set(toggled(selection, line)) : startIndex
+    // A number is the line to go to.
+    const keys: Record<string, number | (() => void) | undefined> = {
+      ArrowDown: step(1),
+      ArrowUp: step(-1),
+      PageDown: step(page),
+      PageUp: step(-page),
+      Home: 0,
+      End: count,
+      ' ': toggle,
+      x: toggle,
+      e: onEdit,
+      Enter: () => line?.row && open(referenceTo(info, line.row)),
+      Escape: () => select([]),
+    }
+    const action = keys[key]
+    // After Back, the cursor may be on a row that is in view and has not come yet.
+    if (typeof action !== 'number') return action && [action, key === 'Enter' ? endIndex + 1 : 0]
+    const index = Math.max(0, Math.min(action, count - 1))
+    const go = () => {
       const to = lines[index]
-      if (to) store.set(event.shiftKey ? extended(selection, lines, to) : movedTo(selection, to))
+      if (to) store.set(withShift ? extended(selection, lines, to) : movedTo(selection, to))
       virtualizer.scrollToIndex(index)
     }
-    const line = lines[cursor]
-    const toggle = line ? () => store.set(toggled(selection, line)) : step(0)
-    const page = Math.max(1, endIndex - startIndex - 1)
-    const keys: Record<string, (() => void) | undefined> =
-      event.metaKey || event.ctrlKey
-        ? { a: () => selectAll(true) }
-        : {
-            ArrowDown: step(1),
-            ArrowUp: step(-1),
-            PageDown: step(page),
-            PageUp: step(-page),
-            Home: () => go(0),
-            End: () => go(lines.length),
-            ' ': toggle,
-            x: toggle,
-            e: onEdit,
-            Enter: () => line?.row && open(referenceTo(info, line.row)),
-            Escape: () => selectAll(false),
-          }
-    if (!keys[event.key]) return
+    return [go, index + 1]
+  }
+  const { press, dropWaiting } = usePresses((next) => {
+    const [act, needed = 0] = actionOf(next) ?? []
+    if (unfetched === 0 || needed <= lines.length) act?.()
+    else if (hasFailed) dropWaiting()
+    else {
+      reach(needed)
+      return false
+    }
+    return true
+  })
+  // biome-ignore lint/correctness/useExhaustiveDependencies: keys were meant for the list that they were pressed in
+  useLayoutEffect(dropWaiting, [name])
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    const next = { key: event.key, withShift: event.shiftKey, withMod: event.metaKey || event.ctrlKey }
+    if (event.target !== event.currentTarget || event.altKey || !actionOf(next)) return
     event.preventDefault()
-    keys[event.key]?.()
+    if (next.key === 'Escape') dropWaiting()
+    press(next)
   }
   const click = (line: Line) => (event: MouseEvent) => {
+    dropWaiting()
     if (event.target instanceof Element && event.target.closest('a')) return
     store.set(event.shiftKey ? extended(selection, lines, line) : toggled(selection, line))
     grid.current?.focus({ preventScroll: true })
@@ -113,7 +152,8 @@ export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: Tic
           tabIndex={0}
           aria-label="Tickets"
           aria-multiselectable
-          aria-rowcount={lines.length + 1}
+          aria-rowcount={count + 1}
+          aria-busy={drawnTo > lines.length}
           aria-activedescendant={
             items.some(({ index }) => index === cursor) ? `${gridId}-${cursor}` : undefined
           }
@@ -127,7 +167,7 @@ export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: Tic
                     type="checkbox"
                     aria-label="Select all"
                     checked={everything}
-                    onChange={() => selectAll(!everything)}
+                    onChange={() => press(everything ? { key: 'Escape' } : { key: 'a', withMod: true })}
                   />
                 </label>
               </th>
@@ -151,7 +191,13 @@ export function TicketGrid({ name, lines: liveLines, sort, onSort, onEdit }: Tic
             <tr aria-hidden style={{ height: (items[0]?.index ?? 0) * ROW_HEIGHT }} />
             {items.map(({ index }) => {
               const line = lines[index]
-              if (!line) return null
+              if (!line) {
+                return (
+                  <tr key={index} aria-hidden style={{ height: ROW_HEIGHT }}>
+                    <td colSpan={columns + 1} className="kb-row-pending" />
+                  </tr>
+                )
+              }
               const selected = isSelected(selection, line)
               return (
                 <tr

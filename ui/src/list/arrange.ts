@@ -7,15 +7,15 @@ type Value = number | string
 /** Numbers count on through a change of prefix. */
 const numberOf = (key: string): number => Number(key.slice(key.lastIndexOf('-') + 1)) || 0
 
-function valueIn(column: string, row: Row, info: Info): Value {
+function valueIn(column: string, row: Row, info: Info | undefined): Value {
   switch (column) {
     case 'title':
     case 'assignee':
       return row[column] ?? ''
     case 'status':
-      return info.columns.findIndex(({ id }) => id === row.status)
+      return info?.columns.findIndex(({ id }) => id === row.status) ?? 0
     case 'priority':
-      return info.priorities.indexOf(row.priority)
+      return info?.priorities.indexOf(row.priority) ?? 0
     case 'parent':
       return row.parent_key ? numberOf(row.parent_key) : Number.MAX_SAFE_INTEGER
     case 'updated':
@@ -31,12 +31,11 @@ function order(one: Value, other: Value): number {
   return one && other ? compare(one, other) : Number(!one) - Number(!other)
 }
 
-/** The order in which the rows of a search arrive. */
+/** The order of a search, which only the board knows. */
 export const RELEVANCE = 'relevance'
 
 /** `sort` is a column's id, with a leading `-` for the reverse. Equal rows go by their keys. */
-export function sorted(rows: Row[], sort: string, info: Info): Row[] {
-  if (sort === RELEVANCE) return rows
+export function sorted(rows: Row[], sort: string, info: Info | undefined): Row[] {
   const [sign, column] = sort.startsWith('-') ? [-1, sort.slice(1)] : [1, sort]
   return rows
     .map((row) => ({ row, value: valueIn(column, row, info), number: numberOf(row.key) }))
@@ -54,7 +53,7 @@ export const admits = (filter: string, status: string, info: Info | undefined): 
 /** A ticket, or the heading of a group of them. */
 export type Line = { id: string; rows: Row[] } & ({ row: Row } | { row?: undefined; heading: string })
 
-const lineOf = (row: Row): Line => ({ id: row.id, rows: [row], row })
+export const lineOf = (row: Row): Line => ({ id: row.id, rows: [row], row })
 
 /** A parent leads its own group. Groups come in the order of their first rows, and the parentless last. */
 export function linesOf(rows: Row[], grouped: boolean, all: Row[]): Line[] {

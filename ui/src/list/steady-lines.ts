@@ -1,6 +1,7 @@
 import { type RefObject, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { useSettling } from '../lib/clicks'
 import type { Line } from './arrange'
+import type { Listing } from './list-query'
 
 export const ROW_HEIGHT = 40
 
@@ -25,14 +26,19 @@ export function shiftOf(before: Pick<Line, 'id'>[], after: Pick<Line, 'id'>[], f
  * The order waits while the pointer moves over the rows, the scroll position follows those in view, and rows that
  * move even so ignore clicks for a moment. A new `name` is another list, which is shown at once.
  */
-export function useSteadyLines(live: Line[], name: string, scroller: RefObject<HTMLElement | null>) {
-  const [held, setHeld] = useState<{ name: string; lines: Line[] }>()
+export function useSteadyLines(
+  { lines: live, name, extent }: Listing,
+  scroller: RefObject<HTMLElement | null>,
+) {
+  // Rows that were fetched further down do not wait.
+  const fetched = `${extent} of ${name}`
+  const [held, setHeld] = useState<{ fetched: string; lines: Line[] }>()
   const timer = useRef<number>(undefined)
   const lines = useMemo(() => {
-    if (held?.name !== name || held.lines === live) return live
+    if (held?.fetched !== fetched || held.lines === live) return live
     const fresh = new Map(live.map((line) => [line.id, line]))
     return held.lines.map((line) => fresh.get(line.id) ?? line)
-  }, [held, name, live])
+  }, [held, fetched, live])
 
   const { props, noteShift } = useSettling()
   const drawn = useRef({ name, lines })
@@ -49,7 +55,7 @@ export function useSteadyLines(live: Line[], name: string, scroller: RefObject<H
   useEffect(() => () => clearTimeout(timer.current), [])
   const release = () => setHeld(undefined)
   const hold = () => {
-    if (held?.name !== name) setHeld({ name, lines })
+    if (held?.fetched !== fetched) setHeld({ fetched, lines })
     clearTimeout(timer.current)
     timer.current = setTimeout(release, AIMING_MS)
   }
