@@ -24,6 +24,7 @@ test('the address holds the view, the search, the filters and the ticket', async
   await page.goto('/')
   await card(page, 'KAN-3').click()
   await page.getByRole('searchbox').pressSequentially('salt &')
+  await button(page, 'Filters').click()
   await select(page, 'Filter by label').selectOption('a/b?')
   await select(page, 'Filter by assignee').selectOption('Unassigned')
   await viewTab(page, 'Activity').click()

@@ -140,7 +140,7 @@ test('a narrow pane shows one lane, remembers it, and follows a search', async (
 test('a page that opens on a broken board file names it, and recovers', async ({ page, kanban }) => {
   kanban.write('data/kanban/board.json', '<<<<<<< ours\n')
   await page.goto('/')
-  await expect(page.locator('.kb-problems')).toContainText('board.json')
+  await expect(page.locator('.kb-long-text')).toContainText('board.json')
   await expect(button(page, 'Settings')).toBeVisible()
   kanban.write('data/kanban/board.json', '{"version":1,"tickets":{}}')
   await expect(page.getByRole('heading', { name: 'No tickets yet' })).toBeVisible()

@@ -43,3 +43,14 @@ test('a long cycle is cut short', () => {
   const tickets = Array.from({ length: 5000 }, (_, at) => `KAN-${at + 1}`)
   expect(explain({ code: 'DEPENDENCY_CYCLE', details: { tickets } })).toMatch(/KAN-11 → … → KAN-5000\.$/)
 })
+
+test('a command in a problem is shown as code, and a lone backtick stays', async ({ page }) => {
+  await page.route('**/call/kanban::config::info', async (route) => {
+    const problems = ['Run `kanban notify` for the target a`b.']
+    await route.fulfill({ json: { ...(await (await route.fetch()).json()), problems } })
+  })
+  await page.goto('/')
+  await expect(page.getByRole('alert')).toHaveText('Run kanban notify for the target a`b.')
+  await expect(page.getByRole('alert').locator('code')).toHaveText('kanban notify')
+  await page.unrouteAll({ behavior: 'ignoreErrors' })
+})

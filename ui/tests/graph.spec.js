@@ -1,4 +1,4 @@
-import { expect, openTicket, region, test, ticketPane } from './support/fixtures.js'
+import { expect, openTicket, recordCalls, region, test, ticketPane } from './support/fixtures.js'
 
 test('a parent draws its children after their blockers, and follows changes', async ({ page, kanban }) => {
   const child = (title, blocked_by) => ({ title, parent_id: 'KAN-1', blocked_by })
@@ -22,4 +22,20 @@ test('a parent draws its children after their blockers, and follows changes', as
   await expect(graph.getByRole('link')).toHaveCount(3)
   await node('KAN-4').click()
   await expect(ticketPane(page).getByRole('heading', { name: 'API' })).toBeVisible()
+})
+
+test('the children of a large family are read only once its graph comes near', async ({ page, kanban }) => {
+  await kanban.create('Epic')
+  const child = (_, at) => ({ function: 'ticket::create', args: { title: `Part ${at}`, parent_id: 'KAN-1' } })
+  await kanban.call('batch', { calls: Array.from({ length: 70 }, child) })
+  await kanban.call('ticket::update', { id: 'KAN-3', blocked_by: ['KAN-2'] })
+  const calls = recordCalls(page)
+  const pane = await openTicket(page, 'KAN-1')
+  const last = region(pane, 'Children').getByRole('link').nth(69)
+  await expect(last).toBeVisible()
+  await kanban.call('ticket::update', { id: 'KAN-1', title: 'Saga' })
+  await expect(pane.getByRole('heading', { name: 'Saga' })).toBeVisible()
+  expect(calls.filter(({ name, payload }) => name === 'ticket::get' && payload.id !== 'KAN-1')).toEqual([])
+  await last.scrollIntoViewIfNeeded()
+  await expect(region(pane, 'Order of work').locator('.kb-arrow')).toHaveCount(1)
 })

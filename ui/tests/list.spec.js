@@ -1,4 +1,14 @@
-import { button, expect, field, recordCalls, select, test, ticketPane } from './support/fixtures.js'
+import {
+  button,
+  expect,
+  field,
+  recordCalls,
+  select,
+  TOUR,
+  test,
+  ticketPane,
+  viewTab,
+} from './support/fixtures.js'
 
 const LIST = '/#/?view=list&sort=key'
 const grid = (page) => page.getByRole('grid', { name: 'Tickets' })
@@ -65,6 +75,19 @@ test('the list sorts, groups and filters, keeps that in the address, and follows
   await expectRows(page, 2)
   await kanban.call('ticket::delete', { id: 'KAN-2' })
   await expect(page.getByRole('heading', { name: 'No ticket matches' })).toBeVisible()
+})
+
+test('matches are counted only where they are shown, and the toolbar keeps to one row beside a ticket', async ({
+  page,
+}) => {
+  await page.goto('/#/ticket/KAN-1?view=list')
+  const topOf = async (locator) => (await locator.boundingBox()).y
+  await expectRows(page, 5, 4, 3, 2, 1)
+  expect(await topOf(button(page, 'Mine'))).toBe(await topOf(viewTab(page, 'Board')))
+  await button(page, 'Mine').click()
+  await expect(page.getByText('0 matching tickets · KAN')).toBeVisible()
+  await viewTab(page, 'Needs you').click()
+  await expect(page.getByText('matching ticket')).toBeHidden()
 })
 
 test('rows are selected by mouse and by keys', async ({ page }) => {
@@ -179,4 +202,31 @@ test('the selection and the place in the list are kept over a look at a ticket',
   await page.goBack()
   await expectSelected(page, 99)
   await expect(box(page, 'KAN-99')).toBeInViewport()
+})
+
+test('the first page is in the order that the whole list has', TOUR, async ({ page, kanban }) => {
+  const priorities = ['low', 'urgent', 'medium']
+  const filler = (_, at) => ({
+    function: 'ticket::create',
+    args: { title: `Filler ${at}`, priority: priorities[at % 3], status: at % 2 ? 'todo' : 'done' },
+  })
+  await kanban.call('batch', { calls: Array.from({ length: 240 }, filler) })
+  const keys = keysOf(grid(page))
+  for (const order of [
+    'sort=priority',
+    'sort=-priority&status=any+open',
+    'sort=-updated',
+    'query=filler&status=todo',
+  ]) {
+    await page.goto('about:blank')
+    await page.goto(`/#/?view=list&${order}`)
+    await expect(keys.nth(20)).toBeAttached()
+    const [first, count] = [await keys.allTextContents(), await grid(page).getAttribute('aria-rowcount')]
+    // Groups take every row, and the list keeps them.
+    await page.getByRole('checkbox', { name: 'Group by parent' }).click()
+    await expect(box(page, 'the group No parent').or(box(page, 'the group KAN-1 Epic')).first()).toBeVisible()
+    await page.getByRole('checkbox', { name: 'Group by parent' }).click()
+    await expect(grid(page)).toHaveAttribute('aria-rowcount', count)
+    await expect(keys).toHaveText(first)
+  }
 })

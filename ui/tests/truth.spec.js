@@ -78,7 +78,7 @@ for (const [file, broken] of [
     await expect(card(page, 'KAN-1')).toBeVisible()
     const sound = readFileSync(join(kanban.root, file), 'utf8')
     kanban.write(file, broken)
-    await expect(page.locator('.kb-problems')).toContainText(new RegExp(`${file}.*line 3`))
+    await expect(page.locator('.kb-long-text')).toContainText(new RegExp(`${file}.*line 3`))
     kanban.write(file, sound.replace('"One"', '"Mended"'))
     await expect(page.getByRole('alert')).toHaveCount(0)
     await expect(card(page, 'KAN-1')).toContainText((await kanban.get('KAN-1')).title)

@@ -1,6 +1,7 @@
-import { Bot, Play, X } from 'lucide-react'
+import { Bot, Play } from 'lucide-react'
 import { useState } from 'react'
-import { IconButton, RowButton } from '../components/Button'
+import { RowButton } from '../components/Button'
+import { CodeText } from '../components/CodeText'
 import { Banner, Empty, FailureBanner, Loading } from '../components/feedback'
 import { Scroller } from '../components/Scroller'
 import { useAction, useRowAction } from '../data/action'
@@ -79,10 +80,14 @@ export function AgentsView({ inbox }: { inbox: Paged<Inbox> }) {
   return (
     <>
       <FailureBanner {...action.failure} />
-      {error && <Banner tone="alert">{error}</Banner>}
+      {error && (
+        <Banner tone="alert">
+          <CodeText>{error}</CodeText>
+        </Banner>
+      )}
       {warnings.length > 0 && (
-        <Banner tone="warn" actions={<IconButton icon={X} label="Dismiss" onClick={() => setWarnings([])} />}>
-          {warnings.map(sentence).join(' ')}
+        <Banner tone="warn" onDismiss={() => setWarnings([])}>
+          <CodeText>{warnings.map(sentence).join(' ')}</CodeText>
         </Banner>
       )}
       <Loading state={state} what="the runs" onRetry={reload}>

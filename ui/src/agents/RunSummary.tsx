@@ -2,9 +2,10 @@ import { CirclePause, KeyRound } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { RowButton } from '../components/Button'
 import { Chip, type ChipProps } from '../components/Chip'
+import { CodeText } from '../components/CodeText'
 import { Banner, ErrorText } from '../components/feedback'
 import { Properties } from '../components/Property'
-import { LinkedText } from '../components/Prose'
+import { Keys } from '../components/Prose'
 import { Section } from '../components/Section'
 import { useAction } from '../data/action'
 import { sentence } from '../data/failures'
@@ -21,15 +22,6 @@ const STATES: Record<Runner['state'], ChipProps> = {
   draining: { tone: 'warn', children: 'Ending after these agents' },
   stopping: { tone: 'warn', children: 'Stopping' },
   ended: { children: 'Ended' },
-}
-
-function Keys({ total, keys }: Runs['left_ready']) {
-  return (
-    <>
-      <LinkedText>{keys.join(', ')}</LinkedText>
-      {total > keys.length && ` and ${total - keys.length} more`}
-    </>
-  )
 }
 
 const listed = (list: Runs['left_ready']) =>
@@ -56,7 +48,7 @@ function Holds({ runner, reload }: { runner: Runner; reload(): Promise<void> }) 
           </Banner>
         ) : (
           <Banner key={host} tone="alert" icon={KeyRound} actions={<div className="kb-actions">{retry}</div>}>
-            {sentence(words)} Its tickets wait until you have put that right.
+            <CodeText>{sentence(words)}</CodeText> Its tickets wait until you have put that right.
           </Banner>
         ),
       )}
@@ -84,7 +76,7 @@ export function RunSummary({ runner, reload, action, children }: RunSummaryProps
     Landed: listed(landed),
     Failed: listed(failed),
     Cost: costText(cost),
-    End: end?.words,
+    End: end?.words && <CodeText>{end.words}</CodeText>,
   }
   return (
     <Section title={end ? 'Last run' : 'Run'} count={!end && <Chip {...STATES[state]} />} action={action}>

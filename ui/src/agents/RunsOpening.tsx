@@ -1,7 +1,8 @@
 import { useBoardPlace } from '../board/place'
 import { Button } from '../components/Button'
+import { useRereading } from '../data/rereading'
 import { LeftReady, OtherCost, RunSummary } from './RunSummary'
-import { type Runs, useRereading } from './runs'
+import type { Runs } from './runs'
 
 const REREAD_MS = 5000
 

@@ -1,4 +1,4 @@
-import { TicketLink } from '../components/Prose'
+import { TicketName } from '../components/Prose'
 import { counted } from '../lib/text'
 import { costText } from '../work/cost'
 import { durationText } from '../work/words'
@@ -9,9 +9,7 @@ function Slot({ slot }: { slot: Runner['slots'][number] }) {
   const time = durationText(Date.now() - Date.parse(started_at))
   return (
     <li>
-      <TicketLink to={{ id: ticket_id, key }} className="kb-ticket-name">
-        <span className="kb-key">{key}</span> {title}
-      </TicketLink>
+      <TicketName to={{ id: ticket_id, key }}>{title}</TicketName>
       <p className="kb-slot-step">{last_step || 'Starting…'}</p>
       <p className="kb-hint">{[actor, agent, model, time, costText(slot)].filter(Boolean).join(' · ')}</p>
     </li>

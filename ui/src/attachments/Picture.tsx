@@ -1,8 +1,9 @@
 import { Download, ImageOff } from 'lucide-react'
-import { useCallback, useRef, useState } from 'react'
+import { useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import { Button } from '../components/Button'
 import { Dialog } from '../components/Dialog'
+import { useNear } from '../lib/hooks'
 import { type Content, useBlobUrl, useContent } from './content'
 import { DownloadLink } from './DownloadLink'
 import { isImage, save, sizeWords } from './files'
@@ -62,17 +63,12 @@ function Thumbnail({ content, alt }: { content: Content; alt: string }) {
 
 /** An attached image that opens large. It is fetched when it comes into view. */
 export function Picture({ id, alt }: { id: string; alt: string }) {
-  const [seen, setSeen] = useState(false)
-  const watch = useCallback((element: HTMLElement) => {
-    const observer = new IntersectionObserver((all) => all.some((one) => one.isIntersecting) && setSeen(true))
-    observer.observe(element)
-    return () => observer.disconnect()
-  }, [])
-  const { content, problem } = useContent(id, seen)
+  const frame = useRef<HTMLSpanElement>(null)
+  const { content, problem } = useContent(id, useNear(frame, 0))
   if (content && !isImage(content.attachment))
     return <DownloadLink id={id}>{alt || content.attachment.name}</DownloadLink>
   return (
-    <span ref={watch} className="kb-picture" aria-busy={!content && !problem}>
+    <span ref={frame} className="kb-picture" aria-busy={!content && !problem}>
       {content ? <Thumbnail content={content} alt={alt} /> : problem && <Problem>{problem}</Problem>}
     </span>
   )

@@ -1,5 +1,4 @@
-import { X } from 'lucide-react'
-import { Button, IconButton } from '../components/Button'
+import { Button } from '../components/Button'
 import { Banner } from '../components/feedback'
 import { useUnsaved } from '../console/pane'
 import { useRuntime } from '../data/runtime'
@@ -16,12 +15,8 @@ export function UploadLines({ ticketId, shown }: { ticketId: string; shown: Uplo
       <div key={upload.key} ref={reveal}>
         <Banner
           tone="alert"
-          actions={
-            <>
-              <Button onClick={() => uploads.send(api, upload)}>Try again</Button>
-              <IconButton icon={X} label="Dismiss" onClick={() => uploads.giveUp(api, upload)} />
-            </>
-          }
+          actions={<Button onClick={() => uploads.send(api, upload)}>Try again</Button>}
+          onDismiss={() => uploads.giveUp(api, upload)}
         >
           {upload.error}
         </Banner>

@@ -50,7 +50,6 @@ export function base64Of(file: File): Promise<string> {
   })
 }
 
-/** What is not one of the four images gets a type that no browser displays. */
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64)
   const bytes = new Uint8Array(text.length)
@@ -58,6 +57,7 @@ export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   return bytes
 }
 
+/** What is not one of the four images gets a type that no browser displays. */
 export function blobOf(attachment: Attachment, base64: string): Blob {
   return new Blob([bytesOf(base64)], {
     type: isImage(attachment) ? attachment.media_type : 'application/octet-stream',

@@ -8,7 +8,7 @@ import { placeholderFor, placeholdersIn, withWordsAt } from './placeholders'
 import { UploadLines } from './UploadLines'
 import { type Incoming, uploadsOf } from './uploads'
 
-export interface Placed extends Incoming {
+interface Placed extends Incoming {
   placeholder: string
 }
 

@@ -67,7 +67,7 @@ class Uploads extends Store<Upload[]> {
 
   private async replaceInDescription(api: Api, placeholder: string, reference: string): Promise<void> {
     const id = this.ticketId
-    const now = await api.read('ticket::get', { id, include_activity: false, last_comments: 1 })
+    const now = await api.ticket(id)
     const description = now.description.replaceAll(placeholder, () => reference)
     if (description !== now.description)
       await api.update(id, { description, if_unchanged_since: now.updated_at })

@@ -41,13 +41,19 @@ const TYPING_PAUSE_MS = 120
 const lanesThatFit = (width: number): number =>
   width < NARROW_BELOW ? Math.max(1, Math.floor(width / LEAST_LANE_WIDTH)) : Number.POSITIVE_INFINITY
 
+const showsMatches = (view: ViewId): boolean => view === 'board' || view === 'list'
+
 const totalOf = (lanes: Lane[]): number =>
   lanes.reduce((sum, lane) => sum + lane.total + (lane.older ?? 0), 0)
 
-/** `status` is the list's filter, while that is in view. */
-function summaryOf(board: BoardView, info: Info | undefined, status = ''): string {
+/** Matches are counted only in the views that show them. */
+function summaryOf(board: BoardView, info: Info | undefined, { view, options }: BoardPlace): string {
+  const status = (view === 'list' && options.status) || ''
   const total = totalOf(board.lanes.filter(({ id }) => admits(status, id, info)))
-  const tickets = counted(total, status || isFiltered(board.filters) ? 'matching ticket' : 'ticket')
+  const tickets =
+    status || isFiltered(board.filters)
+      ? showsMatches(view) && counted(total, 'matching ticket')
+      : counted(total, 'ticket')
   return [tickets, info?.id_prefix, board.deletedCount > 0 && `${board.deletedCount} deleted`]
     .filter(Boolean)
     .join(' · ')
@@ -115,7 +121,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
 
   const onKeyDown = (event: KeyboardEvent) => {
     // Shift with an arrow moves a card. With none in focus it must not pick one for the next press.
-    const entersCards = (view === 'board' || view === 'list') && !event.shiftKey
+    const entersCards = showsMatches(view) && !event.shiftKey
     runPlainKey(event, { ...keys, ...(entersCards && { ArrowDown: focusCards, ArrowRight: focusCards }) })
   }
 
@@ -188,7 +194,7 @@ export function BoardScreen({ place, returningFrom, onAct, onOpen }: BoardScreen
       ref={page}
       icon={<SquareKanban size={16} aria-hidden />}
       title="Kanban"
-      description={board.data && summaryOf(board.data, info, view === 'list' ? place.options.status : '')}
+      description={board.data && summaryOf(board.data, info, place)}
       onKeyDown={onKeyDown}
       actions={
         <>

@@ -4,6 +4,7 @@ import { Banner } from '../components/feedback'
 import { Select } from '../components/Select'
 import { useAction } from '../data/action'
 import type { Info } from '../data/model'
+import { columnOptions } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import type { Lane } from './lanes'
 
@@ -17,10 +18,7 @@ export function StrandedLane({ lane, info }: { lane: Lane; info: Info }) {
       await api.moveColumn(lane.id, to)
       live.resync.emit()
     })
-  const options = [
-    { value: '', label: 'Choose a column' },
-    ...info.columns.map(({ id, label }) => ({ value: id, label })),
-  ]
+  const options = [{ value: '', label: 'Choose a column' }, ...columnOptions(info)]
   const actions = (
     <span className="kb-actions" aria-busy={busy}>
       <Select

@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
-import { type KeyboardEvent, memo, useEffect, useMemo, useRef, useState } from 'react'
+import { type KeyboardEvent, memo, useMemo, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { Chip } from '../components/Chip'
 import type { DiffFile } from '../data/model'
+import { useNear } from '../lib/hooks'
 import { isSame } from '../lib/shapes'
 import { capitalized } from '../lib/text'
 import { FileLines, type FileProps, type LineControls } from './FileLines'
@@ -40,20 +41,8 @@ function File({ isRead, onRead, ...props }: ChangedFileProps) {
   const controls = useRef<LineControls>(undefined)
   const [opened, setOpened] = useState<boolean>()
   const isOpen = opened ?? !isRead
-  // Lines are drawn only once they come near the view.
-  const [isNear, setNear] = useState(false)
-  useEffect(() => {
-    if (!section.current || isNear) return
-    const observer = new IntersectionObserver(
-      (entries) => entries.some((it) => it.isIntersecting) && setNear(true),
-      {
-        root: section.current.closest('[data-scroller]'),
-        rootMargin: '1200px 0px',
-      },
-    )
-    observer.observe(section.current)
-    return () => observer.disconnect()
-  }, [isNear])
+  // Lines are drawn only once they come near the view, or are opened.
+  const isNear = useNear(section) || opened
 
   const tick = (hasRead: boolean) => {
     flushSync(() => {
@@ -72,10 +61,7 @@ function File({ isRead, onRead, ...props }: ChangedFileProps) {
       ArrowDown: move(1),
       ArrowUp: move(-1),
       c: () => {
-        flushSync(() => {
-          setOpened(true)
-          setNear(true)
-        })
+        flushSync(() => setOpened(true))
         controls.current?.remark()
       },
       v: () => {

@@ -71,7 +71,7 @@ export function Changes({ ticket: { id, work }, head, isInReview, onShown }: Cha
           </span>
         )}
         {isWide && !!change?.total_files && (
-          <span>
+          <span data-layout>
             {toggle('Unified', !wantsSplit, () => setSplit(false))}
             {toggle('Side by side', wantsSplit, () => setSplit(true))}
           </span>

@@ -11,7 +11,7 @@ export function visible(text: string, isCrlf: boolean): string {
   return (isCrlf ? text.replaceAll('\r\n', '\n') : text).replace(UNSEEN, spelled)
 }
 
-export interface ParsedPatch {
+interface ParsedPatch {
   hunks: HunkData[]
   isCrlf: boolean
   /** It has more lines than were asked for. */
@@ -43,7 +43,7 @@ export function numberOf(change: ChangeData, isOld: boolean): number | undefined
   return (change.type === 'delete') === isOld ? change.lineNumber : undefined
 }
 
-export interface Span {
+interface Span {
   isOld: boolean
   line: number
   end_line?: number

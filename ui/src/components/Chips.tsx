@@ -61,10 +61,21 @@ export function HoldChips({ row }: { row: Brief }) {
   )
 }
 
-/** Everything that a card says about a ticket below its title. */
-export function Chips({ row }: { row: Brief }) {
+export function LabelChips({ row }: { row: Brief }) {
   const labels = [...new Set(row.labels)]
   const hidden = labels.slice(LABELS_SHOWN)
+  return (
+    <>
+      {labels.slice(0, LABELS_SHOWN).map((label) => (
+        <Chip key={label}>{label}</Chip>
+      ))}
+      {hidden.length > 0 && <Chip meaning={`More labels: ${hidden.join(', ')}`}>+{hidden.length}</Chip>}
+    </>
+  )
+}
+
+/** Everything that a card says about a ticket below its title. */
+export function Chips({ row }: { row: Brief }) {
   return (
     <span className="kb-chips">
       {row.priority !== 'low' && (
@@ -76,10 +87,7 @@ export function Chips({ row }: { row: Brief }) {
       <HoldChips row={row} />
       <PlanChips row={row} />
       <GroupingChips row={row} />
-      {labels.slice(0, LABELS_SHOWN).map((label) => (
-        <Chip key={label}>{label}</Chip>
-      ))}
-      {hidden.length > 0 && <Chip meaning={`More labels: ${hidden.join(', ')}`}>+{hidden.length}</Chip>}
+      <LabelChips row={row} />
       <span className="kb-tallies">
         <TallyChip tally={row.checked} icon={ListChecks} what="conditions met" />
         <TallyChip tally={row.progress} icon={ListTree} what="children done" />

@@ -1,4 +1,4 @@
-import { History, X } from 'lucide-react'
+import { History } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../data/action'
 import { sentence } from '../data/failures'
@@ -6,9 +6,9 @@ import type { Missing } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
 import { isSame } from '../lib/shapes'
 import { counted } from '../lib/text'
-import { Button, IconButton, RowButton } from './Button'
+import { Button, RowButton } from './Button'
 import { ConfirmDialog } from './Dialog'
-import { Banner } from './feedback'
+import { Banner, LongText } from './feedback'
 
 function amountOf({ tickets, comments, changes }: Missing): string {
   const counts = Object.entries({ ticket: tickets, comment: comments, change: changes })
@@ -50,14 +50,10 @@ export function LostWrites() {
   }
 
   if (!missing) {
-    const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => setReport(undefined)} />
     return (
       report && (
-        <Banner tone="neutral" icon={History} actions={dismiss}>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list scrolls */}
-          <span className="kb-problems" tabIndex={0}>
-            {report.map(sentence).join('\n')}
-          </span>
+        <Banner tone="neutral" icon={History} onDismiss={() => setReport(undefined)}>
+          <LongText>{report.map(sentence).join('\n')}</LongText>
         </Banner>
       )
     )

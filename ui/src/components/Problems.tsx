@@ -1,10 +1,9 @@
-import { X } from 'lucide-react'
 import { useEffect } from 'react'
 import { sentence } from '../data/failures'
 import { useInfo, useRuntime } from '../data/runtime'
 import { useStored } from '../lib/stored'
-import { IconButton } from './Button'
-import { Banner } from './feedback'
+import { CodeText } from './CodeText'
+import { Banner, LongText } from './feedback'
 
 /** What is wrong with the board's file or its settings, for as long as it is. */
 export function Problems() {
@@ -23,11 +22,10 @@ export function Problems() {
     problems?.filter((problem) => !dismissed.includes(problem) && problem !== missing_problem) ?? []
   if (!problems || shown.length === 0) return null
   return (
-    <Banner tone="warn" actions={<IconButton icon={X} label="Dismiss" onClick={() => dismiss(problems)} />}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list scrolls */}
-      <span className="kb-problems" tabIndex={0}>
-        {shown.map(sentence).join('\n')}
-      </span>
+    <Banner tone="warn" onDismiss={() => dismiss(problems)}>
+      <LongText>
+        <CodeText>{shown.map(sentence).join('\n')}</CodeText>
+      </LongText>
     </Banner>
   )
 }

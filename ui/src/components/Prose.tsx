@@ -21,7 +21,7 @@ function useFollowLink(): (event: MouseEvent) => void {
 }
 
 /** Matches the keys of this board, those from before a change of prefix included. */
-export function useKeyPattern(): RegExp {
+function useKeyPattern(): RegExp {
   const info = useInfo()
   const prefixes = JSON.stringify(info ? [info.id_prefix, ...info.key_prefixes] : [])
   return useMemo(() => keyPattern(JSON.parse(prefixes)), [prefixes])
@@ -62,6 +62,25 @@ export function TicketLink({ to, className = 'kb-link', tabIndex, children = to.
     <a className={className} href={ticketUrl(reference)} tabIndex={tabIndex} onClick={follow}>
       {children}
     </a>
+  )
+}
+
+/** A link with a ticket's key and, as `children`, its title. */
+export function TicketName({ to, children }: Pick<TicketLinkProps, 'to' | 'children'>) {
+  return (
+    <TicketLink to={to} className="kb-ticket-name">
+      <span className="kb-key">{to.key}</span> {children}
+    </TicketLink>
+  )
+}
+
+/** The first keys of some tickets, as links, and how many more there are. */
+export function Keys({ total, keys }: { total: number; keys: string[] }) {
+  return (
+    <>
+      <LinkedText>{keys.join(', ')}</LinkedText>
+      {total > keys.length && ` and ${total - keys.length} more`}
+    </>
   )
 }
 

@@ -16,16 +16,28 @@ interface BannerProps {
   tone: 'alert' | 'warn' | 'neutral'
   icon?: LucideIcon
   actions?: ReactNode
+  onDismiss?(): void
   children: ReactNode
 }
 
-export function Banner({ tone, icon: Icon = CircleAlert, actions, children }: BannerProps) {
+export function Banner({ tone, icon: Icon = CircleAlert, actions, onDismiss, children }: BannerProps) {
   return (
     <div className="kb-banner" data-tone={tone} role={tone === 'neutral' ? 'note' : 'alert'}>
       <Icon size={16} aria-hidden />
       <p>{children}</p>
       {actions}
+      {onDismiss && <IconButton icon={X} label="Dismiss" onClick={onDismiss} />}
     </div>
+  )
+}
+
+/** A banner's text that may have many lines. */
+export function LongText({ children }: { children: ReactNode }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keys scroll it
+    <span className="kb-long-text" tabIndex={0}>
+      {children}
+    </span>
   )
 }
 
@@ -33,7 +45,7 @@ export function Banner({ tone, icon: Icon = CircleAlert, actions, children }: Ba
 export function FailureBanner({ error, clear }: Failure) {
   if (!error) return null
   return (
-    <Banner tone="alert" actions={<IconButton icon={X} label="Dismiss" onClick={clear} />}>
+    <Banner tone="alert" onDismiss={clear}>
       {error}
     </Banner>
   )

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { KINDS, type Kind, namesOf, optionsOf } from '../data/groupings'
+import { columnOptions } from '../data/model'
 import { me, OWNER } from '../data/people'
 import { useInfo, useRuntime } from '../data/runtime'
 import { focusAtEnd } from '../lib/focus'
@@ -16,7 +17,7 @@ interface FieldProps {
 }
 
 export function StatusSelect(props: FieldProps) {
-  const options = (useInfo()?.columns ?? []).map(({ id, label }) => ({ value: id, label }))
+  const options = columnOptions(useInfo())
   return (
     <SavingSelect
       aria-label="Status"

@@ -22,13 +22,17 @@ export function createApi(client: Client, live: Live) {
       throw error
     })
 
+  /** A ticket without its history. */
+  const ticket = (id: string) => read('ticket::get', { id, include_activity: false, last_comments: 1 })
+
   return {
     read,
+    ticket,
     board: (request: Omit<Request<'board::get'>, 'compact'>) => read('board::get', request) as Promise<Board>,
     list: (request: Omit<Request<'ticket::list'>, 'compact'>) =>
       read('ticket::list', request) as Promise<TicketList>,
     search: async (query: string) => (await read('mention::search', { query })).items,
-    ...createWrites(call, read, live),
+    ...createWrites(call, read, ticket, live),
   }
 }
 

@@ -63,6 +63,9 @@ export const changesStanding = (event: ChangeEvent): boolean =>
 export const columnLabel = (info: Info | undefined, status: string): string =>
   info?.columns.find((column) => column.id === status)?.label ?? status
 
+export const columnOptions = (info: Info | undefined) =>
+  (info?.columns ?? []).map(({ id, label }) => ({ value: id, label }))
+
 export const isCanceled = (info: Info | undefined, { status }: Pick<Brief, 'status'>): boolean =>
   status === info?.canceled_status
 

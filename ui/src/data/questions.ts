@@ -4,7 +4,7 @@ import { Query } from './query'
 import type { Runtime } from './runtime'
 
 /** Whether the event may have opened, closed or retitled one of the open questions. */
-export const affectsQuestions = ({ ticket }: ChangeEvent, open: DecisionView[]): boolean =>
+const affectsQuestions = ({ ticket }: ChangeEvent, open: DecisionView[]): boolean =>
   !!ticket.waiting || open.some(({ ticket_id }) => ticket_id === ticket.id)
 
 /** Keeps a host that owns its browser tab told of the open questions, whichever page it shows. */

@@ -26,7 +26,7 @@ const verdictOn = ({ id, updated_at, work }: Judged) => ({
   ...asActor(),
 })
 
-export function createWrites(call: Call, read: Call, live: Live) {
+export function createWrites(call: Call, read: Call, ticketNow: (id: string) => Promise<Ticket>, live: Live) {
   let queue: Promise<unknown> = Promise.resolve()
 
   /**
@@ -56,8 +56,6 @@ export function createWrites(call: Call, read: Call, live: Live) {
     queue = turn.catch(() => {})
     return turn
   }
-
-  const ticketNow = (id: string) => read('ticket::get', { id, include_activity: false, last_comments: 1 })
 
   // A quick second change is made before the screen shows the first, which must not count against it.
   const ownChanges = new Map<string, string>()

@@ -1,5 +1,5 @@
 import { EventLine } from '../components/EventLine'
-import { TicketLink } from '../components/Prose'
+import { TicketName } from '../components/Prose'
 import type { Entry } from '../data/model'
 
 /** Entries in runs, each under the name of its ticket. */
@@ -16,11 +16,7 @@ export function FeedEntries({ entries }: { entries: Entry[] }) {
         const { ticket_id: id, ticket_key: key, ticket_title: title } = run[0]
         return (
           <li key={run.at(-1)?.id}>
-            {key && (
-              <TicketLink to={{ id, key }} className="kb-ticket-name">
-                <span className="kb-key">{key}</span> {title}
-              </TicketLink>
-            )}
+            {key && <TicketName to={{ id, key }}>{title}</TicketName>}
             {run.map((entry) => (
               <EventLine key={entry.id} entry={entry} />
             ))}

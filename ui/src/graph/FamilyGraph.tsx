@@ -1,4 +1,4 @@
-import { useId, useMemo } from 'react'
+import { useId, useMemo, useRef } from 'react'
 import { ErrorText } from '../components/feedback'
 import { StatusIcon } from '../components/marks'
 import { TicketLink } from '../components/Prose'
@@ -6,6 +6,7 @@ import { Section } from '../components/Section'
 import { columnLabel, isFinished, type LinkedTicket, type Row } from '../data/model'
 import { useKeptQuery } from '../data/query'
 import { useInfo, useRuntime } from '../data/runtime'
+import { useNear } from '../lib/hooks'
 import type { TicketProps } from '../ticket/ticket-query'
 import { BlockersQuery, withParents } from './family'
 import { type Edge, layOut, linesFor, sizeFor } from './layout'
@@ -48,7 +49,12 @@ function showStart(graph: HTMLElement | null): void {
   if (first) graph?.scrollTo(first.offsetLeft + (first.offsetWidth - graph.clientWidth) / 2, 0)
 }
 
-function Dependencies({ family, parents }: { family: Row[]; parents: LinkedTicket[] }) {
+interface DependenciesProps {
+  family: Row[]
+  parents: LinkedTicket[]
+}
+
+function Dependencies({ family, parents }: DependenciesProps) {
   const runtime = useRuntime()
   const info = useInfo()
   const arrowhead = useId()
@@ -118,6 +124,13 @@ function Dependencies({ family, parents }: { family: Row[]; parents: LinkedTicke
   )
 }
 
+/** It takes a read for each child, which a long list of children above it may make needless. */
+function OnceNear(props: DependenciesProps) {
+  const place = useRef<HTMLDivElement>(null)
+  return useNear(place) ? <Dependencies {...props} /> : <div ref={place} />
+}
+
 /** A parent's children and their blockers. While no child has one, the list of children says it all. */
-export const FamilyGraph = ({ ticket: { children, blocked_by_tickets = [] } }: TicketProps) =>
-  children.length > 0 && <Dependencies family={children} parents={blocked_by_tickets} />
+export function FamilyGraph({ ticket: { children, blocked_by_tickets = [] } }: TicketProps) {
+  return children.length > 0 && <OnceNear family={children} parents={blocked_by_tickets} />
+}

@@ -9,7 +9,7 @@ const READS_AT_ONCE = 4
 export type Blockers = ReadonlyMap<string, LinkedTicket[]>
 
 async function blockersOf(api: Api, id: string): Promise<[string, LinkedTicket[]]> {
-  const ticket = await api.read('ticket::get', { id, include_activity: false, last_comments: 1 })
+  const ticket = await api.ticket(id)
   return [id, (ticket.blocked_by_tickets ?? []).filter(({ inherited, deleted }) => !inherited && !deleted)]
 }
 

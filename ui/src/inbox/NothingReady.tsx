@@ -1,4 +1,4 @@
-import { LinkedText } from '../components/Prose'
+import { Keys } from '../components/Prose'
 import { Section } from '../components/Section'
 import { columnLabel } from '../data/model'
 import { useInfo } from '../data/runtime'
@@ -26,8 +26,7 @@ export function NothingReady({ status, ready, held_back }: Readiness) {
       <ul className="kb-held-back">
         {held_back.map(({ reason, total, keys }) => (
           <li key={reason}>
-            {CAUSES[reason]}: <LinkedText>{keys.join(', ')}</LinkedText>
-            {total > keys.length && ` and ${total - keys.length} more`}
+            {CAUSES[reason]}: <Keys total={total} keys={keys} />
           </li>
         ))}
       </ul>

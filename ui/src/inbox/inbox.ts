@@ -1,8 +1,8 @@
-import { useEffect } from 'react'
 import type { Api } from '../data/api'
 import type { Reply } from '../data/model'
 import { type Paged, usePagedQuery } from '../data/paged'
 import { ownKey } from '../data/people'
+import { useRereading } from '../data/rereading'
 import { storedValue } from '../lib/stored'
 
 export type Inbox = Reply<'board::inbox'>
@@ -22,10 +22,6 @@ const isAffected = () => true
 /** What waits on the person. */
 export function useInbox(): Paged<Inbox> {
   const inbox = usePagedQuery(load, isAffected)
-  const { reload } = inbox
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || reload(), RECHECK_MS)
-    return () => clearInterval(timer)
-  }, [reload])
+  useRereading(inbox.reload, RECHECK_MS)
   return inbox
 }

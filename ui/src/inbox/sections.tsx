@@ -5,7 +5,7 @@ import { Chips } from '../components/Chips'
 import { DecisionCard } from '../components/DecisionCard'
 import { Person } from '../components/marks'
 import { Outcome } from '../components/Outcome'
-import { TicketLink } from '../components/Prose'
+import { TicketLink, TicketName } from '../components/Prose'
 import { Section } from '../components/Section'
 import { TicketLine } from '../components/TicketLine'
 import { Time } from '../components/Time'
@@ -61,11 +61,7 @@ export function Questions({ inbox, action, more }: SectionProps) {
         <Section title="Decisions" count={total}>
           {decisions.map((decision) => {
             const { id, ticket_id, ticket_key: key, ticket_title } = decision
-            const heading = (
-              <TicketLink to={{ id: ticket_id, key }} className="kb-ticket-name">
-                <span className="kb-key">{key}</span> {ticket_title}
-              </TicketLink>
-            )
+            const heading = <TicketName to={{ id: ticket_id, key }}>{ticket_title}</TicketName>
             return (
               <DecisionCard
                 key={id}

@@ -1,5 +1,5 @@
 import { Person, stageOf } from '../components/marks'
-import { TicketLink } from '../components/Prose'
+import { TicketName } from '../components/Prose'
 import { Section } from '../components/Section'
 import { columnLabel, type Row, referenceTo } from '../data/model'
 import { useInfo, useOpenTicket } from '../data/runtime'
@@ -60,11 +60,7 @@ function Points({ points, cycle, x, y }: Scales & { points: Point[]; cycle: Metr
 const highestOf = (points: Point[], { p95 }: Metrics['cycle_time']): number =>
   Math.max(p95 ?? 0, ...points.map(({ seconds }) => seconds))
 
-const nameOf = (ticket: Subject) => (
-  <TicketLink to={ticket} className="kb-ticket-name">
-    <span className="kb-key">{ticket.key}</span> {ticket.title}
-  </TicketLink>
-)
+const nameOf = (ticket: Subject) => <TicketName to={ticket}>{ticket.title}</TicketName>
 
 export function CycleTimes({ metrics }: { metrics: Metrics }) {
   const { finished, done, cycle_time: cycle, throughput, since, until } = metrics

@@ -24,6 +24,21 @@ export function useByWidth<T>(element: RefObject<HTMLElement | null>, derive: (w
   return value
 }
 
+/** Whether an element has ever been within so many pixels of its scroller's view. */
+export function useNear(element: RefObject<HTMLElement | null>, pixels = 1200): boolean {
+  const [isNear, setNear] = useState(false)
+  useEffect(() => {
+    if (!element.current || isNear) return
+    const observer = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setNear(true),
+      { root: element.current.closest('[data-scroller]'), rootMargin: `${pixels}px 0px` },
+    )
+    observer.observe(element.current)
+    return () => observer.disconnect()
+  }, [element, pixels, isNear])
+  return isNear
+}
+
 /** The value of the last render, for callbacks that outlive it. */
 export function useLatest<T>(value: T): { readonly current: T } {
   const latest = useRef(value)

@@ -8,7 +8,7 @@ import { type Option, Select } from '../components/Select'
 import { AssigneeSelect, useKindsInUse, usePriorityOptions } from '../components/ticket-selects'
 import { useAction } from '../data/action'
 import { type Kind, optionsOf } from '../data/groupings'
-import { type Facets, type Info, isOpen, type Row } from '../data/model'
+import { columnOptions, type Facets, type Info, isOpen, type Row } from '../data/model'
 import { useRuntime } from '../data/runtime'
 import { capitalized, counted, randomId, splitList } from '../lib/text'
 import { type PickerHandle, TicketPicker } from '../ticket/TicketPicker'
@@ -91,11 +91,7 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
     </Property>
   )
   const pickParent = async (reference: string) => {
-    const { id, key, title } = await api.read('ticket::get', {
-      id: reference,
-      include_activity: false,
-      last_comments: 1,
-    })
+    const { id, key, title } = await api.ticket(reference)
     setParent({ id, name: `${key} ${title}` })
     return id
   }
@@ -106,11 +102,7 @@ export function BulkDialog({ rows, info, facets, reload, onApplied, onClose }: B
         <div className="kb-dialog-body">
           <fieldset disabled={busy}>
             <dl className="kb-bulk-fields">
-              {select(
-                'status',
-                'Status',
-                info.columns.map(({ id, label }) => ({ value: id, label })),
-              )}
+              {select('status', 'Status', columnOptions(info))}
               {select('priority', 'Priority', usePriorityOptions())}
               <Property name="Assignee">
                 <AssigneeSelect

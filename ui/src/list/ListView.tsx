@@ -6,6 +6,7 @@ import { Button } from '../components/Button'
 import { Empty, Loading } from '../components/feedback'
 import { Select } from '../components/Select'
 import type { Facets, Info, Row } from '../data/model'
+import { columnOptions } from '../data/model'
 import { useKeptQuery } from '../data/query'
 import { useRuntime } from '../data/runtime'
 import { useStore } from '../lib/store'
@@ -71,7 +72,7 @@ function Listed({ listing, hasFailed, reload, ...props }: ListedProps) {
   const statuses = [
     { value: '', label: 'Any status' },
     { value: OPEN, label: 'Open' },
-    ...info.columns.map(({ id, label }) => ({ value: id, label })),
+    ...columnOptions(info),
   ]
   const narrowed = isFiltered(filters) || status !== ''
   return (

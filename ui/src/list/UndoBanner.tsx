@@ -1,7 +1,7 @@
-import { Check, X } from 'lucide-react'
+import { Check } from 'lucide-react'
 import { useState } from 'react'
-import { Button, IconButton } from '../components/Button'
-import { Banner } from '../components/feedback'
+import { Button } from '../components/Button'
+import { Banner, LongText } from '../components/feedback'
 import { LinkedText } from '../components/Prose'
 import { useAction } from '../data/action'
 import type { Reply } from '../data/model'
@@ -24,12 +24,11 @@ export function UndoBanner({ reload }: { reload(): Promise<unknown> }) {
       <Banner
         tone={isWhole ? 'neutral' : 'warn'}
         icon={isWhole ? Check : undefined}
-        actions={<IconButton icon={X} label="Dismiss" onClick={() => setOutcome(undefined)} />}
+        onDismiss={() => setOutcome(undefined)}
       >
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list scrolls */}
-        <span className="kb-problems" tabIndex={0}>
+        <LongText>
           <LinkedText>{outcome.message}</LinkedText>
-        </span>
+        </LongText>
       </Banner>
     )
   }
@@ -48,15 +47,13 @@ export function UndoBanner({ reload }: { reload(): Promise<unknown> }) {
       tone={error ? 'alert' : 'neutral'}
       icon={error ? undefined : Check}
       actions={
-        <>
-          {undoId && (
-            <Button aria-disabled={busy} onClick={({ detail }) => detail < 2 && undo(undoId)}>
-              Undo
-            </Button>
-          )}
-          <IconButton icon={X} label="Dismiss" onClick={() => lastEdit.set(null)} />
-        </>
+        undoId && (
+          <Button aria-disabled={busy} onClick={({ detail }) => detail < 2 && undo(undoId)}>
+            Undo
+          </Button>
+        )
       }
+      onDismiss={() => lastEdit.set(null)}
     >
       {error ?? `Changed ${counted(changed, 'ticket')}${reopened > 0 ? `, and reopened ${reopened}` : ''}.`}
     </Banner>

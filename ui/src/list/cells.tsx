@@ -1,5 +1,5 @@
 import { memo } from 'react'
-import { Chip } from '../components/Chip'
+import { LabelChips } from '../components/Chips'
 import { FoundIn } from '../components/FoundIn'
 import { GroupingChips } from '../components/grouping-chips'
 import { Person, PriorityIcon, StatusIcon } from '../components/marks'
@@ -21,12 +21,9 @@ export const COLUMNS = [
   { id: 'updated', label: 'Updated', first: '-updated', from: 1040 },
 ] as const
 
-const LABELS_SHOWN = 3
-
 /** A ticket's first `columns` cells. */
 export const Cells = memo(function Cells({ row, columns }: { row: Row; columns: number }) {
   const status = columnLabel(useInfo(), row.status)
-  const labels = [...new Set(row.labels)]
   const cells = {
     key: <span className="kb-key">{row.key}</span>,
     title: (
@@ -40,12 +37,9 @@ export const Cells = memo(function Cells({ row, columns }: { row: Row; columns: 
         <span className="kb-row-work">
           <WorkChips work={row.work} />
         </span>
-        <span className="kb-row-labels" title={labels.join(', ')}>
+        <span className="kb-row-labels" title={row.labels.join(', ')}>
           <GroupingChips row={row} />
-          {labels.slice(0, LABELS_SHOWN).map((label) => (
-            <Chip key={label}>{label}</Chip>
-          ))}
-          {labels.length > LABELS_SHOWN && <Chip>+{labels.length - LABELS_SHOWN}</Chip>}
+          <LabelChips row={row} />
         </span>
       </>
     ),

@@ -1,7 +1,7 @@
 import { useCallback } from 'react'
 import { Chip } from '../components/Chip'
 import { Loading } from '../components/feedback'
-import { TicketLink } from '../components/Prose'
+import { TicketName } from '../components/Prose'
 import { Section } from '../components/Section'
 import type { Api } from '../data/api'
 import { namesOf, type Outlook } from '../data/groupings'
@@ -42,9 +42,7 @@ function Obstacles({ obstacles }: Pick<Outlook, 'obstacles'>) {
       <ul>
         {tickets.map((ticket) => (
           <li key={ticket.id}>
-            <TicketLink to={ticket} className="kb-ticket-name">
-              <span className="kb-key">{ticket.key}</span> {ticket.title}
-            </TicketLink>
+            <TicketName to={ticket}>{ticket.title}</TicketName>
           </li>
         ))}
         {total > tickets.length && <li className="kb-faint">and {total - tickets.length} more</li>}

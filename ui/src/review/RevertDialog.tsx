@@ -1,15 +1,11 @@
-import { type FormEvent, useState } from 'react'
+import type { FormEvent } from 'react'
 import { Button } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { ErrorText } from '../components/feedback'
-import { useUnsaved } from '../console/pane'
 import { useAction } from '../data/action'
 import { useRuntime } from '../data/runtime'
-import { draftNamed, leftAfter } from '../lib/drafts'
 import { isSubmit } from '../lib/keys'
-import { useStore } from '../lib/store'
-import { randomId } from '../lib/text'
-import { keepAsComment } from '../ticket/comment-draft'
+import { useReasonDraft } from '../ticket/reason-draft'
 import type { Reviewed } from './SendBackDialog'
 
 interface RevertProps {
@@ -21,23 +17,15 @@ interface RevertProps {
 /** Takes landed work out of the base again, with the reason for the next agent. */
 export function RevertDialog({ ticket, onDone, onClose }: RevertProps) {
   const { api } = useRuntime()
-  const store = draftNamed(`${ticket.id}:revert`, '')
-  const reason = useStore(store)
-  const [key] = useState(randomId)
+  const { reason, type, idempotency_key, discard, finish } = useReasonDraft(ticket.id, 'revert', onClose)
   const { busy, error, run } = useAction(reason)
-  useUnsaved(reason !== '')
 
-  const close = (left: string) => {
-    keepAsComment(ticket.id, left)
-    store.set('')
-    onClose()
-  }
   const submit = (event: FormEvent) => {
     event.preventDefault()
     run(async () => {
       if (!reason.trim()) throw new Error('Say what is wrong with it.')
-      await api.revert(ticket, `**Reverted:** ${reason.trim()}`, key)
-      close(leftAfter(store.get(), reason))
+      await api.revert(ticket, `**Reverted:** ${reason.trim()}`, idempotency_key)
+      finish(reason)
       await onDone()
     })
   }
@@ -56,12 +44,12 @@ export function RevertDialog({ ticket, onDone, onClose }: RevertProps) {
             placeholder="What is wrong with it?"
             rows={3}
             value={reason}
-            onChange={({ target }) => store.set(target.value)}
+            onChange={({ target }) => type(target.value)}
           />
           <ErrorText>{error}</ErrorText>
         </div>
         <div className="kb-dialog-foot">
-          <Button variant="ghost" onClick={() => close('')}>
+          <Button variant="ghost" onClick={discard}>
             Keep it in
           </Button>
           <Button variant="danger" type="submit">

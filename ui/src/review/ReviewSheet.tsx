@@ -15,13 +15,19 @@ import { useRuntime } from '../data/runtime'
 import { useDebounced } from '../lib/hooks'
 import { useStore } from '../lib/store'
 import { counted } from '../lib/text'
-import { TicketQuery } from '../ticket/ticket-query'
+import { TicketQuery, type TicketView } from '../ticket/ticket-query'
 import { costText } from '../work/cost'
 import { ReviewBar } from './ReviewBar'
 import { canAccept, useVerdicts, type Verdict } from './verdicts'
 
 // The second half of a double click or a double press must not settle the next ticket.
 const SETTLE_MS = 400
+
+/** Which agent did the work, and at what cost. */
+function makerOf({ history, work }: TicketView): string {
+  const agent = history?.attempts.findLast(({ role }) => role === 'work')?.agent
+  return [agent && `By ${agent}`, work && costText(work)].filter(Boolean).join(' · ')
+}
 
 function Summary({ ticket }: { ticket: Ticket }) {
   const { title, key, description, acceptance = [] } = ticket
@@ -98,12 +104,12 @@ export function ReviewSheet({ id, canSkip, onNext }: ReviewSheetProps) {
     runOwnKey(event, { ...files, c, ...(!event.repeat && verdictKeys) })
   }
 
-  const body = (ticket: Ticket) => (
+  const body = (ticket: TicketView) => (
     <>
       <Summary ticket={ticket} />
       {isInReview && (
         <ReviewBar ticket={ticket}>
-          {ticket.work && <span className="kb-faint">{costText(ticket.work)}</span>}
+          <span className="kb-faint">{makerOf(ticket)}</span>
         </ReviewBar>
       )}
       {ticket.decisions
@@ -133,7 +139,18 @@ export function ReviewSheet({ id, canSkip, onNext }: ReviewSheetProps) {
       {(isInReview || canSkip) && (
         <div className="kb-dialog-foot">
           <span className="kb-hint">
-            <kbd>J</kbd> <kbd>K</kbd> file <kbd>↓</kbd> line <kbd>C</kbd> remark <kbd>V</kbd> read
+            <span>
+              <kbd>J</kbd> <kbd>K</kbd> file
+            </span>
+            <span>
+              <kbd>↓</kbd> line
+            </span>
+            <span>
+              <kbd>C</kbd> remark
+            </span>
+            <span>
+              <kbd>V</kbd> read
+            </span>
           </span>
           {skip && (
             <Button variant="ghost" aria-keyshortcuts="S" onClick={({ detail }) => detail < 2 && skip()}>

@@ -38,7 +38,7 @@ export function SendBackDialog({ ticket, onDone, onClose }: SendBackProps) {
   const { api, live } = useRuntime()
   const info = useInfo()
   const [query] = useState(() => {
-    const load = () => api.read('ticket::get', { id: ticket.id, include_activity: false, last_comments: 1 })
+    const load = () => api.ticket(ticket.id)
     return new Query(live, load, (event) => event.ticket.id === ticket.id)
   })
   const state = useStore(query)

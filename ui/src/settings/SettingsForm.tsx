@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
+import { CodeText } from '../components/CodeText'
 import { Banner, ErrorText } from '../components/feedback'
 import { Section } from '../components/Section'
 import { type Option, Select } from '../components/Select'
@@ -128,7 +129,7 @@ export function SettingsForm({
     <div ref={form} className="kb-root kb-settings">
       {info?.problems.map((problem) => (
         <Banner key={problem} tone="warn">
-          {problem}
+          <CodeText>{problem}</CodeText>
         </Banner>
       ))}
       <Section title="Columns">

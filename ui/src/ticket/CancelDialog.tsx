@@ -4,16 +4,12 @@ import { useFileInsertion } from '../attachments/insertion'
 import { Button, IconButton } from '../components/Button'
 import { Dialog } from '../components/Dialog'
 import { ErrorText } from '../components/feedback'
-import { useUnsaved } from '../console/pane'
 import { useAction } from '../data/action'
 import { columnLabel, isOpen, type Ticket } from '../data/model'
 import { useInfo, useRuntime } from '../data/runtime'
-import { draftNamed, leftAfter } from '../lib/drafts'
 import { isSubmit } from '../lib/keys'
-import { useStore } from '../lib/store'
-import { randomId } from '../lib/text'
 import { childrenText, openChildren } from './CascadeOffer'
-import { keepAsComment } from './comment-draft'
+import { useReasonDraft } from './reason-draft'
 import { type PickerHandle, TicketPicker } from './TicketPicker'
 import type { TicketProps } from './ticket-query'
 
@@ -21,26 +17,18 @@ import type { TicketProps } from './ticket-query'
 export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose(): void }) {
   const { api } = useRuntime()
   const info = useInfo()
-  const store = draftNamed(`${ticket.id}:cancel`, '')
-  const reason = useStore(store)
-  const [idempotency_key] = useState(randomId)
+  const { reason, type, idempotency_key, discard, finish } = useReasonDraft(ticket.id, 'cancel', onClose)
   const [original, setOriginal] = useState<Ticket>()
   const [cascade, setCascade] = useState(true)
   // The dialog hides the ticket, so a change behind it has not been seen until a refusal has named it.
   const [seenAt, setSeenAt] = useState(ticket.updated_at)
   const { busy, error, run } = useAction([reason, original?.id])
   const picker = useRef<PickerHandle<Ticket>>(null)
-  const files = useFileInsertion(ticket.id, reason, store.set)
-  useUnsaved(reason !== '')
+  const files = useFileInsertion(ticket.id, reason, type)
 
   const status = info?.canceled_status ?? ''
   const children = openChildren(ticket)
   const dependents = (ticket.blocks ?? []).filter((row) => isOpen(info, row)).map(({ key }) => key)
-  const close = (left: string) => {
-    keepAsComment(ticket.id, left)
-    store.set('')
-    onClose()
-  }
   const submit = (event: FormEvent) => {
     event.preventDefault()
     if (files.incomplete) return
@@ -55,11 +43,11 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
       }
       // A second try under the same key posts nothing, though the words may have changed since the first.
       const posted = query.get().data?.comments.some(({ body }) => body === comment)
-      close(leftAfter(store.get(), posted ? reason : ''))
+      finish(posted ? reason : '')
     })
   }
   const pick = async (id: string) => {
-    const picked = await api.read('ticket::get', { id, include_activity: false, last_comments: 1 })
+    const picked = await api.ticket(id)
     setOriginal(picked)
     return picked
   }
@@ -99,7 +87,7 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
             placeholder="Why? (optional)"
             rows={3}
             value={reason}
-            onChange={({ target }) => store.set(target.value)}
+            onChange={({ target }) => type(target.value)}
           />
           {files.notices}
           {children > 0 && !original && (
@@ -115,7 +103,7 @@ export function CancelDialog({ ticket, query, onClose }: TicketProps & { onClose
           <ErrorText>{error}</ErrorText>
         </div>
         <div className="kb-dialog-foot">
-          <Button variant="ghost" onClick={() => close('')}>
+          <Button variant="ghost" onClick={discard}>
             Keep it
           </Button>
           <Button variant="danger" type="submit" disabled={files.incomplete}>

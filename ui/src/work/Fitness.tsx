@@ -1,11 +1,7 @@
-import { TriangleAlert } from 'lucide-react'
+import { Check, TriangleAlert } from 'lucide-react'
+import { CodeText } from '../components/CodeText'
 import type { Work } from '../data/model'
 import { fitnessOf, flagText } from './words'
-
-/** Commands and files stand between backticks. */
-const withCode = (words: string) =>
-  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text have no other identity
-  words.split('`').map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part))
 
 export function Fitness({ work }: { work?: Work | null }) {
   const findings = work ? fitnessOf(work) : []
@@ -13,8 +9,9 @@ export function Fitness({ work }: { work?: Work | null }) {
   return (
     <>
       <p className="kb-fitness">
-        {findings.map(({ text, isDoubt }) => (
-          <span key={text} data-doubt={isDoubt || undefined}>
+        {findings.map(({ text, isDoubt, isPass }) => (
+          <span key={text} data-doubt={isDoubt || undefined} data-pass={isPass || undefined}>
+            {isPass && <Check size={14} aria-hidden />}
             {text}{' '}
           </span>
         ))}
@@ -27,7 +24,7 @@ export function Fitness({ work }: { work?: Work | null }) {
       ))}
       {work?.review?.words && (
         <p className="kb-advice">
-          <b>{work.review.by}:</b> {withCode(work.review.words)}
+          <b>{work.review.by}:</b> <CodeText>{work.review.words}</CodeText>
         </p>
       )}
     </>
@@ -37,5 +34,9 @@ export function Fitness({ work }: { work?: Work | null }) {
 /** Why its check or its landing does not go on. */
 export function Wait({ work }: { work?: Work | null }) {
   if (!work?.waits_for) return null
-  return <p className="kb-wait">{withCode(work.waits_for)}</p>
+  return (
+    <p className="kb-wait">
+      <CodeText>{work.waits_for}</CodeText>
+    </p>
+  )
 }

@@ -53,19 +53,22 @@ const FLAGS: Record<FlagKind, string> = {
 
 export const flagText = ({ kind, path }: Flag): string => capitalized(`${FLAGS[kind]} ${path}`)
 
-export interface Finding {
+interface Finding {
   text: string
   isDoubt: boolean
+  /** The check passed, with no doubt. */
+  isPass?: boolean
 }
 
 /** What a reviewer wants to know first: its size, its check, and whether it merges. */
 export function fitnessOf(work: Work): Finding[] {
-  const findings: [string | undefined, boolean][] = [
+  const hasPassed = work.check === 'passed' && !work.flaky
+  const findings: [text: string | undefined, isDoubt: boolean, isPass?: boolean][] = [
     [sizeText(work), work.files === 0],
-    [checkText(work), work.check !== 'passed' || !!work.flaky],
+    [checkText(work), !hasPassed, hasPassed],
     [mergeText(work), !!work.conflicts?.length],
     [work.pull?.state === 'closed' && work.pull.head === work.head ? 'pull request closed' : undefined, true],
     [work.review ? OPINIONS[work.review.verdict] : undefined, work.review?.verdict !== 'approved'],
   ]
-  return findings.flatMap(([text, isDoubt]) => (text ? [{ text, isDoubt }] : []))
+  return findings.flatMap(([text, isDoubt, isPass]) => (text ? [{ text, isDoubt, isPass }] : []))
 }
