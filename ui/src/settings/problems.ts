@@ -66,6 +66,7 @@ export function findProblems(draft: Draft): Map<string, string> {
 export function findLostRoles(draft: Draft): string[] {
   const ids = columnsOf(draft).map(({ id }) => textOf(id).trim())
   return ROLES.filter(
-    ({ key, usual, loss }) => loss && !draft[key] && !ids.includes(usual) && !ids.some(isTemplate),
+    ({ key, usual, loss }) =>
+      loss && !draft[key] && !ids.includes(textOf(draft[key] ?? usual)) && !ids.some(isTemplate),
   ).map(({ label, loss }) => `No ${label} column is set, so ${loss}. Choose one under Teamwork.`)
 }
