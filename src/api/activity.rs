@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -16,9 +15,6 @@ use crate::board::{EventKinds, Stamp};
 use crate::error::{Code, Error, Result};
 use crate::store::{Snapshot, State};
 use crate::text::given;
-
-/// Below the 30 s after which the SDK and `iii trigger` give up.
-const LONGEST_WAIT_MS: u64 = 25_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct List {
@@ -96,7 +92,7 @@ pub struct FeedReply {
 }
 
 pub async fn feed(service: Arc<Service>, mut request: Feed) -> Result<FeedReply> {
-    let wait = Duration::from_millis(request.wait_ms.unwrap_or(0).min(LONGEST_WAIT_MS));
+    let wait = super::wait(request.wait_ms.unwrap_or(0));
     let deadline = Instant::now() + wait;
     // Subscribed before the first read, so that no change falls between.
     let mut changes = service.store.changes();

@@ -1,7 +1,5 @@
 //! What notifications need of a running board. No function reaches them.
 
-use std::sync::PoisonError;
-
 use tokio::sync::watch;
 
 use super::Service;
@@ -34,14 +32,6 @@ impl Service {
 
     /// Lists them under `problems`, and logs each once.
     pub fn report_undelivered(&self, problems: Vec<String>) {
-        let mut known = self.undelivered.lock().unwrap_or_else(PoisonError::into_inner);
-        for problem in problems.iter().filter(|problem| !known.contains(problem)) {
-            tracing::warn!("{problem}");
-        }
-        *known = problems;
-    }
-
-    pub(super) fn undelivered(&self) -> Vec<String> {
-        self.undelivered.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.undelivered.replace(problems);
     }
 }

@@ -89,9 +89,9 @@ pub async fn info(service: Arc<Service>, _: GetInfo) -> Result<Info> {
     } else {
         examine()
     };
-    problems.extend_from_slice(&service.settings_problems());
+    problems.extend(service.settings_problems.list());
     problems.extend(service.hub.problems());
-    problems.extend(service.undelivered());
+    problems.extend(service.undelivered.list());
     Ok(Info {
         settings: Settings::clone(&state.settings),
         project_root: state.paths.root.display().to_string(),
@@ -149,11 +149,7 @@ impl Service {
         let problems = applied.await.unwrap_or_else(|cause| {
             vec![format!("settings: the earlier ones stay in force: {cause}")]
         });
-        let mut known = self.settings_problems();
-        for problem in problems.iter().filter(|problem| !known.contains(problem)) {
-            tracing::warn!("{problem}");
-        }
-        *known = problems;
+        self.settings_problems.replace(problems);
     }
 
     /// Returns what had to be repaired.

@@ -1,14 +1,15 @@
 //! What the board has to know of the project's files, for work on a branch.
 
+use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, io};
 
+use super::own_command;
 use crate::board::rules::landing::Way;
 use crate::board::sharing::LandBy;
 use crate::board::work::WorkFacts;
 use crate::project::Project;
-use crate::{repo, settings, tokens};
+use crate::{repo, settings};
 
 /// What cannot be told here is left to the queue, which says what is wrong.
 pub fn way(root: &Path, facts: &WorkFacts) -> Way {
@@ -42,8 +43,7 @@ pub(super) fn look_for_losses(root: &Path) {
 
 /// `kanban land`, as the board starts it.
 pub fn command(root: &Path, flag: &str) -> io::Result<Command> {
-    let mut command = Command::new(env::current_exe()?);
-    command.args(["land", flag, "--project"]).arg(root).current_dir(root).stdout(Stdio::null());
-    command.env("KANBAN_AUTOSTART", "0").env_remove(tokens::VARIABLE).env_remove("KANBAN_URL");
+    let mut command = own_command::at(root, ["land", flag])?;
+    command.env("KANBAN_AUTOSTART", "0").stdout(Stdio::null());
     Ok(command)
 }

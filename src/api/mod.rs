@@ -22,7 +22,9 @@ pub mod landing;
 mod mention;
 #[cfg(unix)]
 mod merges;
+mod own_command;
 pub mod person;
+mod problems;
 pub mod recovery;
 pub mod redaction;
 pub mod runner;
@@ -40,7 +42,8 @@ pub mod work;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -49,6 +52,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use function::{Audience, BY_AGENT, Call, Function, Write, Written};
+use problems::Problems;
 pub use table::{find, functions, schemas};
 
 use crate::board::rules::landing::FindWay;
@@ -88,8 +92,8 @@ pub struct Service {
     calls: TaskTracker,
     /// Held during a reload, so that an older value cannot overtake a newer one.
     reloading: tokio::sync::Mutex<()>,
-    settings_problems: Mutex<Vec<String>>,
-    undelivered: Mutex<Vec<String>>,
+    settings_problems: Problems,
+    undelivered: Problems,
     told: Mutex<ToldNews>,
 }
 
@@ -111,8 +115,8 @@ impl Service {
             queued: Notify::new(),
             calls: TaskTracker::new(),
             reloading: tokio::sync::Mutex::default(),
-            settings_problems: Mutex::default(),
-            undelivered: Mutex::default(),
+            settings_problems: Problems::default(),
+            undelivered: Problems::default(),
             told: Mutex::default(),
         }
     }
@@ -178,10 +182,6 @@ impl Service {
         self.calls.wait().await;
         self.store.close().await;
     }
-
-    fn settings_problems(&self) -> MutexGuard<'_, Vec<String>> {
-        self.settings_problems.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// For an empty reply: a filter that is exact, such as `assignee`, may only have been mistyped.
@@ -199,4 +199,9 @@ fn near_miss<'a>(
 /// A `limit` argument: 0 or absent means all.
 fn most(limit: Option<usize>) -> usize {
     limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX)
+}
+
+/// A `wait_ms` argument, kept below the 30 s after which the SDK and `iii trigger` give up.
+fn wait(millis: u64) -> Duration {
+    Duration::from_millis(millis.min(25_000))
 }

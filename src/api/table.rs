@@ -145,7 +145,7 @@ table! {
              reset. kanban::config::info counts them under missing. Later writes stay.",
         );
     People "kanban::board::undo": Undo => undo::Undone =
-        staged(undo::prepare, undo::undo).described(
+        alone(undo::undo).described(
             "Take back, in one commit, a batch that was sent with undoable: true. Tickets get their \
              earlier values, places and claims, and those that others have changed since are left \
              and named. This is for people.",

@@ -75,7 +75,7 @@ pub fn reject(
     verdict: &Reject,
     detail: TicketDetail,
 ) -> Result<TicketPayload> {
-    draft.reject_with_remarks(verdict).map(|slot| written(draft, slot, detail))
+    draft.reject(verdict).map(|slot| written(draft, slot, detail))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -5,10 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::board::Draft;
-use crate::board::rules::Caller;
+
 use crate::board::rules::undo::{Skipped, Undo};
 use crate::error::Result;
-use crate::store::Snapshot;
 
 const MOST_NAMED: usize = 10;
 
@@ -20,11 +19,6 @@ pub struct Undone {
     pub skipped: Vec<Skipped>,
     /// Both, in words for a person.
     pub message: String,
-}
-
-/// Staged, which keeps it out of batches.
-pub fn prepare(_: &Caller, _: &Snapshot, request: Undo) -> Result<Undo> {
-    Ok(request)
 }
 
 pub fn undo(draft: &mut Draft<'_>, request: &Undo) -> Result<Undone> {

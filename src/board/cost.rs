@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ticket::Ticket;
-use super::work::{Attempt, Ending};
+use super::work::{Attempt, Ending, is_zero};
 
 /// What a host has reported of one attempt.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,10 +35,6 @@ pub struct Cost {
     /// The attempts whose host gave none. With any, cost_usd is only a part.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub unpriced: usize,
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }
 
 /// To a millionth, so that sums do not gather the noise of floats.

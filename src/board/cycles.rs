@@ -1,4 +1,4 @@
-//! Tickets that wait for themselves.
+//! Links that must not be: tickets that wait for themselves, and a parent that has a parent.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -7,6 +7,19 @@ use itertools::Itertools;
 use super::{Board, Slot};
 
 impl Board {
+    /// It has a parent, and a grandparent or a child besides.
+    pub(super) fn is_nested_too_deep(&self, slot: Slot) -> bool {
+        self.parent(&self[slot]).is_some_and(|parent| {
+            self.parent(&self[parent]).is_some() || self.children(&self[slot]).next().is_some()
+        })
+    }
+
+    /// The keys along `cycle_at`, with the same one at both ends.
+    pub(super) fn cycle_keys(&self, slot: Slot) -> Option<Vec<String>> {
+        let ring = self.cycle_at(slot)?;
+        Some(ring.last().into_iter().chain(&ring).map(|slot| self[*slot].key.clone()).collect())
+    }
+
     /// A ring through the ticket, or through a child by the ticket's blockers. Each member waits
     /// for the next, and the last for the first.
     pub(super) fn cycle_at(&self, slot: Slot) -> Option<Vec<Slot>> {

@@ -75,7 +75,7 @@ pub struct Grouping {
     #[serde(default)]
     pub id: Id,
     pub name: String,
-    #[serde(default, deserialize_with = "super::rules::remarks::blank_if_null")]
+    #[serde(default, deserialize_with = "super::nullable::blank_if_null")]
     pub description: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lead: Option<String>,

@@ -104,15 +104,19 @@ impl Ticket {
         self.landing()?.accepted.as_ref()
     }
 
+    /// What is accepted is its revert.
+    pub fn is_reverting(&self) -> bool {
+        self.acceptance_to_land().is_some_and(|accepted| accepted.is_revert)
+    }
+
     pub fn open_pull(&self) -> Option<&Pull> {
         self.landing()?.pull.as_ref().filter(|pull| pull.state == PullState::Open)
     }
 
     /// What was accepted is in a pull request, which is for others to merge.
     pub fn is_offered(&self) -> bool {
-        let head = self.work().and_then(|work| work.facts.head.as_ref());
         self.open_pull().zip(self.acceptance_to_land()).is_some_and(|(pull, accepted)| {
-            pull.head.as_ref() == head && pull.is_revert == accepted.is_revert
+            pull.head.as_ref() == self.head() && pull.is_revert == accepted.is_revert
         })
     }
 }

@@ -105,6 +105,11 @@ impl Board {
         })
     }
 
+    /// What a timeline calls the ticket of a link, also if that is gone from the file.
+    pub(super) fn key_of(&self, id: &Id) -> String {
+        self.by_id(id).map_or_else(|| id.to_string(), |slot| self[slot].key.clone())
+    }
+
     /// The children of a ticket, deleted ones included.
     pub fn children(&self, parent: &Ticket) -> impl Iterator<Item = Slot> {
         self.index.children.get(parent.id.clone())

@@ -6,6 +6,7 @@
 
 pub mod attachment;
 pub mod budget;
+mod conditions;
 pub mod cost;
 mod cycles;
 pub mod differences;
@@ -23,6 +24,7 @@ mod loose;
 pub mod merge;
 mod milestones;
 mod names;
+mod nullable;
 pub mod people;
 pub mod reads;
 pub mod remark;

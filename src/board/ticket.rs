@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::attachment::Attachment;
 use super::file_edits::FileEdits;
@@ -178,6 +178,14 @@ impl Ticket {
         entries.flat_map(|entry| entry.changes().iter().map(move |change| (entry, change)))
     }
 
+    /// Ends the timeline with `entry`, under the next number.
+    pub(super) fn append(&mut self, entry: Activity) -> Arc<Activity> {
+        let last = self.activity.last().map_or(0, |last| last.seq).max(self.activity.len() as u64);
+        let entry = Arc::new(Activity { seq: last.saturating_add(1), ..entry });
+        self.activity.push_back(entry.clone());
+        entry
+    }
+
     pub fn was_ever_claimed(&self) -> bool {
         self.history().any(|(_, change)| change.field == Field::Claim)
     }
@@ -246,6 +254,23 @@ pub struct Comment {
     pub unknown: Unknown,
 }
 
+impl Comment {
+    pub(super) fn new(id: Id, ticket: &Ticket, author: &str, at: Stamp, body: String) -> Self {
+        Self {
+            id,
+            ticket_id: ticket.id.clone(),
+            parent_id: None,
+            body,
+            author: author.into(),
+            created_at: at,
+            edited_at: Loose::Absent,
+            redacted_at: Loose::Absent,
+            remarks: Loose::Absent,
+            unknown: Unknown::default(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Activity {
     pub id: Id,
@@ -269,6 +294,22 @@ pub struct Activity {
 }
 
 impl Activity {
+    /// It gets its `seq` from [`Ticket::append`].
+    pub(super) fn new(id: Id, ticket: &Ticket, kind: EventKind, actor: &str, at: Stamp) -> Self {
+        Self {
+            id,
+            ticket_id: ticket.id.clone(),
+            seq: 0,
+            kind: kind.into(),
+            actor: actor.into(),
+            at,
+            changes: None,
+            comment_id: None,
+            undo: Loose::Absent,
+            unknown: Unknown::default(),
+        }
+    }
+
     pub fn changes(&self) -> &[Change] {
         self.changes.as_deref().unwrap_or_default()
     }
@@ -297,6 +338,16 @@ pub struct Change {
     #[serde(flatten)]
     #[schemars(skip)]
     pub unknown: Unknown,
+}
+
+impl Change {
+    pub(super) fn new(
+        field: impl Into<Name<Field>>,
+        from: impl Serialize,
+        to: impl Serialize,
+    ) -> Self {
+        Self { field: field.into(), from: json!(from), to: json!(to), unknown: Unknown::default() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

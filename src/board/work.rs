@@ -216,6 +216,21 @@ impl Ticket {
         self.work.get().map(Box::as_ref)
     }
 
+    pub fn head(&self) -> Option<&String> {
+        self.work()?.facts.head.as_ref()
+    }
+
+    pub fn has_landed(&self) -> bool {
+        self.work().is_some_and(|work| work.facts.landed.is_some())
+    }
+
+    /// Also of a ticket with no `work`, which may have a branch of 0.3.0.
+    pub fn work_facts(&self) -> WorkFacts {
+        let of_earlier_run =
+            || WorkFacts { branch: self.branch().map(str::to_owned), ..WorkFacts::default() };
+        self.work().map_or_else(of_earlier_run, |work| work.facts.clone())
+    }
+
     /// Oldest first.
     pub fn attempts(&self) -> &[Attempt] {
         self.attempts.get().map_or(&[], Vec::as_slice)
@@ -298,9 +313,7 @@ impl Ticket {
     /// A field of that name that holds something else is moved aside.
     pub(super) fn work_mut(&mut self) -> &mut Work {
         if self.work().is_none() {
-            let facts =
-                WorkFacts { branch: self.branch().map(str::to_owned), ..WorkFacts::default() };
-            let work = Loose::Known(Box::new(Work { facts, ..Default::default() }));
+            let work = Loose::Known(Box::new(Work { facts: self.work_facts(), ..Work::default() }));
             if let Loose::Other(found) = std::mem::replace(&mut self.work, work) {
                 self.unknown.keep("work_as_found", *found);
             }

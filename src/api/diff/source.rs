@@ -52,7 +52,7 @@ fn repository_of(project: &Project, reader: Reader<'_>, ticket: &Ticket) -> Resu
     if !matches!(Checkout::around(&project.checkout), Ok(Some(_))) {
         return Err(out_of_sight(&ticket.key, "its owner does not run in a git repository"));
     }
-    let facts = ticket.work().map(|work| work.facts.clone()).unwrap_or_default();
+    let facts = ticket.work_facts();
     let base = facts.base.as_deref();
     let has_base = facts.lands_on_remote()
         || facts.is_pushed() && base.is_some_and(|base| lacks_branch(&project.checkout, base));
@@ -68,7 +68,7 @@ fn repository_of(project: &Project, reader: Reader<'_>, ticket: &Ticket) -> Resu
 impl<'a> Source<'a> {
     pub fn open(root: &Path, reader: Reader<'_>, ticket: &'a Ticket) -> Result<Self> {
         let unseen = |why: String| out_of_sight(&ticket.key, why);
-        let facts = ticket.work().map(|work| work.facts.clone()).unwrap_or_default();
+        let facts = ticket.work_facts();
         let head = facts.head.clone().ok_or_else(|| {
             unseen(match ticket.open_attempt() {
                 Some(_) => "its agent is at work, and has not handed it in".into(),

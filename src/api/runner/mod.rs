@@ -28,7 +28,6 @@ pub(super) use roster::Roster;
 pub use start::{Start, start};
 
 const OBEYED_WITHIN: Duration = Duration::from_secs(5);
-const LONGEST_WAIT_MS: u64 = 25_000;
 
 /// For a board that nobody owns, from what was kept.
 pub fn without_owner(snapshot: &Snapshot) -> Runs {
@@ -185,7 +184,7 @@ pub async fn watch(service: Arc<Service>, request: Watch) -> Result<Steering> {
     let wanted = |entries: &[Entry]| {
         entries.iter().find(|entry| entry.report.id == runner).map_or(known, |entry| entry.wanted)
     };
-    let limit = Duration::from_millis(wait_ms.min(LONGEST_WAIT_MS));
+    let limit = super::wait(wait_ms);
     service.await_roster(limit, |entries| wanted(entries) != known).await;
     Ok(wanted(&service.roster.changes().borrow()))
 }

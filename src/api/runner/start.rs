@@ -1,17 +1,17 @@
 //! `kanban::runner::start`. It takes nothing from its caller: the command is `kanban run`, and
 //! all else comes from the main tree's `kanban.yaml`.
 
+use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
-use std::{env, io};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 
 use super::Steered;
-use crate::api::Service;
+use crate::api::{Service, own_command};
 use crate::error::{Code, Error, Result};
 use crate::settings::{self, FILE_NAME, RUN};
 use crate::text;
@@ -46,15 +46,7 @@ pub async fn start(service: Arc<Service>, _: Start) -> Result<Steered> {
 
 /// Returns once the run has reported, with its warnings.
 fn launch(root: &Path) -> io::Result<Vec<String>> {
-    let mut command = Command::new(env::current_exe()?);
-    command.args(["run", "--detach", "--project"]).arg(root).current_dir(root);
-    // An agent's command may have started this board, and left its name and ticket behind.
-    for (name, _) in env::vars_os() {
-        if name.as_encoded_bytes().starts_with(b"KANBAN_") {
-            command.env_remove(name);
-        }
-    }
-    let output = command.stdin(Stdio::null()).output()?;
+    let output = own_command::at(root, ["run", "--detach"])?.stdin(Stdio::null()).output()?;
     let said = String::from_utf8_lossy(&output.stderr);
     let warnings = said.lines().filter_map(|line| line.strip_prefix("warning: "));
     if output.status.success() {

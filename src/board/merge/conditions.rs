@@ -13,18 +13,13 @@ pub fn merge(base: &Value, sides: [&Value; 2]) -> Value {
 
 /// Gives a new id to each condition whose id an earlier one has, and says so.
 pub fn separate_ids(ticket: &mut Ticket, settled: &mut Vec<String>) {
-    let number = |id: &str| id.strip_prefix("AC-")?.parse::<u64>().ok();
-    let highest = ticket.acceptance.iter().filter_map(|condition| number(&condition.id)).max();
     let mut taken = HashSet::new();
-    for condition in &mut ticket.acceptance {
-        if !taken.insert(condition.id.clone()) {
-            let next = ticket.last_condition.max(highest).unwrap_or(0).saturating_add(1);
-            ticket.last_condition = Some(next);
-            settled.push(format!(
-                "{}: {} was the id of two conditions; the later is now AC-{next}",
-                ticket.key, condition.id
-            ));
-            condition.id = format!("AC-{next}");
+    for place in 0..ticket.acceptance.len() {
+        if !taken.insert(ticket.acceptance[place].id.clone()) {
+            let old = ticket.renumber_condition(place);
+            let (key, new) = (&ticket.key, &ticket.acceptance[place].id);
+            settled
+                .push(format!("{key}: {old} was the id of two conditions; the later is now {new}"));
         }
     }
 }

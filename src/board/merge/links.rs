@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::{change, record};
-use crate::board::ticket::Ticket;
+use super::record;
+use crate::board::ticket::{Change, Ticket};
 use crate::board::{Board, Field, Id, Slot};
 
 #[derive(Clone)]
@@ -76,18 +76,14 @@ pub fn settle(mut merged: Board, sides: [&Board; 2], settled: &mut Vec<String>) 
 }
 
 fn flaw(board: &Board, slot: Slot) -> Option<String> {
-    if let Some(ring) = board.cycle_at(slot) {
-        let keys = ring.last().into_iter().chain(&ring).map(|slot| &board[*slot].key);
-        return Some(format!("closed the cycle {}", keys.format(" → ")));
-    }
-    let parent = &board[board.parent(&board[slot])?];
-    let is_deep = board.parent(parent).is_some() || board.children(&board[slot]).next().is_some();
-    is_deep.then(|| "nested tickets two levels deep".into())
+    let cycle = board.cycle_keys(slot).map(|keys| format!("closed the cycle {}", keys.join(" → ")));
+    cycle
+        .or_else(|| board.is_nested_too_deep(slot).then(|| "nested tickets two levels deep".into()))
 }
 
 /// Takes the link off, and says so in the timeline and in the result.
 fn cut(board: &mut Board, slot: Slot, link: &Link) -> String {
-    let key = |id: &Id| board.by_id(id).map_or(id.to_string(), |slot| board[slot].key.clone());
+    let key = |id: &Id| board.key_of(id);
     let (from, to, outcome) = match link {
         Link::Parent(id) => {
             (json!(key(id)), json!(null), format!("its parent {} was dropped", key(id)))
@@ -100,7 +96,7 @@ fn cut(board: &mut Board, slot: Slot, link: &Link) -> String {
     };
     link.set(board, slot, false);
     let mut ticket = board[slot].clone();
-    record(&mut ticket, vec![change(link.field().into(), from, to)]);
+    record(&mut ticket, vec![Change::new(link.field(), from, to)]);
     board.put(ticket);
     outcome
 }

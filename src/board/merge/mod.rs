@@ -22,8 +22,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::secret::Leak;
-use super::ticket::{Activity, BOARD_ACTOR, Change, Ticket, Unknown};
-use super::{Board, EventKind, Field, Header, Id, Loose, Name};
+use super::ticket::{Activity, BOARD_ACTOR, Change, Ticket};
+use super::{Board, EventKind, Field, Header, Id};
 use crate::text;
 
 pub struct Merged {
@@ -120,7 +120,7 @@ fn separate_keys(tickets: &mut [Ticket], header: &mut Header, settled: &mut Vec<
         let old = std::mem::replace(&mut ticket.key, key.clone());
         let title = text::excerpt(&ticket.title);
         settled.push(format!("{old} was the key of two tickets; {title:?} is now {key}"));
-        record(ticket, vec![change(Field::Key.into(), json!(old), json!(key))]);
+        record(ticket, vec![Change::new(Field::Key, old, key)]);
     }
 }
 
@@ -135,10 +135,6 @@ fn separate_places(tickets: &mut [Ticket]) {
     }
 }
 
-fn change(field: Name<Field>, from: Value, to: Value) -> Change {
-    Change { field, from, to, unknown: Unknown::default() }
-}
-
 /// Writes what the merge decided into the ticket's timeline, just after all that it has.
 fn record(ticket: &mut Ticket, changes: Vec<Change>) {
     if changes.is_empty() {
@@ -146,18 +142,8 @@ fn record(ticket: &mut Ticket, changes: Vec<Change>) {
     }
     let last = ticket.activity.last();
     let at = last.map_or(ticket.updated_at, |last| last.at.max(ticket.updated_at)).plus_millis(1);
-    let entry = Activity {
-        id: Id::derived(&json!([ticket.id, at, changes]).to_string()),
-        ticket_id: ticket.id.clone(),
-        seq: last.map_or(1, |last| last.seq.saturating_add(1)),
-        kind: EventKind::Updated.into(),
-        actor: BOARD_ACTOR.into(),
-        at,
-        changes: Some(changes.into()),
-        comment_id: None,
-        undo: Loose::Absent,
-        unknown: Unknown::default(),
-    };
-    ticket.activity.push_back(entry.into());
+    let id = Id::derived(&json!([ticket.id, at, changes]).to_string());
+    let entry = Activity::new(id, ticket, EventKind::Updated, BOARD_ACTOR, at);
+    ticket.append(Activity { changes: Some(changes.into()), ..entry });
     ticket.updated_at = at;
 }

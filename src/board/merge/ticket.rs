@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::{attempts, change, conditions, record, redactions, thread, values};
-use crate::board::ticket::Ticket;
+use super::{attempts, conditions, record, redactions, thread, values};
+use crate::board::ticket::{Change, Ticket};
 use crate::board::{Field, Name, Stamp};
 
 pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<String>) -> Ticket {
@@ -39,7 +39,7 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
                 let [first, second] =
                     [0, 1].map(|side| changed_at(sides[side], &field, sides[1 - side]));
                 let [lost, won] = if first > second { [both[1], both[0]] } else { both };
-                overruled.push(change(field, lost.clone(), won.clone()));
+                overruled.push(Change::new(field, lost, won));
                 won.clone()
             }
         };

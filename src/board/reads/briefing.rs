@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
         row.labels = shares.list("labels", 1, 1, &ticket.labels, |label, part| part.text(label));
         row.outcome = shares.part("result", 2, 1, |part| self.fitted_result(ticket, part));
         let conditions = &ticket.acceptance;
-        let attachments = ticket.attachments.get().map_or(&[][..], Vec::as_slice);
+        let attachments = ticket.attachments();
         BriefedTicket {
             row,
             attachments: shares.list("attachments", 2, 1, attachments, |file, _| file.clone()),

@@ -56,14 +56,17 @@ impl<'a> Reader<'a> {
         columns(entry).is_some_and(|(from, to)| self.settings.is_handoff(from, to))
     }
 
-    /// The latest first. A red check or a conflict is nobody's verdict.
+    /// A red check or a conflict is nobody's verdict.
+    pub(super) fn is_rejection(self, entry: &Activity) -> bool {
+        entry.actor != BOARD_ACTOR && self.is_sending_back(entry)
+    }
+
+    /// The rejections, the latest first.
     pub(in crate::board) fn sendings_back(
         self,
         ticket: &'a Ticket,
     ) -> impl Iterator<Item = Passage<'a>> {
-        let is_verdict =
-            move |entry: &Activity| self.is_sending_back(entry) && entry.actor != BOARD_ACTOR;
-        self.passages(ticket).filter(move |passage| is_verdict(passage.entry()))
+        self.passages(ticket).filter(move |passage| self.is_rejection(passage.entry()))
     }
 
     /// The comment that stands as the result of a ticket that was given none.

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
+use super::order::blockers_first;
 use super::run_queue::{LandedWork, WorkOrder};
 use super::work::WorkState;
 use crate::board::landing::{BaseMove, Pull};
@@ -102,9 +103,7 @@ impl<'a> Reader<'a> {
                 .accepted
                 .as_ref()
                 .and_then(|it| it.head.clone().filter(|_| !it.is_revert))
-                .filter(|head| {
-                    ticket.work().is_some_and(|work| work.facts.head.as_ref() != Some(head))
-                }),
+                .filter(|head| ticket.head() != Some(head)),
             after: after
                 .iter()
                 .filter(|other| !self.is_unseen(other))
@@ -113,7 +112,7 @@ impl<'a> Reader<'a> {
             pull: ticket.open_pull().cloned(),
             is_offered: ticket.is_offered(),
             is_withdrawn: ticket.open_pull().is_some() && landing.accepted.is_none(),
-            is_revert: landing.accepted.is_some_and(|accepted| accepted.is_revert),
+            is_revert: ticket.is_reverting(),
             was_checked: landing.check.is_some(),
             moving: landing.moving,
             hold: landing.hold,
@@ -125,19 +124,13 @@ impl<'a> Reader<'a> {
         let (board, accepted) = (self.board, self.marks()[Mark::Accepted].clone());
         let by_time =
             accepted.iter().sorted_by_key(|slot| board[*slot].acceptance_to_land().map(|it| it.at));
-        let mut pending = by_time.rev().map(|slot| (slot, false)).collect_vec();
-        let (mut seen, mut order) = (HashSet::new(), Vec::new());
-        while let Some((slot, is_next)) = pending.pop() {
-            if is_next {
-                order.push(slot);
-            } else if accepted.contains(slot) && seen.insert(slot) {
-                pending.push((slot, true));
-                let under = self.lands_after(&board[slot]).into_iter().rev();
-                pending
-                    .extend(under.filter_map(|other| Some((board.by_entry(&other.entry)?, false))));
-            }
-        }
-        order
+        blockers_first(by_time, |slot| {
+            let under = self
+                .lands_after(&board[slot])
+                .into_iter()
+                .filter_map(|other| board.by_entry(&other.entry));
+            under.filter(|other| accepted.contains(*other)).collect()
+        })
     }
 
     pub(in crate::board) fn has_accepted_work(self) -> bool {
@@ -203,13 +196,16 @@ impl<'a> Reader<'a> {
 
     /// The nearest unlanded changes that it builds on.
     fn lands_after(self, ticket: &'a Ticket) -> Vec<&'a Ticket> {
-        if ticket.acceptance_to_land().is_some_and(|accepted| accepted.is_revert) {
+        if ticket.is_reverting() {
             return Vec::new();
         }
         let is_empty = |other: &Ticket| {
             self.is_firm(other) && other.work().is_some_and(|work| !work.facts.has_change())
         };
-        self.search_under(ticket, is_empty).into_iter().filter(|other| !has_landed(other)).collect()
+        self.search_under(ticket, is_empty)
+            .into_iter()
+            .filter(|other| !other.has_landed())
+            .collect()
     }
 
     fn is_unseen(self, ticket: &Ticket) -> bool {
@@ -258,7 +254,7 @@ impl<'a> Reader<'a> {
             // It can be carried over at once to do without one that is deleted, or no blocker any more.
             let held = held
                 .filter(|other| {
-                    has_landed(other) || self.relatives(upper).any(|one| one.id == other.id)
+                    other.has_landed() || self.relatives(upper).any(|one| one.id == other.id)
                 })
                 .collect_vec();
             for other in held
@@ -266,7 +262,7 @@ impl<'a> Reader<'a> {
                 .chain(self.foundations(upper))
                 .filter(|other| seen.insert(&other.id))
             {
-                if !has_landed(other) && is_passed(other) {
+                if !other.has_landed() && is_passed(other) {
                     pending.push(other)
                 } else {
                     found.push(other)
@@ -275,8 +271,4 @@ impl<'a> Reader<'a> {
         }
         found
     }
-}
-
-fn has_landed(ticket: &Ticket) -> bool {
-    ticket.work().is_some_and(|work| work.facts.landed.is_some())
 }

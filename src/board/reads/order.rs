@@ -1,6 +1,6 @@
 //! Walking a set of tickets in order, and no further than a page needs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::{Either, Itertools};
 
@@ -101,4 +101,22 @@ pub(super) fn directed<I: DoubleEndedIterator>(
     backwards: bool,
 ) -> impl Iterator<Item = I::Item> {
     if backwards { Either::Left(items.rev()) } else { Either::Right(items) }
+}
+
+/// `wanted` and all that is `under` them: each after what is under it, and otherwise as given.
+pub(super) fn blockers_first(
+    wanted: impl DoubleEndedIterator<Item = Slot>,
+    under: impl Fn(Slot) -> Vec<Slot>,
+) -> Vec<Slot> {
+    let mut pending = wanted.rev().map(|slot| (slot, false)).collect_vec();
+    let (mut seen, mut order) = (HashSet::new(), Vec::new());
+    while let Some((slot, is_next)) = pending.pop() {
+        if is_next {
+            order.push(slot);
+        } else if seen.insert(slot) {
+            pending.push((slot, true));
+            pending.extend(under(slot).into_iter().rev().map(|other| (other, false)));
+        }
+    }
+    order
 }

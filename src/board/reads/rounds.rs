@@ -1,12 +1,13 @@
 //! The rounds of a ticket's review, and the order in which tickets are best reviewed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use itertools::{Itertools, chain};
+use itertools::chain;
 
+use super::order::blockers_first;
 use super::view::TicketSummary;
-use crate::board::ticket::{Activity, BOARD_ACTOR, Comment, Ticket};
-use crate::board::{Field, Reader};
+use crate::board::ticket::{Activity, Comment, Ticket};
+use crate::board::{Field, Reader, Slot};
 
 impl Ticket {
     /// Each commit that it has ever handed in, the latest first.
@@ -41,27 +42,17 @@ impl Reader<'_> {
         last.is_none_or(|last| comment.created_at >= last.at).then_some(comment)
     }
 
-    fn is_rejection(self, entry: &Activity) -> bool {
-        entry.actor != BOARD_ACTOR && self.is_sending_back(entry)
-    }
-
     /// Each row after those that it waits for, and otherwise in the order given.
     pub(super) fn put_blockers_first(self, rows: &mut [TicketSummary]) {
         let board = self.board;
-        let slots = rows.iter().filter_map(|row| board.by_id(&row.id)).collect_vec();
-        let mut pending = slots.iter().rev().map(|slot| (*slot, false)).collect_vec();
-        let (mut seen, mut order) = (HashSet::new(), Vec::new());
-        while let Some((slot, is_settled)) = pending.pop() {
-            let ticket = &board[slot];
-            if is_settled {
-                order.push(&ticket.id);
-            } else if self.is_open(ticket) && seen.insert(slot) {
-                pending.push((slot, true));
-                let under = chain(self.prerequisites(ticket), board.children(ticket));
-                pending.extend(under.map(|slot| (slot, false)));
-            }
-        }
-        let places: HashMap<_, _> = order.into_iter().zip(0..).collect();
+        let is_open = |slot: &Slot| self.is_open(&board[*slot]);
+        let slots = rows.iter().filter_map(|row| board.by_id(&row.id)).filter(is_open);
+        let order = blockers_first(slots, |slot| {
+            let under = chain(self.prerequisites(&board[slot]), board.children(&board[slot]));
+            under.filter(is_open).collect()
+        });
+        let places: HashMap<_, _> =
+            order.into_iter().map(|slot| &board[slot].id).zip(0..).collect();
         rows.sort_by_key(|row| places.get(&row.id).copied().unwrap_or(usize::MAX));
     }
 }

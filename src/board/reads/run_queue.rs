@@ -171,22 +171,19 @@ impl<'a> Reader<'a> {
 
     pub fn work_order(self, ticket: &'a Ticket) -> WorkOrder {
         let work = ticket.work().cloned().unwrap_or_default();
-        let ended = || {
-            ticket
-                .attempts()
-                .iter()
-                .rev()
-                .filter(|attempt| attempt.ending.is_some() && attempt.role == AttemptRole::Work)
-        };
+        let ended = || ticket.workers().rev().filter(|attempt| attempt.ending.is_some());
         // What a person let go is not asked for again.
         let is_question = |attempt: &&Attempt| attempt.ending == Some(Ending::WorkMissing);
-        let recent = ended().skip_while(is_question).take_while(|attempt| !is_question(attempt));
-        let landed_at = work.landing.landed_at;
-        let recent = recent.take_while(|attempt| Some(attempt.started_at) > landed_at);
-        let last_worker = recent.clone().find(|attempt| attempt.began_on.is_some());
+        let recent = || {
+            ended().skip_while(is_question).take_while(|attempt| {
+                !is_question(attempt) && Some(attempt.started_at) > work.landing.landed_at
+            })
+        };
+        let last_worker = recent().find(|attempt| attempt.began_on.is_some());
         let left_on = last_worker.and_then(|last| last.ended_on.clone().or(last.began_on.clone()));
-        let mut fruitful = recent.filter(|attempt| attempt.ended_on != attempt.began_on);
-        let changed = work.facts.head.clone().filter(|_| work.facts.files != Some(0));
+        let last_made =
+            recent().find_map(|it| it.ended_on.clone().filter(|_| it.ended_on != it.began_on));
+        let changed = work.facts.head.clone().filter(|_| work.facts.has_change());
         let is_of_earlier_release = ticket.branch().is_some() && work.facts.base.is_none();
         let blockers = self.prerequisites(ticket).flat_map(|slot| self.board.with_children(slot));
         let related =
@@ -196,19 +193,18 @@ impl<'a> Reader<'a> {
             .map(|slot| &self.board[slot])
             .filter(|other| other.id != ticket.id)
             .filter_map(|other| {
-                let head = other.work().and_then(|work| work.facts.head.clone());
                 Some(Kin {
                     id: other.id.clone(),
                     key: other.key.clone(),
                     branch: other.branch()?.into(),
-                    head,
+                    head: other.head().cloned(),
                 })
             });
         WorkOrder {
             id: ticket.id.clone(),
             key: ticket.key.clone(),
             title: ticket.title.clone(),
-            last_commit: changed.or_else(|| fruitful.find_map(|attempt| attempt.ended_on.clone())),
+            last_commit: changed.or(last_made),
             is_of_earlier_release,
             kin: kin.collect(),
             footings: self.footings(ticket).filter(|_| self.unmet(ticket, true).next().is_none()),
@@ -231,10 +227,8 @@ impl<'a> Reader<'a> {
                 .is_some_and(|check| check.outcome == CheckOutcome::Failed),
             returned: work.landing.returned.and_then(|id| Some(ticket.comment(&id)?.body.clone())),
             is_fresh: ticket.is_fresh(),
-            may_do_without: ended()
-                .next()
-                .is_some_and(|last| last.ending == Some(Ending::WorkMissing)),
-            work: WorkFacts { branch: ticket.branch().map(str::to_owned), ..work.facts },
+            may_do_without: ended().next().is_some_and(|last| is_question(&last)),
+            work: ticket.work_facts(),
         }
     }
 
@@ -297,8 +291,7 @@ impl<'a> Reader<'a> {
 
     /// Whether no agent will need its worktree, and if so whether its work has landed.
     pub fn closure(self, ticket: &Ticket) -> Option<bool> {
-        let is_landed = ticket.work().is_some_and(|work| work.facts.landed.is_some());
         (ticket.is_live() && !self.is_open(ticket) && ticket.open_attempt().is_none())
-            .then_some(is_landed)
+            .then(|| ticket.has_landed())
     }
 }

@@ -153,13 +153,12 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        let has_landed =
-            |ticket: &&Ticket| ticket.work().is_some_and(|work| work.facts.landed.is_some());
+
         Runner {
             report,
             state,
             seen_at,
-            landed: handed_in.iter().copied().filter(has_landed).collect(),
+            landed: handed_in.iter().copied().filter(|ticket| ticket.has_landed()).collect(),
             handed_in: handed_in.into_iter().collect(),
             failed: failed.into_iter().collect(),
         }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::ANY_AGENT;
 use super::marks::Mark;
 use crate::board::ticket::USER;
 use crate::board::{Id, Reader, Slot, Slots, Stamp};
@@ -203,7 +204,7 @@ impl Reader<'_> {
         } else if self.is_draft(ticket) {
             Some(StuckReason::Draft)
         } else if is_workable
-            && self.holder(ticket, "").is_some_and(|name| self.board.is_person(name))
+            && self.holder(ticket, ANY_AGENT).is_some_and(|name| self.board.is_person(name))
         {
             Some(StuckReason::AssignedToPerson)
         } else {

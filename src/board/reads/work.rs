@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
                 .by_id(&footing.id)
                 .inspect(|slot| footing.key.clone_from(&self.board[*slot].key));
         }
-        let retry_at = work.retry_at.filter(|at| *at > self.now);
+
         let cost = ticket.cost().known().unwrap_or_default();
         let (check, accepted) = (work.landing.check, work.landing.accepted.as_ref());
         let wait = self.wait_in_queue(ticket);
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
             check: check.map(|check| check.outcome),
             flaky: check.is_some_and(|check| check.flaky),
             accepted_by: accepted.map(|accepted| accepted.by.clone()),
-            reverting: accepted.is_some_and(|accepted| accepted.is_revert),
+            reverting: ticket.is_reverting(),
             conflicts: None,
             pull: work.landing.pull.clone(),
             landed_at: work.landing.landed_at.filter(|_| work.facts.landed.is_some()),
@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
                 && (accepted.is_some() || work.facts.landed.is_some()),
             held: wait.is_none() && work.landing.hold.is_some(),
             waits_for: wait.or_else(|| work.landing.hold.clone()),
-            retry_at,
+            retry_at: self.end_of_pause(ticket),
         }))
     }
 
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         } else if self.has_given_up(ticket) {
             WorkState::Failed
         } else if ticket.is_waiting()
-            || self.is_pausing(ticket)
+            || self.end_of_pause(ticket).is_some()
             || self.is_on_hold(ticket)
             || ticket.awaits_host()
         {
@@ -168,8 +168,9 @@ impl<'a> Reader<'a> {
             && matches!(ending, Some(Ending::Failed | Ending::Lost | Ending::WorkMissing))
     }
 
-    pub(in crate::board) fn is_pausing(self, ticket: &Ticket) -> bool {
-        ticket.work().is_some_and(|work| work.retry_at > Some(self.now))
+    /// Of the pause after a failed attempt, while that lasts.
+    pub(in crate::board) fn end_of_pause(self, ticket: &Ticket) -> Option<Stamp> {
+        ticket.work()?.retry_at.filter(|at| *at > self.now)
     }
 
     pub(in crate::board) fn is_stale(self, ticket: &Ticket) -> bool {
@@ -183,13 +184,10 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn is_watched(self, ticket: &Ticket) -> bool {
-        let is_over = || {
-            !self.is_open(ticket) && ticket.work().is_some_and(|work| work.facts.landed.is_some())
-        };
         self.is_handed_in(ticket)
             && ticket.branch().is_some()
             && ticket.open_worker().is_none()
-            && !is_over()
+            && (self.is_open(ticket) || !ticket.has_landed())
     }
 
     /// Its blockers, and their children and its own, in any state.
@@ -212,7 +210,7 @@ impl<'a> Reader<'a> {
         self.relatives(ticket).filter(move |other| {
             self.is_handed_in(other)
                 && (other.branch().is_some() || other.open_worker().is_some())
-                && other.work().is_none_or(|work| work.facts.landed.is_none())
+                && !other.has_landed()
         })
     }
 

@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::edit::Edit;
 use super::{Draft, limits};
+use crate::board::conditions::number;
 use crate::board::people::People;
-use crate::board::ticket::{BOARD_ACTOR, Condition, Ticket, USER, Unknown};
+use crate::board::ticket::{BOARD_ACTOR, Condition, Ticket, USER};
 use crate::board::{EventKind, Field};
 use crate::error::{Code, Error, Reason, Result};
 use crate::settings::{AcceptBy, OnAcceptance, Role};
@@ -27,11 +28,13 @@ impl Edit {
             self.replace_conditions(&[all, added].concat(), people)?;
         }
         for text in text::distinct(added) {
-            let Ticket { acceptance, last_condition, .. } = &mut self.ticket;
-            if !acceptance.iter().any(|held| held.text.trim() == text) {
-                limits::count("acceptance", acceptance.len() + 1, limits::MOST_PER_TICKET)?;
-                *last_condition = last_number(acceptance, *last_condition);
-                acceptance.push(new_condition(last_condition, &text)?);
+            if self.ticket.condition_with(&text).is_none() {
+                limits::count(
+                    "acceptance",
+                    self.ticket.acceptance.len() + 1,
+                    limits::MOST_PER_TICKET,
+                )?;
+                self.ticket.add_condition(limits::sentence("a condition", &text)?);
             }
         }
         self.note(Field::Acceptance, before, texts(&self.ticket));
@@ -41,7 +44,7 @@ impl Edit {
     fn replace_conditions(&mut self, texts: &[String], people: &People) -> Result<()> {
         let texts = text::distinct(texts);
         limits::count("acceptance", texts.len(), limits::MOST_PER_TICKET)?;
-        let held = std::mem::take(&mut self.ticket.acceptance);
+        let held = &self.ticket.acceptance;
         let is_kept =
             |condition: &Condition| texts.iter().any(|text| text == condition.text.trim());
         let dropped = held.iter().filter(|condition| !condition.done && !is_kept(condition));
@@ -57,27 +60,22 @@ impl Edit {
             return Err(Error::new(Code::AcceptanceUnmet, message));
         }
 
-        let mut last = last_number(&held, self.ticket.last_condition);
-        for text in &texts {
-            let condition = match held.iter().find(|condition| condition.text.trim() == text) {
-                Some(condition) => condition.clone(),
-                None => new_condition(&mut last, text)?,
-            };
-            self.ticket.acceptance.push(condition);
+        for new in texts.iter().filter(|text| self.ticket.condition_with(text).is_none()) {
+            limits::sentence("a condition", new)?;
         }
-        self.ticket.last_condition = last;
+        self.ticket.replace_conditions(&texts);
         Ok(())
     }
 
     pub(super) fn tick(&mut self, check: &[String], uncheck: &[String]) -> Result<()> {
-        let before = checked_ids(&self.ticket);
+        let before = self.ticket.checked_ids();
         for (names, done) in [(check, true), (uncheck, false)] {
             for name in text::distinct(names) {
                 let position = find_condition(&self.ticket, &name)?;
                 self.ticket.acceptance[position].done = done;
             }
         }
-        let after = checked_ids(&self.ticket);
+        let after = self.ticket.checked_ids();
         self.note(Field::Checked, before, after);
         Ok(())
     }
@@ -161,7 +159,7 @@ impl Draft<'_> {
             Ok(status) if status == edit.ticket.status => {}
             Ok(status) => {
                 edit.actor = BOARD_ACTOR.into();
-                edit.set(Field::Status, |ticket| &mut ticket.status, status.into());
+                edit.move_to(status);
                 self.record(edit, EventKind::Moved);
                 let label = self.settings.label(status);
                 self.post(
@@ -177,31 +175,8 @@ impl Draft<'_> {
     }
 }
 
-fn last_number(conditions: &[Condition], recorded: Option<u64>) -> Option<u64> {
-    conditions.iter().filter_map(|held| number(&held.id)).max().max(recorded)
-}
-
-fn new_condition(last: &mut Option<u64>, text: &str) -> Result<Condition> {
-    Ok(Condition {
-        id: format!("AC-{}", last.insert(last.unwrap_or(0).saturating_add(1))),
-        text: limits::sentence("a condition", text)?.into(),
-        done: false,
-        unknown: Unknown::default(),
-    })
-}
-
 fn describe(condition: &Condition) -> String {
     format!("{} {:?}", condition.id, text::excerpt(&condition.text))
-}
-
-fn checked_ids(ticket: &Ticket) -> Vec<String> {
-    let checked = ticket.acceptance.iter().filter(|condition| condition.done);
-    checked.map(|condition| condition.id.clone()).collect()
-}
-
-/// The number in `AC-2`, `ac-2` or `2`.
-fn number(id: &str) -> Option<u64> {
-    id.to_ascii_uppercase().trim_start_matches("AC-").parse().ok()
 }
 
 fn find_condition(ticket: &Ticket, name: &str) -> Result<usize> {

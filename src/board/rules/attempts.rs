@@ -12,7 +12,7 @@ use super::work::Findings;
 use super::{Draft, Signer, limits};
 use crate::board::cost::{self, Usage};
 use crate::board::reads::run_queue::Scope;
-use crate::board::ticket::{Activity, BOARD_ACTOR, Ticket, Unknown};
+use crate::board::ticket::{Activity, BOARD_ACTOR, Claim, Ticket, Unknown};
 use crate::board::work::{Attempt, AttemptRole, Ending, RetryRule, place_of, slot_name};
 use crate::board::{EventKind, Field, Id, Slot, Stamp};
 use crate::error::{Code, Error, Reason, Result};
@@ -59,6 +59,20 @@ pub enum Exit {
     LoggedOut,
     OverBudget,
     NoRemote,
+}
+
+impl Exit {
+    /// The ending of an agent that was cut short, whatever its role.
+    pub(super) fn interruption(self) -> Option<Ending> {
+        match self {
+            Self::Lost | Self::Silent => Some(Ending::Lost),
+            Self::Limited => Some(Ending::Limited),
+            Self::LoggedOut => Some(Ending::LoggedOut),
+            Self::OverBudget => Some(Ending::OverBudget),
+            Self::NoRemote => Some(Ending::NoRemote),
+            Self::Ended | Self::RunStopped | Self::WorkMissing => None,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -122,7 +136,7 @@ impl Draft<'_> {
         let (reader, mut costly) = (self.reader(), Vec::new());
         let picked = reader.startable(&request.scope)?.find(|&(slot, agent)| {
             let ticket = &reader.board[slot];
-            let pause = ticket.work().and_then(|work| work.retry_at).filter(|at| *at > reader.now);
+            let pause = reader.end_of_pause(ticket);
             if request.only.as_ref().is_some_and(|only| !only.contains(&ticket.id))
                 || [ticket].into_iter().chain(reader.foundations(ticket)).any(is_out_of_reach)
             {
@@ -147,12 +161,7 @@ impl Draft<'_> {
         let profile = routing.assigned(&self.board[slot]).map(str::to_owned);
         let actor = self.free_name(&self.board[slot]);
         let mut edit = self.open_beside(slot, &actor);
-        let lease = request.lease_seconds.clamp(1, LONGEST_LEASE_SECONDS);
-        let claim = self.new_claim(actor.clone(), Some(lease));
-        let attempt = Attempt {
-            claim_id: claim.id.clone(),
-            ..self.new_attempt(request, AttemptRole::Work, &agent, &edit)?
-        };
+        let (attempt, claim) = self.new_attempt(request, AttemptRole::Work, &agent, &edit)?;
         let work = edit.ticket.work_mut();
         (work.retries, work.retry_at, work.inspected) = (request.retries, None, false);
         (work.profile, work.review.policy) = (profile, request.scope.policy());
@@ -164,26 +173,26 @@ impl Draft<'_> {
         Ok(Start::On(slot))
     }
 
-    /// Under the edit's actor, and with a claim that no ticket has.
+    /// Under the edit's actor. Only a worker's claim goes onto the ticket.
     pub(super) fn new_attempt(
         &self,
         request: &StartAttempt,
         role: AttemptRole,
         agent: &str,
         edit: &Edit,
-    ) -> Result<Attempt> {
+    ) -> Result<(Attempt, Claim)> {
         let claim = self.new_claim(
             edit.actor.clone(),
             Some(request.lease_seconds.clamp(1, LONGEST_LEASE_SECONDS)),
         );
-        Ok(Attempt {
+        let attempt = Attempt {
             id: request.attempt.clone(),
             runner: limits::name("runner", &request.runner)?.into(),
             person: self.caller.person().map(str::to_owned),
             agent: limits::name("agent", agent)?.into(),
             role,
-            actor: claim.actor,
-            claim_id: claim.id,
+            actor: edit.actor.clone(),
+            claim_id: claim.id.clone(),
             started_at: edit.at,
             expires_at: claim.expires_at,
             ended_at: None,
@@ -194,7 +203,8 @@ impl Draft<'_> {
             heard_until: None,
             usage: Usage::default(),
             unknown: Unknown::default(),
-        })
+        };
+        Ok((attempt, claim))
     }
 
     pub fn end_attempt(&mut self, request: &EndAttempt) -> Result<Slot> {
@@ -317,11 +327,7 @@ impl Draft<'_> {
         let (ending, words) = match exit {
             Exit::Silent if reader.is_handed_in(ticket) && !is_withdrawn => (Ending::Lost, words),
             _ if reader.is_handed_in(ticket) => {
-                let took = Duration::from_secs(attempt.started_at.until(self.now).as_secs());
-                return (
-                    Ending::HandedIn,
-                    format!("Handed in after {}.", humantime::format_duration(took)),
-                );
+                return (Ending::HandedIn, format!("Handed in after {}.", self.time_of(attempt)));
             }
             _ if !reader.is_workable(ticket) => {
                 (Ending::Stopped, "Stopped, since the ticket is no longer to be worked on.")
@@ -340,19 +346,21 @@ impl Draft<'_> {
             {
                 (Ending::Blocked, "It waits for another ticket.")
             }
-            Exit::Lost | Exit::Silent => (Ending::Lost, words),
-            Exit::Limited => (Ending::Limited, words),
-            Exit::LoggedOut => (Ending::LoggedOut, words),
-            Exit::NoRemote => (Ending::NoRemote, words),
-            Exit::OverBudget => (Ending::OverBudget, words),
-            Exit::Ended if is_answered => (Ending::Asked, "It has its answer."),
-            Exit::Ended if is_withdrawn => (Ending::Stopped, "Stopped, and free to start again."),
-            Exit::Ended if !reader.holds(ticket, attempt) => {
+            _ if let Some(ending) = exit.interruption() => (ending, words),
+            _ if is_answered => (Ending::Asked, "It has its answer."),
+            _ if is_withdrawn => (Ending::Stopped, "Stopped, and free to start again."),
+            _ if !reader.holds(ticket, attempt) => {
                 (Ending::Failed, "The ticket was given back by its agent.")
             }
-            Exit::Ended => (Ending::Failed, words),
+            _ => (Ending::Failed, words),
         };
         (ending, words.into())
+    }
+
+    /// How long it has taken, in words.
+    pub(super) fn time_of(&self, attempt: &Attempt) -> String {
+        let seconds = attempt.started_at.until(self.now).as_secs();
+        humantime::format_duration(Duration::from_secs(seconds)).to_string()
     }
 
     /// To the ready column, and to the profile that it was assigned to.

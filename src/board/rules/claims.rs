@@ -300,6 +300,10 @@ impl Draft<'_> {
 impl Edit {
     pub(super) fn hand_to(&mut self, assignee: Option<String>, status: &str) {
         self.set(Field::Assignee, |ticket| &mut ticket.assignee, assignee);
+        self.move_to(status);
+    }
+
+    pub(super) fn move_to(&mut self, status: &str) {
         self.set(Field::Status, |ticket| &mut ticket.status, status.into());
     }
 

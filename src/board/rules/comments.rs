@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::edit::{Edit, expect_live};
 use super::receipts::KeyedCall;
 use super::{Author, Draft, limits};
-use crate::board::EventKind;
-use crate::board::ticket::{Comment, Ticket, Unknown};
-use crate::board::{Id, Loose, Slot};
+
+use crate::board::ticket::{Comment, Ticket};
+use crate::board::{EventKind, Id, Slot};
 use crate::error::{Error, Reason, Result};
 use crate::text::{self, given};
 
@@ -70,18 +70,8 @@ impl Draft<'_> {
         body: String,
         parent_id: Option<Id>,
     ) -> Arc<Comment> {
-        let comment = Arc::new(Comment {
-            id: (self.new_id)(),
-            ticket_id: edit.ticket.id.clone(),
-            parent_id,
-            body,
-            author: edit.actor.clone(),
-            created_at: edit.at,
-            edited_at: Loose::Absent,
-            redacted_at: Loose::Absent,
-            remarks: Loose::Absent,
-            unknown: Unknown::default(),
-        });
+        let comment = Comment::new((self.new_id)(), &edit.ticket, &edit.actor, edit.at, body);
+        let comment = Arc::new(Comment { parent_id, ..comment });
         edit.ticket.comments.push_back(comment.clone());
         self.append(edit, EventKind::Commented, Some(comment.clone()));
         comment

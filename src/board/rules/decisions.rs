@@ -106,6 +106,20 @@ impl Draft<'_> {
         Ok((slot, decision))
     }
 
+    /// A question that a rule has, and no caller.
+    pub(super) fn ask_as(
+        &mut self,
+        author: &str,
+        ticket: &Id,
+        question: String,
+        choices: Vec<NewChoice>,
+    ) -> Result<()> {
+        let author = Author { author: Some(author.into()), claim_id: None };
+        let (ticket_id, choices) = (ticket.to_string(), Some(choices));
+        self.ask(&Question { ticket_id, question, choices, author, ..Question::default() })
+            .map(drop)
+    }
+
     pub fn answer(&mut self, request: &NewAnswer) -> Result<(Slot, Decision)> {
         let (slot, position, mut edit) = self.open_decision(&request.id, &request.author)?;
         let decision = Arc::make_mut(&mut edit.ticket.decisions[position]);

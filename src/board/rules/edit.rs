@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Author, Draft, Signer, Step, limits, work};
 use crate::board::event::Happening;
-use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Comment, Ticket, Unknown};
+use crate::board::ticket::{Activity, BOARD_ACTOR, Change, Comment, Ticket};
 use crate::board::undone::UndoMark;
 use crate::board::{EventKind, Field, Loose, Reader, Slot, Stamp};
 use crate::error::{Error, Result};
@@ -33,14 +33,9 @@ pub(super) struct Edit {
 
 impl Edit {
     pub fn note(&mut self, field: Field, from: impl Serialize, to: impl Serialize) {
-        let (from, to) = (json!(from), json!(to));
-        if from != to {
-            self.changes.push(Change {
-                field: field.into(),
-                from,
-                to,
-                unknown: Unknown::default(),
-            });
+        let change = Change::new(field, from, to);
+        if change.from != change.to {
+            self.changes.push(change);
         }
     }
 
@@ -186,21 +181,13 @@ impl Draft<'_> {
 
     pub(super) fn append(&self, edit: &mut Edit, kind: EventKind, comment: Option<Arc<Comment>>) {
         let changes = std::mem::take(&mut edit.changes);
-        let timeline = &mut edit.ticket.activity;
-        let last = timeline.last().map_or(0, |last| last.seq).max(timeline.len() as u64);
-        let activity = Arc::new(Activity {
-            id: (self.new_id)(),
-            ticket_id: edit.ticket.id.clone(),
-            seq: last.saturating_add(1),
-            kind: kind.into(),
-            actor: edit.actor.clone(),
-            at: edit.at,
+        let entry = Activity {
             changes: (!changes.is_empty()).then(|| changes.into()),
             comment_id: comment.as_ref().map(|comment| comment.id.clone()),
             undo: edit.is_undo.then_some(UndoMark::Undoing).into(),
-            unknown: Unknown::default(),
-        });
-        timeline.push_back(activity.clone());
+            ..Activity::new((self.new_id)(), &edit.ticket, kind, &edit.actor, edit.at)
+        };
+        let activity = edit.ticket.append(entry);
         edit.fire(kind, Some(activity), comment.filter(|_| kind == EventKind::Commented));
     }
 

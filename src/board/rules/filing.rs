@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use super::edit::Edit;
-use super::update::present;
 use crate::board::grouping::{Grouping, GroupingKind};
+use crate::board::nullable::present;
 use crate::board::{Field, Id};
 use crate::error::{Error, Result};
 use crate::text::{self, given};

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::decisions::{NewChoice, Question};
+use super::decisions::NewChoice;
 use super::edit::Edit;
-use super::{Author, Draft, limits};
+use super::{Draft, limits};
 use crate::board::landing::{BaseMove, Check, CheckOutcome, Landing, Pull, PullState};
 use crate::board::ticket::{BOARD_ACTOR, Ticket};
 use crate::board::work::{Ending, WorkFacts};
@@ -74,9 +74,9 @@ impl Draft<'_> {
         let is_unwanted = matches!(report.step, Step::Moved | Step::Closed)
             && edit.ticket.acceptance_to_land().is_none()
             && self.reader().is_open(&edit.ticket);
+        let is_revert = edit.ticket.is_reverting();
         let landing = &mut edit.ticket.work_mut().landing;
-        let (moving, is_revert) =
-            (landing.moving.take(), landing.accepted.as_ref().is_some_and(|it| it.is_revert));
+        let moving = landing.moving.take();
         let moving_back = moving.as_ref().map_or(is_revert, |moving| moving.is_revert);
         landing.hold = None;
         match (report.step, report.commit.clone()) {
@@ -93,12 +93,10 @@ impl Draft<'_> {
             (Step::Closed, merged) => {
                 let state = merged.as_ref().map_or(PullState::Closed, |_| PullState::Merged);
                 let is_that_work = edit.ticket.open_pull().is_some_and(|pull| {
-                    !pull.is_revert
-                        && edit.ticket.work().is_some_and(|it| it.facts.head == pull.head)
+                    !pull.is_revert && edit.ticket.head() == pull.head.as_ref()
                 });
                 if let Some(commit) = merged.filter(|_| is_that_work) {
-                    edit.note(Field::Landed, (), &commit);
-                    edit.ticket.work_mut().facts.landed = Some(commit);
+                    edit.note_landed(commit);
                 }
                 self.note_pull_ended(&mut edit, state, words.unwrap_or_default())?
             }
@@ -130,8 +128,7 @@ impl Draft<'_> {
                 self.reopen(&mut edit, &words.unwrap_or_default())?
             }
             (Step::Moved, Some(commit)) => {
-                edit.note(Field::Landed, (), &commit);
-                edit.ticket.work_mut().facts.landed = Some(commit);
+                edit.note_landed(commit);
                 self.finish_landing(&mut edit);
             }
             (Step::Moving | Step::Moved, None) => return Ok(false),
@@ -143,16 +140,13 @@ impl Draft<'_> {
             let words = format!(
                 "Its work went into the base as {commit:.10}, although it was no longer accepted. `kanban revert` takes it out again."
             );
-            self.ask_to_leave_in(self.board[slot].entry.to_string(), words)?;
+            self.ask_to_leave_in(&self.board[slot].entry.clone(), words)?;
         }
         Ok(true)
     }
 
-    fn ask_to_leave_in(&mut self, ticket_id: String, question: String) -> Result<()> {
-        let choices = Some(vec![NewChoice::Text("Leave it in".into())]);
-        let author = Author { author: Some(BOARD_ACTOR.into()), claim_id: None };
-        self.ask(&Question { ticket_id, question, choices, author, ..Question::default() })
-            .map(drop)
+    fn ask_to_leave_in(&mut self, ticket: &Id, question: String) -> Result<()> {
+        self.ask_as(BOARD_ACTOR, ticket, question, vec![NewChoice::Text("Leave it in".into())])
     }
 
     fn is_current(
@@ -248,7 +242,7 @@ impl Draft<'_> {
         if let Some(accepted) = accepted.filter(|_| !self.settings.is_finished(&edit.ticket.status))
         {
             edit.actor = accepted.by;
-            edit.hand_to(edit.ticket.assignee.clone(), &self.settings.done_status);
+            edit.move_to(&self.settings.done_status);
             self.record(edit, EventKind::Updated);
         }
     }
@@ -273,25 +267,16 @@ impl Draft<'_> {
         if step == Step::Red {
             edit.note_check(Some(Check { outcome: CheckOutcome::Failed, flaky: false }));
         }
-        self.return_to_agent(&mut edit)?;
         if is_failure {
+            self.return_to_agent(&mut edit)?;
             return self.fail(edit, Ending::Failed, words);
         }
-        let work = edit.ticket.work_mut();
-        work.landing.repairs += 1;
-        if work.landing.repairs > work.retries.attempts.max(1) {
-            (work.landing.repairs, work.failures) = (0, work.retries.attempts.saturating_sub(1));
-            return self.fail(
-                edit,
-                Ending::Failed,
-                &format!("{words} Its agent has not put that right."),
-            );
-        }
-        let comment =
-            self.post(&mut edit, format!("{words} It goes back to an agent of a run."), None);
-        edit.ticket.work_mut().landing.returned = Some(comment.id.clone());
-        self.save(edit);
-        Ok(())
+        let tell = |draft: &Self, edit: &mut Edit| {
+            let comment =
+                draft.post(edit, format!("{words} It goes back to an agent of a run."), None);
+            edit.ticket.work_mut().landing.returned = Some(comment.id.clone());
+        };
+        self.return_for_repair(edit, |work| &mut work.landing.repairs, words, tell)
     }
 
     fn reopen(&self, edit: &mut Edit, words: &str) -> Result<()> {
@@ -317,12 +302,12 @@ impl Draft<'_> {
     fn give_up_revert(&mut self, mut edit: Edit, words: &str) -> Result<()> {
         edit.ticket.work_mut().landing.accepted = None;
         edit.announce(EventKind::Updated);
-        let ticket_id = edit.ticket.entry.to_string();
+        let entry = edit.ticket.entry.clone();
         self.save(edit);
         let question = format!(
             "It was not reverted. {words} Revert what builds on it first, or file a ticket to take it out."
         );
-        self.ask_to_leave_in(ticket_id, question)
+        self.ask_to_leave_in(&entry, question)
     }
 }
 

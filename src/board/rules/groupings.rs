@@ -7,10 +7,10 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::update::present;
 use super::{Draft, Step, limits};
 use crate::board::grouping::GroupingKind::{Project, Release};
 use crate::board::grouping::{Grouping, GroupingKind};
+use crate::board::nullable::present;
 use crate::board::{EventKind, Id, Slot, slots};
 use crate::error::{Error, Reason, Result};
 use crate::text::{self, given};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use super::edit::Edit;
-use super::update::present;
+use crate::board::nullable::present;
 use crate::board::ticket::Ticket;
 use crate::board::{EventKind, Field, Slot, Stamp};
 use crate::error::{Code, Error, Result};

@@ -65,7 +65,7 @@ impl Draft<'_> {
         match self.way_of(ticket) {
             Way::ByHand => return Err(landing_is_off(ticket)),
             Way::Needless if ticket.acceptance_to_land().is_none() => edit.note_in_base(),
-            _ => self.enqueue(&mut edit, ticket_is_reverting(&self.board[slot])),
+            _ => self.enqueue(&mut edit, self.board[slot].is_reverting()),
         }
         self.record_changes(&mut edit, EventKind::Updated);
         keyed.remember(&mut edit, &self.board[slot].id);
@@ -85,19 +85,17 @@ impl Draft<'_> {
         let (slot, mut edit) = self.open_for_verdict(verdict)?;
         let ticket = &edit.ticket;
         expect_live(ticket, "revert")?;
-        let Some(facts) =
-            ticket.work().map(|work| &work.facts).filter(|facts| facts.landed.is_some())
-        else {
+        if !ticket.has_landed() {
             return Err(Error::invalid(format!("{} has no work in the base", ticket.key))
                 .about(&ticket.key));
-        };
-        if (self.landing_way)(facts) == Way::ByHand {
+        }
+        if (self.landing_way)(&ticket.work_facts()) == Way::ByHand {
             return Err(landing_is_off(ticket));
         }
         self.settings.require(Role::Ready)?;
         if !self.reader().is_handed_in(ticket) {
             // Or a run would start on it while its work is still in the base.
-            edit.hand_to(edit.ticket.assignee.clone(), &self.settings.done_status);
+            edit.move_to(&self.settings.done_status);
             self.record_handover(&mut edit);
         }
         self.enqueue(&mut edit, true);
@@ -127,10 +125,10 @@ impl Draft<'_> {
     }
 
     pub(super) fn way_of(&self, ticket: &Ticket) -> Way {
-        let work = ticket.work().cloned().unwrap_or_default();
-        let facts = WorkFacts { branch: ticket.branch().map(str::to_owned), ..work.facts };
+        let (facts, is_inspected) =
+            (ticket.work_facts(), ticket.work().is_some_and(|work| work.inspected));
         let may_have_change =
-            if work.inspected { facts.has_change() } else { facts.branch.is_some() };
+            if is_inspected { facts.has_change() } else { facts.branch.is_some() };
         if may_have_change && facts.landed.is_none() {
             (self.landing_way)(&facts)
         } else {
@@ -197,9 +195,13 @@ impl Edit {
         let facts = self.ticket.work().map(|work| &work.facts);
         let unnoted = facts.filter(|facts| facts.has_change() && facts.landed.is_none());
         if let Some(head) = unnoted.and_then(|facts| facts.head.clone()) {
-            self.note(Field::Landed, (), &head);
-            self.ticket.work_mut().facts.landed = Some(head);
+            self.note_landed(head);
         }
+    }
+
+    pub(super) fn note_landed(&mut self, commit: String) {
+        self.note(Field::Landed, (), &commit);
+        self.ticket.work_mut().facts.landed = Some(commit);
     }
 }
 
@@ -207,7 +209,7 @@ pub fn expect_head(ticket: &Ticket, seen: &Option<String>) -> Result<()> {
     let Some(seen) = given(seen).map(str::to_lowercase) else {
         return Ok(());
     };
-    let (key, head) = (&ticket.key, ticket.work().and_then(|work| work.facts.head.as_ref()));
+    let (key, head) = (&ticket.key, ticket.head());
     if head.is_some_and(|head| {
         *head == seen || seen.len() >= SHORTEST_COMMIT && head.starts_with(&seen)
     }) {
@@ -220,10 +222,6 @@ pub fn expect_head(ticket: &Ticket, seen: &Option<String>) -> Result<()> {
         .advising("; look at it again")
         .because(Reason::HeadMoved)
         .about(key))
-}
-
-fn ticket_is_reverting(ticket: &Ticket) -> bool {
-    ticket.acceptance_to_land().is_some_and(|accepted| accepted.is_revert)
 }
 
 fn landing_is_off(ticket: &Ticket) -> Error {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::edit::Edit;
+use super::edit::{Edit, expect_live};
 use super::{Draft, limits};
 use crate::board::ticket::Ticket;
 use crate::board::{Board, Id, Loose, Reader, Slot};
@@ -35,9 +35,9 @@ impl Draft<'_> {
                     edit.ticket.key, board[child].key
                 ));
             }
-            super::edit::expect_live(parent, "add a child to")?;
+            expect_live(parent, "add a child to")?;
         }
-        let from = edit.ticket.parent_id.as_ref().map(|id| self.key_of(id));
+        let from = edit.ticket.parent_id.as_ref().map(|id| self.board.key_of(id));
         edit.note(Field::ParentId, from, parent.map(|parent| &parent.key));
         edit.ticket.parent_id = parent.map(|parent| parent.id.clone());
         Ok(())
@@ -75,7 +75,7 @@ impl Draft<'_> {
         if ids.len() > edit.ticket.blocked_by.len() {
             limits::count("blocked_by", ids.len(), limits::MOST_PER_TICKET)?;
         }
-        let keys = |ids: &[Id]| ids.iter().map(|id| self.key_of(id)).collect_vec();
+        let keys = |ids: &[Id]| ids.iter().map(|id| self.board.key_of(id)).collect_vec();
         edit.note(Field::BlockedBy, keys(&edit.ticket.blocked_by), keys(&ids));
         edit.ticket.blocked_by = ids;
         Ok(())
@@ -90,19 +90,14 @@ impl Draft<'_> {
         to: Option<Slot>,
     ) {
         let other = to.map(|slot| &self.board[slot]);
-        let from = place(&mut edit.ticket).get().map(|id| self.key_of(id));
+        let from = place(&mut edit.ticket).get().map(|id| self.board.key_of(id));
         edit.note(field, from, other.map(|other| &other.key));
         *place(&mut edit.ticket) = other.map(|other| other.id.clone()).into();
     }
 
     /// Fails if the ticket, or a child by its blockers, now waits for itself, however indirectly.
     pub(super) fn refuse_cycle(&self, slot: Slot) -> Result<()> {
-        let board = &self.board;
-        let Some(path) = board.cycle_at(slot) else {
-            return Ok(());
-        };
-        let keys = path.last().into_iter().chain(&path).map(|slot| board[*slot].key.clone());
-        let keys = keys.collect_vec();
+        let Some(keys) = self.board.cycle_keys(slot) else { return Ok(()) };
         Err(Error::new(Code::DependencyCycle, format!("dependency cycle: {}", shortened(&keys)))
             .advising(" (each waits for the next; a parent waits for its children, and they for its blockers)")
             .with(|details| details.tickets = keys))
@@ -134,10 +129,6 @@ impl Draft<'_> {
             self.record_changes(&mut edit, EventKind::Updated);
             self.save(edit);
         }
-    }
-
-    fn key_of(&self, id: &Id) -> String {
-        self.board.by_id(id).map_or_else(|| id.to_string(), |slot| self.board[slot].key.clone())
     }
 }
 

@@ -63,7 +63,7 @@ impl Draft<'_> {
         let is_moving = self.position(status, slot) != Some(index);
         let (entry, left) = (edit.ticket.entry.clone(), edit.ticket.status.clone());
 
-        edit.set(Field::Status, |ticket| &mut ticket.status, status.into());
+        edit.move_to(status);
         edit.report(&request.report, &request.comment)?;
         self.set_release_note(&mut edit, &request.report, false)?;
         let fields = request.report.fields().chain([Field::Status]).collect_vec();

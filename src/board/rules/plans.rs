@@ -6,7 +6,7 @@ use super::attempts::StartAttempt;
 use super::edit::Edit;
 use super::{Draft, Signer};
 use crate::board::work::{AttemptRole, PLANNER};
-use crate::board::{EventKind, Field, Id, Slot};
+use crate::board::{EventKind, Id, Slot};
 use crate::error::{Error, Result};
 
 impl Draft<'_> {
@@ -26,7 +26,7 @@ impl Draft<'_> {
                 ticket.key
             )));
         }
-        let attempt =
+        let (attempt, _) =
             self.new_attempt(request, AttemptRole::Plan, &request.scope.routing.agent, &edit)?;
         edit.ticket.add_attempt(attempt);
         edit.announce(EventKind::Updated);
@@ -57,7 +57,7 @@ impl Draft<'_> {
             .filter(|child| self.reader().is_draft(&self.board[*child]));
         for child in drafts.sorted().collect_vec() {
             let mut edit = self.open(child, signer)?;
-            edit.set(Field::Status, |ticket| &mut ticket.status, status.clone());
+            edit.move_to(&status);
             self.guard_move(&mut edit)?;
             self.record(&mut edit, EventKind::Updated);
             self.save(edit);

@@ -17,9 +17,11 @@ use crate::text::given;
 pub(super) struct KeyedCall(Option<Receipt>);
 
 impl KeyedCall {
+    pub const NONE: Self = Self(None);
+
     pub fn new(function: &str, actor: &Option<String>, key: &Option<String>) -> Result<Self> {
         let Some(key) = given(key) else {
-            return Ok(Self(None));
+            return Ok(Self::NONE);
         };
         Ok(Self(Some(Receipt {
             function: function.into(),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use itertools::{Itertools, chain};
-use serde::{Deserialize, Deserializer};
 
 use super::receipts::KeyedCall;
 use super::verdicts::Reject;
@@ -18,21 +17,21 @@ pub type QuoteCode =
     Arc<dyn Fn(Reader<'_>, &Ticket, &[LineRemark]) -> Result<Vec<QuotedRemark>> + Send + Sync>;
 
 impl Draft<'_> {
-    pub fn reject_with_remarks(&mut self, request: &Reject) -> Result<Slot> {
-        let Reject { verdict, comment, remarks, .. } = request;
-        let keyed = KeyedCall::new("reject", &verdict.signer.actor, &verdict.idempotency_key)?;
-        if remarks.is_empty() || keyed.earlier(self, Some(&verdict.id)).is_some() {
-            return self.reject(request);
-        }
+    pub(super) fn reject_with_remarks(
+        &mut self,
+        request: &Reject,
+        keyed: KeyedCall,
+    ) -> Result<Slot> {
+        let Reject { comment, remarks, .. } = request;
         limits::count("remarks", remarks.len(), limits::MOST_PER_TICKET)?;
         remarks.iter().try_for_each(expect_sound)?;
         // Whoever may not reject it, or has seen another head, hears that and not of a line.
         let plain = Reject { comment: remarks[0].body.clone(), ..request.clone() };
-        let slot = self.rehearse(|draft| draft.reject(&plain))?;
+        let slot = self.rehearse(|draft| draft.reject_by_comment(&plain, KeyedCall::NONE))?;
         let quoted = (self.quote_code)(self.reader(), &self.board[slot], remarks)?;
         let parts = chain([comment.clone()], quoted.iter().map(ToString::to_string));
         let body = parts.format("\n\n").to_string().trim().to_owned();
-        self.reject(&Reject { comment: body.clone(), ..plain })?;
+        self.reject_by_comment(&Reject { comment: body.clone(), ..plain }, keyed)?;
 
         let mut ticket = self.board[slot].clone();
         if let Some(place) = ticket.comments.iter().rposition(|posted| posted.body == body) {
@@ -41,12 +40,6 @@ impl Draft<'_> {
         }
         Ok(slot)
     }
-}
-
-pub(in crate::board) fn blank_if_null<'de, D: Deserializer<'de>>(
-    text: D,
-) -> Result<String, D::Error> {
-    Option::deserialize(text).map(Option::unwrap_or_default)
 }
 
 fn expect_sound(remark: &LineRemark) -> Result<()> {

@@ -30,7 +30,7 @@ impl Draft<'_> {
                 edit.set(Field::Priority, |ticket| &mut ticket.priority, priority.clone());
             }
             if let Some(status) = &status {
-                edit.set(Field::Status, |ticket| &mut ticket.status, status.clone());
+                edit.move_to(status);
             }
             self.record_changes(&mut edit, EventKind::Updated);
             self.save(edit);
@@ -61,7 +61,7 @@ impl Draft<'_> {
             if let Some(flaw) = flaw {
                 return Err(Error::invalid(format!("invalid duplicate_of: {flaw}")));
             }
-            edit.set(Field::Status, |ticket| &mut ticket.status, canceled.into());
+            edit.move_to(canceled);
         }
         self.set_link(edit, Field::DuplicateOf, |ticket| &mut ticket.duplicate_of, slot);
         Ok(slot)

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::edit::Edit;
-use super::update::present;
 use super::{Draft, limits};
 use crate::board::Field;
+use crate::board::nullable::present;
 use crate::board::ticket::Ticket;
 use crate::error::Result;
 use crate::text::{self, given};

@@ -5,10 +5,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::decisions::{NewChoice, Question};
+use super::Draft;
+use super::decisions::NewChoice;
 use super::edit::Edit;
-use super::{Author, Draft};
-use crate::board::work::{Ending, RetryRule};
+use crate::board::ticket::DecisionStatus;
+use crate::board::work::{Ending, RetryRule, Work};
 use crate::board::{EventKind, Id};
 use crate::error::Result;
 use crate::text;
@@ -58,14 +59,38 @@ impl Draft<'_> {
                 (attempt.ending, attempt.summary) = (Some(ending), Some(summary.clone()))
             });
         }
-        let (ticket_id, author) = (edit.ticket.entry.to_string(), Some(edit.actor.clone()));
+        let (entry, author) = (edit.ticket.entry.clone(), edit.actor.clone());
         edit.announce(EventKind::Updated);
         self.save(edit);
         let Some(question) = question else { return Ok(()) };
-        let choices = Some(vec![NewChoice::Text("Try again".into())]);
-        let author = Author { author, claim_id: None };
-        self.ask(&Question { ticket_id, question, choices, author, ..Question::default() })
-            .map(drop)
+        self.ask_as(&author, &entry, question, vec![NewChoice::Text("Try again".into())])
+    }
+
+    /// Returns handed-in work for something that is no fault of its agent, and saves it. That is
+    /// counted in `times`; beyond the run's attempts a person is asked, and else `tell` says so.
+    pub(super) fn return_for_repair(
+        &mut self,
+        mut edit: Edit,
+        times: fn(&mut Work) -> &mut usize,
+        cause: &str,
+        tell: impl FnOnce(&Self, &mut Edit),
+    ) -> Result<()> {
+        self.return_to_agent(&mut edit)?;
+        let work = edit.ticket.work_mut();
+        let attempts = work.retries.attempts;
+        *times(work) += 1;
+        if *times(work) > attempts.max(1) {
+            *times(work) = 0;
+            work.failures = attempts.saturating_sub(1);
+            return self.fail(
+                edit,
+                Ending::Failed,
+                &format!("{cause} Its agent has not put that right."),
+            );
+        }
+        tell(self, &mut edit);
+        self.save(edit);
+        Ok(())
     }
 
     /// For failures that were the fault of the run's command, and not of these tickets.
@@ -81,9 +106,9 @@ impl Draft<'_> {
             let work = edit.ticket.work_mut();
             (work.failures, work.retry_at) = (0, None);
             let own = edit.ticket.decisions.iter().rposition(|asked| asked.author == edit.actor);
-            if let Some(position) = own.filter(|place| {
-                edit.ticket.open_decisions().any(|open| open.id == edit.ticket.decisions[*place].id)
-            }) {
+            let is_open =
+                |place: &usize| edit.ticket.decisions[*place].status == DecisionStatus::Open;
+            if let Some(position) = own.filter(is_open) {
                 self.withdraw_one(&mut edit, position);
             }
             edit.announce(EventKind::Updated);

@@ -1,7 +1,5 @@
 //! A second agent's review, and accepting routine work with no person.
 
-use std::time::Duration;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -61,15 +59,13 @@ impl Draft<'_> {
             waits.awaited.push(reviewer.clone());
             return Ok(None);
         }
-        let pause = |slot: &Slot| {
-            self.board[*slot].work().and_then(|work| work.retry_at).filter(|at| *at > self.now)
-        };
+        let pause = |slot: &Slot| self.reader().end_of_pause(&self.board[*slot]);
         waits.next_retry = due.iter().filter_map(pause).min();
         let Some(slot) = due.into_iter().find(|slot| pause(slot).is_none()) else {
             return Ok(None);
         };
         let mut edit = self.open_beside(slot, REVIEWER);
-        let attempt = self.new_attempt(request, AttemptRole::Review, reviewer, &edit)?;
+        let (attempt, _) = self.new_attempt(request, AttemptRole::Review, reviewer, &edit)?;
         let work = edit.ticket.work_mut();
         (work.retries, work.retry_at) = (request.retries, None);
         let began_on = work.facts.head.clone();
@@ -90,9 +86,7 @@ impl Draft<'_> {
         let (reader, is_plan) = (self.reader(), attempt.role == AttemptRole::Plan);
         let (stand, advice) =
             (reader.stand(&attempt.id), ticket.work().and_then(|work| work.review.advice.as_ref()));
-        let took = humantime::format_duration(Duration::from_secs(
-            attempt.started_at.until(self.now).as_secs(),
-        ));
+        let took = self.time_of(attempt);
         let has_asked = is_plan
             && exit == Exit::Ended
             && ticket.decisions.last().is_some_and(|asked| {
@@ -113,11 +107,7 @@ impl Draft<'_> {
             (Exit::RunStopped, _) => {
                 (Ending::Stopped, "It was stopped before it had finished.".into())
             }
-            (Exit::Limited, _) => (Ending::Limited, words.into()),
-            (Exit::LoggedOut, _) => (Ending::LoggedOut, words.into()),
-            (Exit::NoRemote, _) => (Ending::NoRemote, words.into()),
-            (Exit::OverBudget, _) => (Ending::OverBudget, words.into()),
-            (Exit::Lost | Exit::Silent, _) => (Ending::Lost, words.into()),
+            _ if let Some(ending) = exit.interruption() => (ending, words.into()),
             _ if is_plan && reader.has_open_children(ticket) => {
                 (Ending::HandedIn, format!("Planned in {took}."))
             }

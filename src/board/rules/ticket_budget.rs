@@ -1,10 +1,10 @@
 //! Asking a person before more is spent on a ticket.
 
-use super::decisions::{DENY, NewChoice, Question};
+use super::Draft;
+use super::decisions::{DENY, NewChoice};
 use super::edit::Edit;
-use super::{Author, Draft};
 use crate::board::ticket::{BOARD_ACTOR, Decision};
-use crate::board::{EventKind, Slot};
+use crate::board::{EventKind, Field, Slot};
 use crate::error::Result;
 
 const GRANT: &str = "yes";
@@ -13,7 +13,7 @@ impl Draft<'_> {
     /// Once the question is closed, the ticket has `amount` again.
     pub(super) fn ask_for_budget(&mut self, slot: Slot, amount: &str) -> Result<()> {
         let ticket = &self.board[slot];
-        let (cost, ticket_id) = (ticket.cost(), ticket.entry.to_string());
+        let (cost, entry) = (ticket.cost(), ticket.entry.clone());
         let actor = self.free_name(ticket);
         let mut edit = self.open_beside(slot, &actor);
         if edit.ticket.is_assigned_to_run() {
@@ -28,10 +28,7 @@ impl Draft<'_> {
         );
         let choices = [(GRANT, "Go on"), (DENY, "Stop")]
             .map(|(id, label)| NewChoice::Named { id: Some(id.into()), label: label.into() });
-        let choices = Some(choices.into());
-        let author = Author { author: Some(BOARD_ACTOR.into()), claim_id: None };
-        self.ask(&Question { ticket_id, question, choices, author, ..Question::default() })
-            .map(drop)
+        self.ask_as(BOARD_ACTOR, &entry, question, choices.into())
     }
 
     /// No run takes a ticket that is the person's.
@@ -41,8 +38,7 @@ impl Draft<'_> {
         if is_about_budget
             && answered.answer.as_ref().and_then(|answer| answer.choice.as_deref()) == Some(DENY)
         {
-            let column = edit.ticket.status.clone();
-            edit.hand_to(Some(edit.actor.clone()), &column);
+            edit.set(Field::Assignee, |ticket| &mut ticket.assignee, Some(edit.actor.clone()));
             self.record_handover(edit);
         }
     }

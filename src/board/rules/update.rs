@@ -1,7 +1,7 @@
 //! Changing a ticket's fields.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::edit::{Edit, expect_live};
 use super::filing::Filing;
@@ -9,8 +9,8 @@ use super::holds::Schedule;
 use super::receipts::KeyedCall;
 use super::results::Report;
 use super::{Draft, Signer, limits};
-use crate::board::Slot;
-use crate::board::{EventKind, Field};
+use crate::board::nullable::present;
+use crate::board::{EventKind, Field, Slot};
 use crate::error::{Error, Reason, Result};
 use crate::text::{self, given};
 
@@ -77,13 +77,6 @@ pub struct Update {
     pub idempotency_key: Option<String>,
     #[serde(flatten)]
     pub signer: Signer,
-}
-
-/// Tells null from absent.
-pub(super) fn present<'de, D: Deserializer<'de>>(
-    value: D,
-) -> Result<Option<Option<String>>, D::Error> {
-    Option::deserialize(value).map(Some)
 }
 
 impl Update {
@@ -219,7 +212,7 @@ impl Draft<'_> {
         }
         if let Some(status) = status.filter(|status| *status != edit.ticket.status) {
             expect_live(&edit.ticket, "move")?;
-            edit.set(Field::Status, |ticket| &mut ticket.status, status);
+            edit.move_to(&status);
         }
         if update.writes_labels() {
             let labels = merged_labels(&edit.ticket.labels, update)?;

@@ -43,7 +43,7 @@ pub struct Reject {
     #[serde(flatten)]
     pub verdict: Verdict,
     /// What has to change, or why a proposal is not wanted. Required unless there are remarks.
-    #[serde(default, deserialize_with = "super::remarks::blank_if_null")]
+    #[serde(default, deserialize_with = "crate::board::nullable::blank_if_null")]
     pub comment: String,
     /// On lines of the files in kanban::ticket::diff. The comment gets each with its code quoted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -106,8 +106,8 @@ impl<'a> Draft<'a> {
             };
         }
         // Whoever could not make it done now does not have it made done later.
-        let unkeyed = KeyedCall::new("accept", &verdict.signer.actor, &None)?;
-        self.rehearse(|draft| draft.change(slot, &update, unkeyed))?;
+
+        self.rehearse(|draft| draft.change(slot, &update, KeyedCall::NONE))?;
         let mut edit = self.open(slot, &verdict.signer)?;
         self.enqueue(&mut edit, false);
         self.record_changes(&mut edit, EventKind::Updated);
@@ -117,29 +117,35 @@ impl<'a> Draft<'a> {
         Ok(slot)
     }
 
-    pub fn reject(
+    pub fn reject(&mut self, request: &Reject) -> Result<Slot> {
+        let Verdict { id, signer, idempotency_key, .. } = &request.verdict;
+        let keyed = KeyedCall::new("reject", &signer.actor, idempotency_key)?;
+        match keyed.earlier(self, Some(id)) {
+            Some((slot, _)) => Ok(slot),
+            None if request.remarks.is_empty() => self.reject_by_comment(request, keyed),
+            None => self.reject_with_remarks(request, keyed),
+        }
+    }
+
+    pub(super) fn reject_by_comment(
         &mut self,
         Reject { verdict, comment, uncheck, fresh, .. }: &Reject,
+        keyed: KeyedCall,
     ) -> Result<Slot> {
-        let keyed = KeyedCall::new("reject", &verdict.signer.actor, &verdict.idempotency_key)?;
-        if let Some((slot, _)) = keyed.earlier(self, Some(&verdict.id)) {
-            return Ok(slot);
-        }
         if comment.trim().is_empty() {
             return Err(Error::invalid("a reason is required: say what has to change")
                 .of_argument("comment"));
         }
+        let update = Update {
+            comment: Some(comment.clone()),
+            uncheck: uncheck.clone(),
+            ..verdict.as_update()
+        };
         if let Some(slot) = self.under_review(verdict)? {
             return self.advise(slot, Opinion::Rejected, |draft, goes_back| {
                 draft.open_for_verdict(verdict)?;
                 let status = goes_back.then(|| draft.way_back(&draft.board[slot]).to_owned());
-                let update = Update {
-                    status,
-                    comment: Some(comment.clone()),
-                    uncheck: uncheck.clone(),
-                    ..verdict.as_update()
-                };
-                draft.change(slot, &update, keyed)
+                draft.change(slot, &Update { status, ..update }, keyed)
             });
         }
         let (slot, mut edit) = self.open_for_verdict(verdict)?;
@@ -149,11 +155,6 @@ impl<'a> Draft<'a> {
             // It is back with an agent already, or it is done, so only its place in the queue goes.
             self.take_out_of_queue(&mut edit)?;
             self.save(edit);
-            let update = Update {
-                comment: Some(comment.clone()),
-                uncheck: uncheck.clone(),
-                ..verdict.as_update()
-            };
             return self.change(slot, &update, keyed);
         }
         let (slot, is_proposal) = self.awaiting(verdict)?;
@@ -166,16 +167,12 @@ impl<'a> Draft<'a> {
                 ticket.key
             )));
         }
+        let all = || ticket.acceptance.iter().map(|one| one.id.clone()).collect();
         let update = Update {
             status: status.map(str::to_owned),
-            comment: Some(comment.clone()),
-            uncheck: if *fresh {
-                Some(ticket.acceptance.iter().map(|one| one.id.clone()).collect())
-            } else {
-                uncheck.clone()
-            },
+            uncheck: fresh.then(all).or(update.uncheck),
             cascade: status.is_some() && self.reader().is_planned(ticket),
-            ..verdict.as_update()
+            ..update
         };
         self.change(slot, &update, keyed)?;
         self.set_fresh(slot, *fresh);

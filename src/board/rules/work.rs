@@ -127,20 +127,10 @@ impl Draft<'_> {
             }
         }
         if let Some(conflict) = &findings.conflict {
-            self.return_to_agent(&mut edit)?;
-            let work = edit.ticket.work_mut();
-            work.stale_returns += 1;
-            if work.stale_returns > work.retries.attempts.max(1) {
-                (work.stale_returns, work.failures) = (0, work.retries.attempts.saturating_sub(1));
-                return self.fail(
-                    edit,
-                    Ending::Failed,
-                    &format!("{conflict} Its agent has not put that right."),
-                );
-            }
-            self.post(&mut edit, format!("{conflict} An agent takes it from here."), None);
-            self.save(edit);
-            return Ok(());
+            let tell = |draft: &Self, edit: &mut Edit| {
+                draft.post(edit, format!("{conflict} An agent takes it from here."), None);
+            };
+            return self.return_for_repair(edit, |work| &mut work.stale_returns, conflict, tell);
         }
 
         let work = edit.ticket.work_mut();
@@ -171,7 +161,7 @@ impl Draft<'_> {
             let is_accepted =
                 !is_new && self.settings.is_finished(&edit.ticket.status) && after.landed.is_none();
             if let Some(review) = self.settings.role(Role::Review).filter(|_| is_accepted) {
-                edit.hand_to(edit.ticket.assignee.clone(), review);
+                edit.move_to(review);
                 self.record_handover(&mut edit);
             }
         }
@@ -190,17 +180,12 @@ impl Draft<'_> {
     fn land_footings(&mut self, mut pending: Vec<Footing>, landed: &str) {
         while let Some(Footing { id, commit, .. }) = pending.pop() {
             let is_that_work = |slot: &Slot| {
-                let facts = self.board[*slot].work().map(|work| &work.facts);
-                facts.is_some_and(|facts| {
-                    facts.landed.is_none() && facts.head.as_ref() == Some(&commit)
-                })
+                !self.board[*slot].has_landed() && self.board[*slot].head() == Some(&commit)
             };
             let Some(slot) = self.board.by_id(&id).filter(is_that_work) else { continue };
             let mut edit = self.open_as_board(slot);
-            let facts = &mut edit.ticket.work_mut().facts;
-            facts.landed = Some(landed.into());
-            pending.extend(facts.stands_on.clone());
-            edit.note(Field::Landed, (), landed);
+            pending.extend(edit.ticket.work_mut().facts.stands_on.clone());
+            edit.note_landed(landed.into());
             self.finish_landing(&mut edit);
             self.save(edit);
         }

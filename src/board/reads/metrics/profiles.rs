@@ -84,7 +84,7 @@ impl<'a> ProfileSums<'a> {
     }
 
     pub fn add_finished(&mut self, ticket: &'a Ticket, at: Stamp) {
-        if ticket.work().is_some_and(|work| work.facts.landed.is_some())
+        if ticket.has_landed()
             && let Some(sums) = self.of_last_before(ticket, at)
         {
             sums.landed += 1;

@@ -15,7 +15,7 @@ use super::{
 use crate::board::people::People;
 use crate::board::rules::limits::LARGEST_TEXT;
 use crate::board::source::{CANCELED_LABEL, Source};
-use crate::board::ticket::{Condition, Ticket, Unknown};
+use crate::board::ticket::{Condition, Ticket};
 use crate::board::{Field, Id, Reader, Stamp};
 use crate::error::{Error, Result};
 use crate::text::{self, given};
@@ -156,13 +156,9 @@ impl<'a> Intake<'a> {
         }
         let said = record.comments.iter().filter_map(|comment| comment.at);
         let earliest = times.into_iter().flatten().chain(said).min();
-        let conditions =
-            record.conditions.iter().zip(1..).map(|((text, done), number)| Condition {
-                id: format!("AC-{number}"),
-                text: text.as_str().into(),
-                done: *done,
-                unknown: Unknown::default(),
-            });
+        let conditions = record.conditions.iter().zip(1..).map(|((text, done), number)| {
+            Condition { done: *done, ..Condition::new(number, text) }
+        });
         // Our own sheets name the person as an assignee, which entitles nobody to anything.
         let assignee = record.assignees.first().map(|name| match self.system {
             "csv" => fitting::name(name),

@@ -42,7 +42,7 @@ use super::{Draft, Step, limits};
 use crate::board::event::Happening;
 use crate::board::grouping::Groupings;
 use crate::board::source::Source;
-use crate::board::ticket::{Activity, Ticket};
+use crate::board::ticket::{Activity, Change, Ticket};
 use crate::board::{EventKind, Field, Id, Name, Reader, Stamp};
 use crate::error::{Error, Result};
 use crate::text;
@@ -131,10 +131,8 @@ impl<'a> Intake<'a> {
         let board = self.reader.board;
         let flaws = link_graph::settle(board, tickets, held);
         let names: HashMap<_, _> = tickets.iter().map(|ticket| &ticket.id).zip(origins).collect();
-        let name = |id: &Id| {
-            let key = || board.by_id(id).map_or_else(|| id.to_string(), |at| board[at].key.clone());
-            names.get(id).map_or_else(key, |origin| origin.name.clone())
-        };
+        let name =
+            |id: &Id| names.get(id).map_or_else(|| board.key_of(id), |origin| origin.name.clone());
         let losses = flaws.into_iter().map(|settled| {
             let ((link, outcome), other) = (settled.flaw.explain(name), name(&settled.other));
             let what = format!("its {} {} {outcome}", link.to_lowercase(), text::excerpt(&other));
@@ -273,13 +271,12 @@ impl Draft<'_> {
         let end = self.board.orders().into_iter().max().unwrap_or(0);
         for ticket in tickets {
             let source = ticket.source.get().map(|own| Source::new(&own.system, &own.id));
-            let mut changes = vec![timeline::change(Field::Source, (), source)];
+            let mut changes = vec![Change::new(Field::Source, (), source)];
             if !free_number(ticket).is_some_and(|number| kept.insert(number)) {
                 last = last.checked_add(1).ok_or_else(|| Error::invalid("no key is left"))?;
                 let old = std::mem::replace(&mut ticket.key, format!("{prefix}-{last}"));
-                changes.extend(
-                    (!old.is_empty()).then(|| timeline::change(Field::Key, old, &ticket.key)),
-                );
+                changes
+                    .extend((!old.is_empty()).then(|| Change::new(Field::Key, old, &ticket.key)));
             }
             if ticket.order > 0 {
                 ticket.order = ticket.order.saturating_add(end);
@@ -289,7 +286,7 @@ impl Draft<'_> {
             let mark = ticket.history().filter(|(_, one)| one.field == Field::Source).count();
             let entry =
                 timeline::entry(ticket, EventKind::Updated, actor, self.at, &mark.to_string());
-            timeline::append(ticket, Activity { changes: Some(changes.into()), ..entry });
+            ticket.append(Activity { changes: Some(changes.into()), ..entry });
         }
         Ok(())
     }

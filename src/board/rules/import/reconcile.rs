@@ -8,7 +8,7 @@ use super::mapping::Fit;
 use super::{Conflict, Intake, Origin, timeline};
 use crate::board::grouping::{GroupingKind, Groupings};
 use crate::board::source::Source;
-use crate::board::ticket::{Condition, Ticket, Unknown};
+use crate::board::ticket::Ticket;
 use crate::board::{Field, Id, Loose, Reader};
 use crate::settings::Role;
 use crate::text;
@@ -219,7 +219,7 @@ impl Comparison<'_> {
             Field::BlockedBy => {
                 wanted.blocked_by = self.members(field).iter().map(|id| Id::from(&**id)).collect();
             }
-            Field::Acceptance => set_conditions(wanted, self.members(field)),
+            Field::Acceptance => wanted.replace_conditions(&self.members(field)),
             Field::Checked => {
                 let checked = self.members(field);
                 for condition in &mut wanted.acceptance {
@@ -257,21 +257,4 @@ impl Comparison<'_> {
         });
         Conflict { key: self.ours.key.clone(), field: field.into(), here, there }
     }
-}
-
-/// A text that stays keeps its id and its state.
-fn set_conditions(ticket: &mut Ticket, texts: Vec<String>) {
-    let held = std::mem::take(&mut ticket.acceptance);
-    let numbers = held.iter().filter_map(|one| one.id.strip_prefix("AC-")?.parse().ok());
-    let mut last = numbers.max().max(ticket.last_condition);
-    for text in texts {
-        let kept = held.iter().find(|one| one.text.trim() == text).cloned();
-        ticket.acceptance.push(kept.unwrap_or_else(|| Condition {
-            id: format!("AC-{}", last.insert(last.unwrap_or(0).saturating_add(1))),
-            text: text.into(),
-            done: false,
-            unknown: Unknown::default(),
-        }));
-    }
-    ticket.last_condition = last;
 }

@@ -64,7 +64,7 @@ impl Draft<'_> {
         }
         for comment in &added {
             let said = timeline::said(&edit.ticket, comment, edit.at);
-            timeline::append(&mut edit.ticket, said);
+            edit.ticket.append(said);
             edit.ticket.comments.push_back(Arc::clone(comment));
         }
         if !added.is_empty() && fields == [Field::Comment] {
@@ -76,11 +76,7 @@ impl Draft<'_> {
 
     /// The links are sound already, and the guards on agents' edits do not apply.
     fn set_imported(&self, edit: &mut Edit, field: Field, wanted: &Ticket) {
-        let key =
-            |id: &Id| self.board.by_id(id).map_or(id.to_string(), |at| self.board[at].key.clone());
-        let checked = |ticket: &Ticket| {
-            ticket.acceptance.iter().filter(|one| one.done).map(|one| one.id.clone()).collect_vec()
-        };
+        let key = |id: &Id| self.board.key_of(id);
         match field {
             Field::Status => edit.set(field, |ticket| &mut ticket.status, wanted.status.clone()),
             Field::Title => edit.set(field, |ticket| &mut ticket.title, wanted.title.clone()),
@@ -124,7 +120,7 @@ impl Draft<'_> {
             Field::Acceptance => {
                 edit.note(field, values(&edit.ticket, field), values(wanted, field))
             }
-            Field::Checked => edit.note(field, checked(&edit.ticket), checked(wanted)),
+            Field::Checked => edit.note(field, edit.ticket.checked_ids(), wanted.checked_ids()),
             _ => {}
         }
     }

@@ -2,38 +2,15 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
-use serde_json::json;
-
 use super::{Record, fitting};
-use crate::board::ticket::{Activity, Change, Comment, Ticket, Unknown};
-use crate::board::{EventKind, Field, Id, Loose, Reader, Stamp};
+use crate::board::ticket::{Activity, Change, Comment, Ticket};
+use crate::board::{EventKind, Field, Id, Reader, Stamp};
 use crate::settings::{Role, Settings};
 use crate::text::given;
 
-pub fn change(field: Field, from: impl Serialize, to: impl Serialize) -> Change {
-    Change { field: field.into(), from: json!(from), to: json!(to), unknown: Unknown::default() }
-}
-
 /// Its id is the same in every clone, so that a merge of two imports doubles no entry.
 pub fn entry(ticket: &Ticket, kind: EventKind, actor: &str, at: Stamp, mark: &str) -> Activity {
-    Activity {
-        id: Id::derived(&format!("{}\n{kind}\n{mark}", ticket.id)),
-        ticket_id: ticket.id.clone(),
-        seq: 0,
-        kind: kind.into(),
-        actor: actor.into(),
-        at,
-        changes: None,
-        comment_id: None,
-        undo: None.into(),
-        unknown: Unknown::default(),
-    }
-}
-
-pub fn append(ticket: &mut Ticket, entry: Activity) {
-    let last = ticket.activity.last().map_or(0, |last| last.seq).max(ticket.activity.len() as u64);
-    ticket.activity.push_back(Activity { seq: last.saturating_add(1), ..entry }.into());
+    Activity::new(Id::derived(&format!("{}\n{kind}\n{mark}", ticket.id)), ticket, kind, actor, at)
 }
 
 pub fn said(ticket: &Ticket, comment: &Comment, at: Stamp) -> Activity {
@@ -43,18 +20,7 @@ pub fn said(ticket: &Ticket, comment: &Comment, at: Stamp) -> Activity {
 }
 
 pub fn comment(ticket: &Ticket, mark: &str, author: &str, at: Stamp, body: &str) -> Comment {
-    Comment {
-        id: Id::derived(&format!("{}\n{mark}", ticket.id)),
-        ticket_id: ticket.id.clone(),
-        parent_id: None,
-        body: body.into(),
-        author: author.into(),
-        created_at: at,
-        edited_at: Loose::Absent,
-        redacted_at: Loose::Absent,
-        remarks: Loose::Absent,
-        unknown: Unknown::default(),
-    }
+    Comment::new(Id::derived(&format!("{}\n{mark}", ticket.id)), ticket, author, at, body.into())
 }
 
 /// The record's comments, oldest first. One that was edited there keeps its id.
@@ -115,13 +81,13 @@ pub fn write(ticket: &mut Ticket, record: &Record, system: &str, reader: Reader<
     let mut at = ticket.created_at;
     let mut entries = vec![entry(ticket, EventKind::Created, &ticket.created_by, at, "")];
     if !moves.is_empty() || !(is_closed || is_under_way) {
-        entries[0].changes = Some([change(Field::Status, (), former)].into());
+        entries[0].changes = Some([Change::new(Field::Status, (), former)].into());
     }
     let mover =
         &fitting::stranger(ticket.assignee.as_deref().unwrap_or(system), system, board.people());
     for (to, when) in moves {
         at = when.min(now).max(at);
-        let changes = Some([change(Field::Status, former, to)].into());
+        let changes = Some([Change::new(Field::Status, former, to)].into());
         entries.push(Activity { changes, ..entry(ticket, EventKind::Moved, mover, at, to) });
         former = to;
     }
@@ -135,5 +101,7 @@ pub fn write(ticket: &mut Ticket, record: &Record, system: &str, reader: Reader<
         entries.push(entry(ticket, EventKind::Deleted, &actor, at, ""));
     }
     entries.sort_by_key(|entry| entry.at);
-    entries.into_iter().for_each(|entry| append(ticket, entry));
+    for entry in entries {
+        ticket.append(entry);
+    }
 }

@@ -15,7 +15,7 @@ use serde_json::json;
 use super::{Draft, Step, limits};
 use crate::board::index::call_key;
 use crate::board::ticket::{BOARD_ACTOR, Change, Receipt, Ticket, Unknown};
-use crate::board::{Board, EventKind, Field, Id, Slot};
+use crate::board::{EventKind, Field, Id, Slot};
 use crate::error::{Error, Result};
 use crate::text::{self, given};
 use reversal::Reversal;
@@ -148,7 +148,8 @@ impl Draft<'_> {
         loop {
             let known = dropped.len();
             returns.retain(|one| {
-                let is_dropped = is_relinked(one) && is_tangled(&trial, one.slot);
+                let is_dropped = is_relinked(one)
+                    && (trial.is_nested_too_deep(one.slot) || trial.cycle_at(one.slot).is_some());
                 if is_dropped {
                     dropped.push(trial.put(self.board[one.slot].clone()));
                 }
@@ -201,11 +202,4 @@ fn receipt(function: &str, id: &Id) -> Receipt {
         results: Vec::new(),
         unknown: Unknown::default(),
     }
-}
-
-fn is_tangled(board: &Board, slot: Slot) -> bool {
-    let is_too_deep = board.parent(&board[slot]).is_some_and(|parent| {
-        board.parent(&board[parent]).is_some() || board.children(&board[slot]).next().is_some()
-    });
-    is_too_deep || board.cycle_at(slot).is_some()
 }

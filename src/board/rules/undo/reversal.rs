@@ -9,9 +9,7 @@ use serde_json::{Value, json};
 use super::places::Place;
 use crate::board::grouping::{GroupingKind, Groupings};
 use crate::board::rules::edit::Edit;
-use crate::board::ticket::{
-    Activity, BOARD_ACTOR, Change, DecisionStatus, Receipt, Ticket, Unknown,
-};
+use crate::board::ticket::{Activity, BOARD_ACTOR, Change, DecisionStatus, Receipt, Ticket};
 use crate::board::undone::UndoMark;
 use crate::board::{EventKind, Field, Id, Loose, Name, Stamp, list};
 use crate::error::{Error, Result};
@@ -176,12 +174,8 @@ fn changes(was: &Ticket, now: &Ticket) -> Vec<Change> {
     // These two only ever rise.
     let names = was.keys().chain(now.keys()).unique();
     let names = names.filter(|name| !["updated_at", "last_condition"].contains(&name.as_str()));
-    let changes = names.map(|name| Change {
-        field: Name::read(name),
-        from: json!(was.get(name)),
-        to: json!(now.get(name)),
-        unknown: Unknown::default(),
-    });
+    let changes =
+        names.map(|name| Change::new(Name::<Field>::read(name), was.get(name), now.get(name)));
     changes.filter(|change| !is_same(&change.field, &change.from, &change.to)).collect()
 }
 
