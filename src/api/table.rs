@@ -9,7 +9,7 @@ use super::function::{Call, Row, Write, Written};
 use super::{
     Function, activity, agent, attachment, attempt, batch, board, column, comment, config,
     decision, diff, exchange, grouping, inbox, mention, person, recovery, redaction, runner,
-    steering, ticket, transcript, triggers, ui, undo, work,
+    shipping, steering, ticket, transcript, triggers, ui, undo, work,
 };
 use crate::board::reads::briefing::Briefing;
 use crate::board::reads::groupings::{ProjectView, ReleaseView};
@@ -163,7 +163,7 @@ table! {
     People "kanban::column::move": ColumnMove => column::ColumnMoved =
         alone(column::move_all).described(
             "Give the tickets of a column that was renamed or removed to another, in their order \
-             and with their claims. Their timelines get the new id, so none counts as moved today.",
+             and with their claims. None counts as moved today.",
         );
     Agents "kanban::project::list": grouping::ListProjects => grouping::Projects =
         read(grouping::list_projects).described(
@@ -193,9 +193,9 @@ table! {
     People "kanban::release::update": grouping::UpdateRelease => ReleaseView =
         alone(grouping::update_release).without_alias("ticket_id").described("Change the fields of a release that you send.");
     People "kanban::release::ship": Ship => grouping::Shipped =
-        alone(grouping::ship).without_alias("ticket_id").described(
+        staged(shipping::inspect, shipping::ship).without_alias("ticket_id").described(
             "Mark a release as released, and move its open tickets on. It warns of done work \
-             that has not landed.",
+             that has not landed, or was reverted.",
         );
     People "kanban::release::reopen": grouping::ReopenRelease => ReleaseView =
         alone(grouping::reopen_release).without_alias("ticket_id").idempotent().described("Take the shipping of a release back. The tickets that left it stay where they are.");

@@ -59,6 +59,7 @@ pub enum Field {
     Comment,
     Source,
     Redacted,
+    Work,
     Attempt,
     Head,
     Stale,

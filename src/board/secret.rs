@@ -83,7 +83,7 @@ fn is_structure(path: &str) -> bool {
     let names = match holder {
         "" => {
             "id key status priority parent_id blocked_by blockers checked discovered_from \
-             duplicate_of project_id release_id"
+             duplicate_of project_id release_id led_from"
         }
         "comments" => "id ticket_id parent_id",
         "activity" => "id ticket_id type comment_id undo",
@@ -92,6 +92,18 @@ fn is_structure(path: &str) -> bool {
         "attachments" => "id media_type sha256",
         "source" => "baseline",
         "receipts" => "function made",
+        "comments.remarks" => "side head",
+        "attempts" => "id runner role claim_id ending began_on ended_on",
+        "work" => "head change landed returned",
+        "work.stands_on" => "id key commit",
+        "work.flags" => "kind",
+        "work.share" => "land base_commit",
+        "work.check" => "outcome",
+        "work.accepted" => "head change",
+        "work.moving" => "commit",
+        "work.pull" => "state commit head",
+        "work.review" => "accept",
+        "work.review.advice" => "verdict comment",
         _ => "",
     };
     names.split_ascii_whitespace().any(|known| known == name)

@@ -21,6 +21,17 @@ use super::{EventKind, Field, Id, Loose, Name, Stamp};
 pub const USER: &str = "user";
 /// The actor of what the board does by itself.
 pub const BOARD_ACTOR: &str = "kanban";
+/// What a timeline calls the changes of a ticket's `work`.
+const OF_WORK: [Field; 8] = [
+    Field::Attempt,
+    Field::Head,
+    Field::Stale,
+    Field::Landed,
+    Field::Check,
+    Field::Accepted,
+    Field::Review,
+    Field::Pull,
+];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ticket {
@@ -323,6 +334,7 @@ impl Activity {
         let is_removal = self.kind == EventKind::Deleted || self.kind == EventKind::Restored;
         is_removal && *field == Field::DeletedAt
             || *field == Field::Acceptance && self.change(Field::Checked).is_some()
+            || *field == Field::Work && OF_WORK.into_iter().any(|part| self.change(part).is_some())
             || GroupingKind::ALL
                 .iter()
                 .any(|kind| *field == kind.stored_field() && self.change(kind.field()).is_some())

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use crate::board::remark::QuotedRemark;
 use crate::error::{Error, Reason};
 #[cfg(not(unix))]
-pub use elsewhere::{get, quote};
+pub use elsewhere::{base_commit, get, quote};
 #[cfg(unix)]
-pub use {pages::get, remarks::quote};
+pub use {pages::get, remarks::quote, source::base_commit};
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetDiff {
@@ -157,6 +157,10 @@ mod elsewhere {
     use crate::{error::Result, store::Snapshot};
 
     const WHY: &str = "its owner reads a repository only on Linux and macOS";
+
+    pub fn base_commit(_: &std::path::Path, _: Reader<'_>, _: &Ticket) -> Option<String> {
+        None
+    }
 
     pub fn get(_: &Snapshot, request: GetDiff) -> Result<Diff> {
         Err(out_of_sight(&request.id, WHY))

@@ -48,6 +48,11 @@ pub fn fetch(root: &Path, reader: Reader<'_>, ticket: &Ticket) -> Result<()> {
     Ok(())
 }
 
+/// Of the base that the ticket's work is for, as of the last fetch.
+pub fn base_commit(root: &Path, reader: Reader<'_>, ticket: &Ticket) -> Option<String> {
+    repository_of(&Project::at(root).ok()?, reader, ticket).ok()?.base_commit().ok()
+}
+
 fn repository_of(project: &Project, reader: Reader<'_>, ticket: &Ticket) -> Result<Repository> {
     if !matches!(Checkout::around(&project.checkout), Ok(Some(_))) {
         return Err(out_of_sight(&ticket.key, "its owner does not run in a git repository"));

@@ -60,3 +60,24 @@ async fn the_tickets_of_a_renamed_column_follow_it_as_they_are() {
         assert_eq!(board.call("board::metrics", json!({ "since": since })).await["done"], done);
     }
 }
+
+#[tokio::test]
+async fn merging_two_columns_leaves_the_past_of_those_that_only_passed_through() {
+    let board = TestBoard::with(json!({})).await;
+    board.create(json!([{}])).await;
+    board.advance(DAY).await;
+    for status in ["todo", "in_progress", "done"] {
+        board.update(json!({ "id": 1, "status": status })).await;
+    }
+    board.create(json!([{}])).await;
+    board.advance(3 * DAY).await;
+    let before = board.get(1).await;
+
+    board.configure(json!({ "columns": ["todo", "in_progress", "done"] })).await;
+    board.call("column::move", json!({ "from": "backlog", "to": "done" })).await;
+
+    assert_eq!(board.get(1).await, before, "it was never done and sent back");
+    for (since, done) in [("4d", 2), ("1d", 0)] {
+        assert_eq!(board.call("board::metrics", json!({ "since": since })).await["done"], done);
+    }
+}

@@ -216,3 +216,56 @@ async fn a_pull_request_outlasts_a_recovery_and_an_export() {
         assert_eq!(board.get(1).await["work"], work);
     }
 }
+
+#[tokio::test]
+async fn work_that_is_done_and_not_in_the_base_is_in_the_inbox() {
+    let (board, _) = TestBoard::with_accepted_work().await;
+    board.update(json!({ "id": 1, "status": "done" })).await;
+    let inbox = board.call("board::inbox", json!({})).await;
+    assert_eq!(column(&inbox["unlanded"]["tickets"], "key"), ["KAN-1"]);
+    assert_eq!(inbox["total"], 1);
+}
+
+#[tokio::test]
+async fn work_with_an_open_question_waits_for_that_and_then_for_the_reviewer() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    assert!(board.step(&board.hand_in_head("one", "same").await, "one", "cleared").await);
+    board.call("work::policy", json!({ "agent": "sh", "reviewer": "sh" })).await;
+    let asked = board.call("decision::ask", json!({ "ticket_id": 1, "question": "Why?" })).await;
+    assert_eq!(asked["ticket"]["work"]["state"], "waiting");
+    let answer = json!({ "id": asked["decision"]["id"], "text": "So." });
+    assert_eq!(
+        board.call("decision::answer", answer).await["ticket"]["work"]["state"],
+        "reviewing"
+    );
+}
+
+/// It is not stale, since it holds nothing that has ceased to count.
+#[tokio::test]
+async fn work_that_gets_a_blocker_after_its_hand_in_is_for_a_person_to_accept() {
+    for (blockers, state) in [(json!([]), "landing"), (json!([2]), "ready_for_review")] {
+        let board = TestBoard::new().await;
+        board.create(json!([{}, {}])).await;
+        let id = board.hand_in_head("one", "same").await;
+        board.call("work::policy", json!({ "agent": "sh", "accept": "check" })).await;
+        board.update(json!({ "id": 1, "blocked_by": blockers })).await;
+        let green =
+            json!({ "id": id, "head": "one", "step": "cleared", "check": { "outcome": "passed" } });
+        board.call("work::step", green).await;
+        assert_eq!(board.get(1).await["work"]["state"], state);
+    }
+}
+
+#[tokio::test]
+async fn accepted_work_lands_after_a_blocker_that_it_got_later() {
+    let (board, first) = TestBoard::with_accepted_work().await;
+    board.create(json!([{}])).await;
+    board.hand_in_head("two", "other").await;
+    let work = board.update(json!({ "id": 1, "blocked_by": [2] })).await["work"].take();
+    assert_eq!(
+        [&work["state"], &work["waits_for"]],
+        ["landing", "It waits for KAN-2, which is not accepted."]
+    );
+    assert!(!board.step(&first, "one", "moving").await);
+}

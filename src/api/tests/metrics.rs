@@ -148,3 +148,14 @@ async fn days_follow_the_time_zone() {
         board.refusal("board::metrics", bad, Code::InvalidArgument).await;
     }
 }
+
+#[tokio::test]
+async fn an_actor_counts_once_whatever_the_case() {
+    let board = TestBoard::new().await;
+    for (id, assignee) in (1..).zip(["Claude", "claude", "claude"]) {
+        board.create(json!([{ "assignee": assignee }])).await;
+        board.move_after(1, id, "done").await;
+    }
+    let claude = json!({ "actor": "claude", "finished": 3, "sent_back": 0, "waiting_seconds": 0 });
+    assert_eq!(board.metrics(json!({})).await["actors"], json!([claude]));
+}

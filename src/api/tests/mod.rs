@@ -18,6 +18,7 @@ mod found_work;
 mod gate;
 mod groupings;
 mod import;
+mod import_again;
 mod inbox;
 mod indexes;
 mod links;

@@ -142,3 +142,26 @@ async fn a_comment_takes_the_files_along_that_it_shows_or_came_with() {
     let files = fs::read_dir(board.folder.path().join("data/kanban/attachments")).unwrap();
     assert_eq!(files.count(), 2);
 }
+
+#[tokio::test]
+async fn a_text_that_a_commit_or_a_word_of_the_format_happens_to_hold_leaves_the_work_whole() {
+    let board = TestBoard::new().await;
+    board.create(json!([{ "title": "The PIN is 4711, the word pass, the other hand" }])).await;
+    let id = board.hand_in_head("ab4711cd", "ef4711").await;
+    let check = json!({ "outcome": "passed" });
+    board
+        .call(
+            "work::step",
+            json!({ "id": id, "head": "ab4711cd", "step": "cleared", "check": check }),
+        )
+        .await;
+    let work = board.call("ticket::accept", json!({ "id": 1 })).await["work"].take();
+    for secret in ["4711", "pass", "hand"] {
+        redact(&board, secret).await;
+    }
+    let ticket = board.get(1).await;
+    assert_eq!(ticket["title"], "The PIN is [redacted], the word [redacted], the other [redacted]");
+    assert_eq!(ticket["work"], work);
+    let attempts = board.call("attempt::list", json!({ "ticket_id": 1 })).await;
+    assert_eq!(column(&attempts["attempts"], "ending"), ["handed_in"]);
+}

@@ -243,3 +243,36 @@ async fn only_the_owner_starts_a_run_and_only_the_one_that_is_configured() {
     );
     board.refusal("runner::pause", json!({ "runner": "nobody" }), Code::InvalidArgument).await;
 }
+
+#[tokio::test]
+async fn a_move_on_to_a_further_column_of_review_is_no_verdict() {
+    let columns = ["todo", "in_progress", "in_review", "qa", "done"];
+    let board = TestBoard::with(json!({ "default_status": "todo", "columns": columns })).await;
+    board.create(json!([{}])).await;
+    board.finish(&board.start(json!({})).await, json!({})).await;
+    for (status, verdicts) in [("qa", 0), ("done", 1)] {
+        board.update(json!({ "id": 1, "status": status })).await;
+        let figures = board.call("board::metrics", json!({})).await["profiles"][0].take();
+        assert_eq!([&figures["reviewed"], &figures["accepted_first"]], [verdicts; 2]);
+    }
+}
+
+#[tokio::test]
+async fn the_inbox_tells_of_a_failing_remote_for_as_long_as_it_fails() {
+    let board = TestBoard::new().await;
+    board.create(json!([{}])).await;
+    for _ in 0..3 {
+        board.end(&board.start(json!({})).await, "no_remote", json!({})).await;
+    }
+    let hold = json!({ "host": "git remote", "words": "A clone cannot use its git remote" });
+    for (holds, total, state) in [(json!([hold]), 1, "holding"), (json!([]), 0, "idle")] {
+        board.report(json!({ "holds": holds })).await;
+        let inbox = board.call("board::inbox", json!({})).await;
+        let runner = &inbox["runs"]["runners"][0];
+        assert_eq!(
+            json!([inbox["total"], runner["state"], runner["holds"]]),
+            json!([total, state, holds])
+        );
+    }
+    assert_eq!(taken(&board.start(json!({})).await), "KAN-1 claude", "no attempt was spent");
+}

@@ -52,6 +52,7 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
     (ticket.entry, ticket.updated_at) = (later.entry.clone(), later.updated_at);
     ticket.order = place(&ticket, base, sides);
     ticket.claim.take_if(|claim| ticket.assignee.as_ref() != Some(&claim.actor));
+    drop_overtaken_acceptance(&mut ticket, sides);
     thread::merge(&mut ticket, base.unwrap_or(&Ticket::default()), [earlier, later], settled);
     // Its file is gone, also where no base tells that both sides had it.
     let removed = ticket.removed_attachments().map(|gone| gone.id).collect_vec();
@@ -74,6 +75,16 @@ pub fn merge(base: Option<&Ticket>, mut sides: [&Ticket; 2], settled: &mut Vec<S
     }));
     record(&mut ticket, overruled);
     ticket
+}
+
+/// As on one board, a move by the other side takes accepted work out of the queue.
+fn drop_overtaken_acceptance(merged: &mut Ticket, sides: [&Ticket; 2]) {
+    let Some(accepted) = merged.acceptance_to_land() else { return };
+    let holds =
+        |side: &Ticket| side.acceptance_to_land() == Some(accepted) && side.lane() == merged.lane();
+    if !sides.into_iter().any(holds) {
+        merged.work_mut().landing.accepted = None;
+    }
 }
 
 /// Of two stamps, or of two counts.

@@ -153,10 +153,9 @@ impl<'a> Reader<'a> {
 
     pub(in crate::board) fn is_unchecked(self, ticket: &Ticket) -> bool {
         ticket.work().is_some_and(|work| {
-            matches!(
-                self.work_state(ticket, work),
-                Some(WorkState::ReadyForReview | WorkState::Reviewing)
-            ) && work.facts.has_change()
+            let is_ready = self.work_state(ticket, work) == Some(WorkState::ReadyForReview);
+            (is_ready || self.is_with_reviewer(ticket))
+                && work.facts.has_change()
                 && work.landing.check.is_none()
         })
     }

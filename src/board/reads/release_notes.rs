@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::select::Selection;
 use super::sort::Sort;
 use super::view::Tally;
+use crate::board::grouping::GroupingKind;
 use crate::board::ticket::{Activity, BOARD_ACTOR, Ticket};
 use crate::board::{Field, Id, Reader, Stamp};
 use crate::text;
@@ -47,6 +48,13 @@ pub struct HandedIn {
 }
 
 impl<'a> Reader<'a> {
+    /// The done tickets of the release whose work has landed.
+    pub fn landed_in(self, release: &Id) -> Vec<&'a Ticket> {
+        let members = self.board.members(GroupingKind::Release, Some(release)).iter();
+        let tickets = members.map(|slot| &self.board[slot]);
+        tickets.filter(|ticket| ticket.has_landed() && self.is_delivered(ticket)).collect()
+    }
+
     /// Its own, or else the result of its first hand-in. Later ones tend to be about the rework.
     pub(super) fn release_note(self, ticket: &'a Ticket) -> Option<&'a str> {
         self.settled_note(ticket).or_else(|| self.result(ticket))
@@ -91,7 +99,7 @@ impl<'a> Reader<'a> {
         self.release_note(ticket).filter(|note| is_written || Some(*note) != self.result(ticket))
     }
 
-    fn note(self, ticket: &'a Ticket) -> Note {
+    pub fn note(self, ticket: &'a Ticket) -> Note {
         let is_done = self.is_delivered(ticket);
         let facts = ticket.work().map(|work| &work.facts);
         Note {

@@ -88,6 +88,7 @@ impl<'a> Reader<'a> {
             && ticket.acceptance.iter().all(|condition| condition.done)
             && !ticket.is_waiting()
             && !self.is_on_hold(ticket)
+            && self.unmet(ticket, true).next().is_none()
             && !has_word_of_person(self.board, ticket)
             && !self.has_open_children(ticket);
         let is_green = landing.check.is_some_and(|check| check.outcome == CheckOutcome::Passed);

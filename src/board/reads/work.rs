@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
         } else if self.is_checking(ticket) {
             WorkState::Checking
         } else if self.is_with_reviewer(ticket) {
-            WorkState::Reviewing
+            if ticket.is_waiting() { WorkState::Waiting } else { WorkState::Reviewing }
         } else if self.settings.is_finished(status) {
             head.as_ref().or(landed.as_ref())?;
             if landed.is_some() || *files == Some(0) {

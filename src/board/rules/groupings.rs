@@ -259,10 +259,13 @@ impl Draft<'_> {
     }
 
     fn some_keys(&self, tickets: &[Slot]) -> String {
-        let keys = tickets.iter().take(MOST_NAMED).map(|slot| self.board[*slot].key.clone());
-        let more = tickets.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
-        keys.chain(more.map(|more| format!("and {more} more"))).join(", ")
+        some_keys(tickets.iter().map(|slot| &self.board[*slot].key))
     }
+}
+
+pub fn some_keys<'a>(keys: impl ExactSizeIterator<Item = &'a String>) -> String {
+    let more = keys.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
+    keys.take(MOST_NAMED).cloned().chain(more.map(|more| format!("and {more} more"))).join(", ")
 }
 
 fn describe(grouping: &mut Grouping, sent: &Option<Option<String>>) -> Result<()> {

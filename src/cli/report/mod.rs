@@ -1,6 +1,5 @@
 //! `kanban report`
 
-mod base;
 mod notes;
 
 use itertools::Itertools;

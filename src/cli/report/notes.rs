@@ -6,8 +6,8 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::base::{Absence, Base};
 use super::{by_parent, literal};
+use crate::api::base_history::{Absence, Base};
 use crate::board::reads::release_notes::{Note, Notes};
 use crate::cli::print::output;
 use crate::repo::{self, log::Tag};

@@ -51,7 +51,8 @@ fn a_release_is_worked_off_and_its_notes_list_what_the_base_has() {
     assert!(kanban("release ship 1.0").stderr.contains("--move-open-to"));
     let shipped = night.board.run(&["release", "ship", "1.0", "--move-open-to", ""]);
     assert!(
-        shipped.stderr.contains("not landed, and so not in the base: KAN-5"),
+        shipped.stderr.contains("not landed, and so not in the base: KAN-5")
+            && shipped.stderr.contains("reverted, and so not in the base: KAN-4\n"),
         "{}",
         shipped.stderr
     );

@@ -21,6 +21,7 @@ use crate::board::ticket::Ticket;
 use crate::board::{Reader, Stamp};
 use crate::error::Result;
 use crate::settings::{Role, Settings};
+use crate::text;
 use calendar::{Calendar, MOST_DAYS};
 use journey::Arrival;
 pub use profiles::ProfileFigures;
@@ -216,10 +217,7 @@ impl<'a> Sums<'a> {
             let assignee = ticket.assignee.clone();
             AgingTicket { ticket: point(ticket), status: status.into(), assignee, age_seconds }
         });
-        let actors = self
-            .actors
-            .into_iter()
-            .map(|(actor, sums)| ActorFigures { actor: actor.into(), ..sums });
+        let actors = whatever_the_case(self.actors);
         let cut = calendar.is_cut.then(|| format!("only the last {MOST_DAYS} days are measured"));
         let profiles = self.profiles.figures();
         Metrics {
@@ -242,4 +240,17 @@ impl<'a> Sums<'a> {
             warnings: cut.into_iter().collect(),
         }
     }
+}
+
+/// `claude` and `Claude` are one, under the spelling that has finished most.
+fn whatever_the_case(actors: BTreeMap<&str, ActorFigures>) -> impl Iterator<Item = ActorFigures> {
+    let mut joined = BTreeMap::new();
+    for (actor, own) in actors.into_iter().sorted_by_key(|(_, own)| Reverse(own.finished)) {
+        let named = || ActorFigures { actor: actor.into(), ..ActorFigures::default() };
+        let sums = joined.entry(text::fold(actor)).or_insert_with(named);
+        sums.finished += own.finished;
+        sums.sent_back += own.sent_back;
+        sums.waiting_seconds += own.waiting_seconds;
+    }
+    joined.into_values()
 }

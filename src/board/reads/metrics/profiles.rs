@@ -11,7 +11,7 @@ use super::journey::Arrival;
 use crate::board::cost::Cost;
 use crate::board::ticket::{BOARD_ACTOR, Ticket};
 use crate::board::{Field, Stamp};
-use crate::settings::{Role, Settings};
+use crate::settings::Settings;
 
 /// A verdict and a landing count for the profile of the last attempt before them. A red check or a
 /// conflict is no verdict.
@@ -65,9 +65,13 @@ impl<'a> ProfileSums<'a> {
             actor != BOARD_ACTOR && ticket.workers().all(|attempt| attempt.actor != actor)
         };
         let moves = arrivals.iter().tuple_windows().filter_map(|(left, arrival)| {
-            let is_verdict = settings.role(Role::Review) == Some(left.status)
-                && (settings.is_finished(arrival.status) || arrival.actor.is_some_and(is_reviewer));
-            is_verdict.then_some((arrival.at, settings.is_finished(arrival.status)))
+            let is_accepted = settings.is_finished(arrival.status);
+            // A column between review and done, such as QA, is still part of the review.
+            let is_rejected =
+                !settings.is_handed_in(arrival.status) && arrival.actor.is_some_and(is_reviewer);
+            let was_in_review =
+                settings.is_handed_in(left.status) && !settings.is_finished(left.status);
+            (was_in_review && (is_accepted || is_rejected)).then_some((arrival.at, is_accepted))
         });
         // Accepted work stays in review until it has landed.
         let acceptances = ticket

@@ -1,7 +1,6 @@
 //! Taking over the tickets of another kanban board, with all that they store.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -12,7 +11,7 @@ use crate::board::rules::{Caller, limits};
 use crate::board::source::{CANCELED_LABEL, Source};
 use crate::board::ticket::Ticket;
 use crate::board::work::Ending;
-use crate::board::{Draft, Field, Loose, Reader, people};
+use crate::board::{Draft, Loose, Reader, people};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -98,15 +97,7 @@ impl<'a> Intake<'a> {
         let status = Some(ticket.status.clone());
         let placed = self.mapping.status(&Record { status, ..Record::default() });
         ticket.status = placed.to.into();
-        for entry in ticket.activity.iter_mut().filter(|one| one.change(Field::Status).is_some()) {
-            let changes = Arc::make_mut(entry).changes.iter_mut().flatten();
-            let moves = changes.filter(|change| change.field == Field::Status);
-            for value in moves.flat_map(|change| [&mut change.from, &mut change.to]) {
-                if let Some((id, _)) = value.as_str().and_then(|name| self.mapping.column(name)) {
-                    *value = id.into();
-                }
-            }
-        }
+        ticket.rename_columns(|name| self.mapping.column(name).map(|(id, _)| id));
         placed
     }
 }

@@ -59,6 +59,7 @@ impl Draft<'_> {
             comment.body.clone_from(&theirs.body);
             comment.edited_at.clone_from(&theirs.edited_at);
             comment.redacted_at.clone_from(&theirs.redacted_at);
+            comment.remarks.clone_from(&theirs.remarks);
             edit.note(Field::Comment, (), "edited");
             self.append(&mut edit, EventKind::Updated, Some(theirs.clone()));
         }
