@@ -11,8 +11,12 @@ mod check;
 mod comment;
 mod completions;
 #[cfg(unix)]
+mod demo;
+#[cfg(unix)]
 mod detached_run;
 mod diff;
+#[cfg(unix)]
+mod doctor;
 mod edit;
 mod export;
 mod following;
@@ -89,6 +93,12 @@ struct Cli {
 enum Command {
     /// Give this folder a board, with its settings in kanban.yaml
     Init(init::Options),
+    /// See the whole story in a scratch repository, with scripted agents and no account
+    #[cfg(unix)]
+    Demo,
+    /// Say whether `kanban run` would work here, and what to do if not
+    #[cfg(unix)]
+    Doctor(doctor::Options),
     /// Open the board in a browser, and print a link that logs one in
     Open(open::Options),
     /// Print your token, for a script that calls the board over HTTP
@@ -233,6 +243,10 @@ pub fn run() -> ExitCode {
             outcome
         }
         Some(Command::Init(options)) => init::run(&options, target),
+        #[cfg(unix)]
+        Some(Command::Demo) => as_client(demo::run()),
+        #[cfg(unix)]
+        Some(Command::Doctor(options)) => as_client(doctor::run(options, target)),
         Some(Command::Open(options)) => for_a_person(open::run(options, target)),
         Some(Command::Add(options)) => for_a_person(add::run(options, target)),
         Some(Command::List(options)) => for_a_person(list::run(options, target)),

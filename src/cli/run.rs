@@ -19,7 +19,7 @@ use crate::board::review::Acceptor;
 use crate::client::Target;
 use crate::runner::{self, Crew, MOST_AGENTS, Orders, Places, Run, RunSettings};
 use crate::text::{duration, printable};
-use crate::{settings, setup, tokens};
+use crate::{setup, tokens};
 
 const USUAL_PATIENCE: Duration = Duration::from_secs(300);
 const USUAL_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -124,7 +124,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let stored = RunSettings::of(&project.root)?;
     let mut crew = stored.crew(options.agent.as_deref(), options.command)?;
     let reviewer = options.reviewer.or(stored.reviewer.clone().filter(|_| !options.no_worktree));
-    let reviewer = reviewer.filter(|name| name != "none" && !settings::is_off(name));
+    let reviewer = runner::reviewer_named(reviewer);
     reviewer.iter().try_for_each(|name| stored.hire_reviewer(&mut crew, name))?;
     let budget = options.budget.over(stored.budget);
     output::warnings(
@@ -132,10 +132,8 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
             .concat(),
     );
     let mut agents = options.agents.or(stored.agents.filter(|_| !options.no_worktree)).unwrap_or(1);
-    if let Some((limit, allowed)) = runner::make_room(agents) {
-        output::warnings(&[format!(
-            "the limit of {limit} open files allows {allowed} agents at once, not {agents}; raise it with `ulimit -n`"
-        )]);
+    if let Some((allowed, warning)) = runner::make_room(agents) {
+        output::warnings(&[warning]);
         agents = allowed;
     }
     let orders = Orders {

@@ -55,7 +55,7 @@ pub async fn owner(project: &Project) -> Result<Owner> {
     outcome
 }
 
-fn expect_startable(root: &Path) -> Result<()> {
+pub fn expect_startable(root: &Path) -> Result<()> {
     let remedy = match Owner::last(root).map(|last| last.address) {
         Some(Address::Worker { url, .. }) => format!(
             "the kanban worker ran it last, so start that (`kanban --url {url}`), or `kanban serve` to do without an engine"

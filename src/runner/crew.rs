@@ -68,28 +68,32 @@ impl Crew {
 
     /// What a person would otherwise learn only the next morning.
     pub fn warnings(&self, budget: Budget) -> Vec<String> {
+        let missing = self.members.iter().filter_map(|member| {
+            let cause = member.program.as_ref().err()?;
+            Some(format!("the tickets of the profile {} will wait: {cause:#}", member.name))
+        });
+        let programs = self.members.iter().flat_map(|member| &member.program);
+        self.unbound_by(budget)
+            .chain(missing)
+            .chain(programs.filter_map(|program| program.warning()).unique())
+            .collect()
+    }
+
+    /// A warning for each part of the budget that some member cannot keep to.
+    pub fn unbound_by(&self, budget: Budget) -> impl Iterator<Item = String> {
         type Binds = fn(&Member) -> bool;
         let kinds: [(bool, &str, Binds); 3] = [
             (budget.usd.or(budget.ticket_usd).is_some(), "money", Member::reports_money),
             (budget.tokens.or(budget.ticket_tokens).is_some(), "tokens", Member::is_known_host),
             (budget.window_percent.is_some(), "a plan's window", Member::is_known_host),
         ];
-        let unbound = kinds.into_iter().filter(|(is_set, ..)| *is_set).filter_map(|(_, what, is_bound)| {
+        kinds.into_iter().filter(|(is_set, ..)| *is_set).filter_map(|(_, what, is_bound)| {
             let names = self.members.iter().filter(|member| !is_bound(member));
             let names = names.map(|member| &member.name).join(", ");
             (!names.is_empty()).then(|| {
                 format!("the budget in {what} does not bind {names}, for which no such figure is reported")
             })
-        });
-        let missing = self.members.iter().filter_map(|member| {
-            let cause = member.program.as_ref().err()?;
-            Some(format!("the tickets of the profile {} will wait: {cause:#}", member.name))
-        });
-        let programs = self.members.iter().flat_map(|member| &member.program);
-        unbound
-            .chain(missing)
-            .chain(programs.filter_map(|program| program.warning()).unique())
-            .collect()
+        })
     }
 }
 

@@ -137,7 +137,7 @@ impl RunningAttempt {
     /// For the host's own sandbox.
     fn bounds(&self, info: &Info) -> Bounds {
         if !matches!(self.program.kind, Kind::Claude(_) | Kind::Codex(_)) {
-            return Bounds { writable: Vec::new(), hidden: Vec::new(), guarded: Vec::new() };
+            return Bounds::default();
         }
         let (run, tree) = (&self.run, self.workplace.as_ref().map(|place| &place.worktree));
         let root = &run.project.root;

@@ -4,6 +4,7 @@ mod account;
 mod attempt;
 mod breaker;
 pub mod budget_setting;
+pub mod checkup;
 mod clone;
 mod conversation;
 mod crew;
@@ -64,8 +65,6 @@ use crate::client::{Callable, Pool, Target};
 use crate::error::{Code, Error, Result};
 use crate::project::Project;
 use crate::repo::work::Repository;
-use crate::settings::Role;
-use crate::text::duration::clock;
 use crate::text::{self, given};
 use crate::tokens::{self, Tokens};
 use clone::{expect_remote, name_of_clone};
@@ -77,12 +76,14 @@ pub use orders::Orders;
 use permissions::Grants;
 pub use places::Places;
 pub use resources::make_room;
-pub use settings::{MOST_AGENTS, RunSettings};
+pub use settings::{MOST_AGENTS, RunSettings, reviewer_named};
 use shell::Shell;
 use shift::Shift;
 use starting::Pass;
 
 const OUTAGE_LOOK_EVERY: Duration = Duration::from_secs(1);
+const NO_CHECK: &str = "No check is set, so nothing tests the work before you see it, or before it \
+    lands. Set `run.check` in kanban.yaml.";
 const LONGEST_ENDING: usize = 500;
 /// For the agent of a run that was just killed.
 const MAIN_TREE_FREE_WITHIN: Duration = Duration::from_secs(5);
@@ -150,8 +151,7 @@ impl Run {
         if let Some(repository) = repository.as_ref().filter(|_| shares) {
             expect_remote(repository, own.land, given(&orders.base).is_some())?;
         }
-        settings.require(Role::Ready).and(settings.require(Role::Active))?;
-        orders.expect_fit_for_review(&own, &settings)?;
+        orders::expect_fit(orders.reviewer.is_some(), orders.accept, &own, &settings)?;
         // To the list, a mistyped parent is one without children.
         if let Some(parent) = given(&orders.route.parent_id) {
             board.call(&ticket::Get::without_thread(parent)).await?;
@@ -206,7 +206,7 @@ impl Run {
             screen.say(&self.orders.budget.to_string());
         }
         if self.repository.is_some() && self.settings.check.is_none() {
-            screen.say("No check is set, so nothing tests the work before you see it, or before it lands. Set `run.check` in kanban.yaml.");
+            screen.say(NO_CHECK);
         }
         self.gate.listen()?;
         let _attendance = self.repository.as_ref().and_then(|_| self.project.attend_in_front());

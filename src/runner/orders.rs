@@ -41,25 +41,26 @@ impl Orders {
             accept: *accept,
         }
     }
+}
 
-    pub(super) fn expect_fit_for_review(
-        &self,
-        own: &GateSettings,
-        board: &Settings,
-    ) -> anyhow::Result<()> {
-        if self.reviewer.is_some() || self.accept != Acceptor::Person {
-            board.require(Role::Review)?;
-        }
-        let lack = match self.accept {
-            Acceptor::Person => return Ok(()),
-            _ if own.check.is_none() => "a check, and `run.check` is not set",
-            Acceptor::Reviewer if self.reviewer.is_none() => {
-                "a reviewer, and `run.reviewer` is not set"
-            }
-            _ if own.land == LandBy::Off => "landing, and `run.land` is off",
-            _ if board.accept_by == AcceptBy::User => "another setting than `accept_by: user`",
-            _ => return Ok(()),
-        };
-        anyhow::bail!("to accept work with no person, `run.accept` needs {lack}")
+/// Fails unless the board has the columns for such a run, and work can be accepted in that way.
+pub(super) fn expect_fit(
+    has_reviewer: bool,
+    accept: Acceptor,
+    own: &GateSettings,
+    board: &Settings,
+) -> anyhow::Result<()> {
+    board.require(Role::Ready).and(board.require(Role::Active))?;
+    if has_reviewer || accept != Acceptor::Person {
+        board.require(Role::Review)?;
     }
+    let lack = match accept {
+        Acceptor::Person => return Ok(()),
+        _ if own.check.is_none() => "a check, and `run.check` is not set",
+        Acceptor::Reviewer if !has_reviewer => "a reviewer, and `run.reviewer` is not set",
+        _ if own.land == LandBy::Off => "landing, and `run.land` is off",
+        _ if board.accept_by == AcceptBy::User => "another setting than `accept_by: user`",
+        _ => return Ok(()),
+    };
+    anyhow::bail!("to accept work with no person, `run.accept` needs {lack}")
 }

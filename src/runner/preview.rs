@@ -12,21 +12,7 @@ use crate::repo::work::Repository;
 
 impl Run {
     pub fn about_base(&self) -> Option<String> {
-        let repository = self.repository.as_ref()?;
-        let (base, name) = (repository.shown_base(), repository.base_name());
-        if repository.remote().has_base {
-            let unpushed = repository.unpushed().map(|count| {
-                format!(" Your {name} is {count} ahead of it, and agents start without that.")
-            });
-            return Some(format!("The base is {base}.{}", unpushed.unwrap_or_default()));
-        }
-        let lag = repository.lag().map(|(upstream, count)| {
-            format!(
-                " It is {count} commit{} behind {upstream}; pull, or agents start without that.",
-                if count == 1 { "" } else { "s" }
-            )
-        });
-        Some(format!("The base is {base}.{}", lag.unwrap_or_default()))
+        self.repository.as_deref().map(about_base)
     }
 
     /// What leaves this clone, and where work lands.
@@ -83,4 +69,20 @@ impl Run {
         let lines = held_back.iter().map(|group| format!("  {group}"));
         Ok([format!("No ticket is ready. In {ready}:")].into_iter().chain(lines).collect())
     }
+}
+
+pub(super) fn about_base(repository: &Repository) -> String {
+    let (base, name) = (repository.shown_base(), repository.base_name());
+    let gap = match repository.remote().has_base {
+        true => repository.unpushed().map(|count| {
+            format!(" Your {name} is {count} ahead of it, and agents start without that.")
+        }),
+        false => repository.lag().map(|(upstream, count)| {
+            format!(
+                " It is {count} commit{} behind {upstream}; pull, or agents start without that.",
+                if count == 1 { "" } else { "s" }
+            )
+        }),
+    };
+    format!("The base is {base}.{}", gap.unwrap_or_default())
 }

@@ -3,12 +3,17 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use anyhow::Context;
 
 use super::drivers::Kind;
 use super::settings::Profile;
+use crate::processes::{apart_from_terminal, output_within};
 use crate::text;
+
+const TRIAL_WITHIN: Duration = Duration::from_secs(10);
 
 pub struct Program {
     pub kind: Kind,
@@ -48,13 +53,22 @@ impl Program {
 
     /// What a person would otherwise learn from a night of questions.
     pub fn warning(&self) -> Option<String> {
-        let is_missing = |tool: &&str| which::which(tool).is_err();
-        (cfg!(target_os = "linux")
-            && matches!(self.kind, Kind::Claude(_))
-            && ["bwrap", "socat"].iter().any(is_missing))
-        .then(|| NO_SANDBOX.into())
+        if !cfg!(target_os = "linux") || !matches!(self.kind, Kind::Claude(_)) {
+            return None;
+        }
+        if ["bwrap", "socat"].iter().any(|tool| which::which(tool).is_err()) {
+            return Some(NO_SANDBOX.into());
+        }
+        // Claude Code itself only looks whether it is installed.
+        let mut trial = Command::new("bwrap");
+        trial.args("--ro-bind / / --unshare-net --unshare-pid /bin/sh -c :".split(' '));
+        apart_from_terminal(trial.stdin(Stdio::null()));
+        let cause = text::one_line(&output_within(trial, TRIAL_WITHIN).err()?.to_string());
+        Some(format!("Claude Code's commands will fail in its sandbox ({cause}). {NAMESPACES}"))
     }
 }
 
+pub const NAMESPACES: &str = "On Linux, bubblewrap needs user namespaces: allow it those, in \
+    AppArmor or in the container's settings.";
 pub const NO_SANDBOX: &str = "Claude Code's sandbox does not work here, so you are asked about its commands. \
     On Linux it needs the packages bubblewrap and socat.";

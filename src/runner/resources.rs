@@ -10,9 +10,9 @@ const FILES_PER_AGENT: libc::rlim_t = 16;
 const FILES_BESIDES: libc::rlim_t = 32;
 const LEAST_FREE_BYTES: u128 = 1 << 20;
 
-/// Raises the limit on open files as far as `agents` need. If it stays too low, returns it and
-/// how many agents it allows.
-pub fn make_room(agents: u8) -> Option<(libc::rlim_t, u8)> {
+/// Raises the limit on open files as far as `agents` need. If it stays too low, returns how
+/// many agents it allows, and a warning.
+pub fn make_room(agents: u8) -> Option<(u8, String)> {
     let needed = FILES_BESIDES + FILES_PER_AGENT * libc::rlim_t::from(agents);
     let mut limit = libc::rlimit { rlim_cur: needed, rlim_max: needed };
     // SAFETY: plain system calls on a value of their type.
@@ -23,10 +23,23 @@ pub fn make_room(agents: u8) -> Option<(libc::rlim_t, u8)> {
     }
     let allowed =
         u8::try_from(limit.rlim_cur.saturating_sub(FILES_BESIDES) / FILES_PER_AGENT).ok()?.max(1);
-    (allowed < agents).then_some((limit.rlim_cur, allowed))
+    let limit = limit.rlim_cur;
+    let warning = format!(
+        "the limit of {limit} open files allows {allowed} agents at once, not {agents}; raise it with `ulimit -n`"
+    );
+    (allowed < agents).then_some((allowed, warning))
 }
 
-pub fn is_disk_full(folder: &Path) -> bool {
+pub fn expect_disk_space<'a>(folders: impl IntoIterator<Item = &'a Path>) -> anyhow::Result<()> {
+    match folders.into_iter().find(|folder| is_disk_full(folder)) {
+        Some(folder) => {
+            anyhow::bail!("the disk of {} is full, so nothing starts", folder.display())
+        }
+        None => Ok(()),
+    }
+}
+
+fn is_disk_full(folder: &Path) -> bool {
     let (Ok(path), mut found) =
         (CString::new(folder.as_os_str().as_bytes()), MaybeUninit::uninit())
     else {

@@ -81,7 +81,7 @@ impl RunSettings {
         Self::from_stored(&stored[RUN], root)
     }
 
-    fn from_stored(stored: &Value, root: &Path) -> anyhow::Result<Self> {
+    pub(super) fn from_stored(stored: &Value, root: &Path) -> anyhow::Result<Self> {
         let mut run = Section::new(RUN.into(), stored.clone())?;
         let time = |run: &mut Section, name| {
             run.one(name, "a time such as 90s or 2h", |text| duration::flag(text).ok())
@@ -130,7 +130,7 @@ impl RunSettings {
     }
 
     /// With its name, unless it is a bare command.
-    fn profile(
+    pub(super) fn profile(
         &self,
         named: Option<&str>,
         words: Vec<OsString>,
@@ -163,6 +163,11 @@ impl RunSettings {
         profile.words.extend(words);
         Ok((Some(stored.map_or_else(|| name.to_lowercase(), |_| name.into())), profile))
     }
+}
+
+/// Without the words for having none.
+pub fn reviewer_named(name: Option<String>) -> Option<String> {
+    name.filter(|name| name != "none" && !settings::is_off(name))
 }
 
 impl Section {

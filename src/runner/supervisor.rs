@@ -32,6 +32,11 @@ pub fn mark(claim: &str) -> String {
     format!("{}={claim}", assignment::CLAIM)
 }
 
+/// For a command that is no attempt's.
+pub fn new_mark() -> String {
+    format!("CHECK_RUN_ID={}", uuid::Uuid::new_v4())
+}
+
 /// The run's side.
 pub struct Supervised {
     child: Child,

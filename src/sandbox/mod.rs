@@ -23,6 +23,7 @@ pub use refusal::explain;
 use seatbelt as mechanism;
 
 /// All paths are absolute.
+#[derive(Default)]
 pub struct Bounds {
     /// `run.writable`.
     pub writable: Vec<PathBuf>,

@@ -5,6 +5,10 @@ mod ask;
 mod background;
 #[cfg(unix)]
 mod callers;
+#[cfg(unix)]
+mod demo;
+#[cfg(unix)]
+mod doctor;
 mod exchange;
 #[cfg(unix)]
 mod finding;

@@ -167,12 +167,12 @@ impl Repository {
             command.args(parents.iter().flat_map(|parent| ["-p", parent]));
             Ok(String::from_utf8_lossy(finish(command, &[0])?.stdout.trim_ascii()).into())
         };
-        commit(&[]).or_else(|cause| match self.git.ask(["var", "GIT_COMMITTER_IDENT"]) {
-            Ok(_) if signing == "--gpg-sign" => {
+        commit(&[]).or_else(|cause| match self.has_identity() {
+            true if signing == "--gpg-sign" => {
                 Err(io::Error::other(format!("its commit cannot be signed, since {cause}")))
             }
-            Ok(_) => Err(cause),
-            Err(_) => commit(&[
+            true => Err(cause),
+            false => commit(&[
                 "-c".into(),
                 format!("user.name={}", IDENTITY[0]),
                 "-c".into(),

@@ -52,9 +52,19 @@ impl Repository {
 
     /// A tree at `commit` for an agent that only reads. Nothing that it does there is on any branch.
     pub fn reading_tree(self: &Arc<Self>, commit: &str) -> io::Result<CheckTree> {
-        let tree = self.first_free((1..=u8::MAX).map(|number| format!("reading-{number}")))?;
-        let tree = tree.ok_or_else(|| io::Error::other("every tree for reading is taken"))?;
+        let tree = self.any_free("reading")?;
         tree.fill_with(commit, None).map(|_| tree)
+    }
+
+    /// One with nothing in it, for which no check has to be waited for.
+    pub fn scratch_tree(self: &Arc<Self>) -> io::Result<CheckTree> {
+        let tree = self.any_free("scratch")?;
+        tree.discard().map(|()| tree)
+    }
+
+    fn any_free(self: &Arc<Self>, kind: &str) -> io::Result<CheckTree> {
+        let tree = self.first_free((1..=u8::MAX).map(|number| format!("{kind}-{number}")))?;
+        tree.ok_or_else(|| io::Error::other(format!("every {kind} tree is taken")))
     }
 
     fn first_free(
@@ -126,11 +136,15 @@ impl CheckTree {
     fn fill_with(&self, commit: &str, prepare: Option<&str>) -> io::Result<bool> {
         // The last check may have left anything.
         let is_due = self.check_out(commit, prepare).or_else(|_| {
-            [self.worktree.top(), &self.worktree.git_folder].into_iter().try_for_each(remove)?;
+            self.discard()?;
             self.check_out(commit, prepare)
         })?;
         furnishing::fill_submodules(&self.worktree.git, &self.repository.git.folder, &[])?;
         Ok(is_due)
+    }
+
+    pub fn discard(&self) -> io::Result<()> {
+        [self.worktree.top(), &self.worktree.git_folder].into_iter().try_for_each(remove)
     }
 
     /// Its key is taken before it runs, since it may rewrite a lock file.

@@ -37,7 +37,7 @@ pub use comparison::{ComparedFile, Comparison, Replacement, Version};
 pub use history::Part;
 pub use own_change::{OwnChange, Size};
 pub use remote::Remote;
-pub use repository::{Layout, Repository, Tips, plain_name};
+pub use repository::{Layout, Repository, Tips, fit_git, plain_name};
 pub use taking_over::Handover;
 pub use touched::TouchedFile;
 pub use worktree::Worktree;

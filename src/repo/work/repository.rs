@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 use std::{fs, io};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use itertools::{Itertools, chain};
 
 use super::record::Record;
@@ -55,6 +55,23 @@ pub struct Tips {
     pub pushed: HashMap<String, String>,
 }
 
+/// Git's words for its version. Fails if a run cannot work with it.
+pub fn fit_git() -> anyhow::Result<String> {
+    let (major, minor) = OLDEST_GIT;
+    let version = Git::at("/")
+        .ask(["version"])
+        .map_err(|cause| anyhow!("{cause}; install git {major}.{minor} or later"))?;
+    let numbers = version
+        .split(|letter: char| !letter.is_ascii_digit())
+        .filter_map(|digits| digits.parse().ok())
+        .next_tuple();
+    ensure!(
+        numbers >= Some(OLDEST_GIT),
+        "this is {version}, and a run needs {major}.{minor} or later; update git"
+    );
+    Ok(version)
+}
+
 impl Repository {
     /// Fails with the cause if no ticket could get a branch here.
     pub fn open(project: &Path, base: Option<&str>, layout: Layout) -> anyhow::Result<Self> {
@@ -62,17 +79,7 @@ impl Repository {
             "worktrees need a git repository; run `git init` and commit, or pass --no-worktree",
         )?;
         let git = Git::at(&checkout.top);
-        let version = git.ask(["version"])?;
-        let numbers = version
-            .split(|letter: char| !letter.is_ascii_digit())
-            .filter_map(|digits| digits.parse().ok())
-            .next_tuple();
-        ensure!(
-            numbers >= Some(OLDEST_GIT),
-            "this is {version}, and a run needs {}.{} or later",
-            OLDEST_GIT.0,
-            OLDEST_GIT.1
-        );
+        fit_git()?;
         git.ask(["rev-parse", "--git-dir"]).context("git refuses this repository")?;
         if git.commit_named("refs/heads/kanban")?.is_some() {
             bail!(
@@ -155,6 +162,11 @@ impl Repository {
         self.git
             .commit_named(&self.base)?
             .ok_or_else(|| io::Error::other(format!("the base {} is gone", self.shown_base())))
+    }
+
+    /// Whether git knows under whose name to commit.
+    pub fn has_identity(&self) -> bool {
+        self.git.ask(["var", "GIT_COMMITTER_IDENT"]).is_ok()
     }
 
     pub fn exists(&self, name: &str) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{anyhow, bail};
+use anyhow::anyhow;
 use itertools::Itertools;
 use tokio::sync::broadcast;
 use tokio::task::JoinSet;
@@ -268,11 +268,7 @@ impl Dispatcher {
             {
                 break;
             }
-            if let Some(folder) =
-                run.written_folders().find(|folder| resources::is_disk_full(folder))
-            {
-                bail!("the disk of {} is full, so nothing starts", folder.display());
-            }
+            resources::expect_disk_space(run.written_folders())?;
             let Started { assignment, waits, running } = self.ask_for_start(only.clone()).await?;
             match assignment {
                 Some(assignment) => self.start(assignment)?,

@@ -12,12 +12,11 @@ use super::{GateSettings, blocking};
 use crate::board::landing::{Check, CheckOutcome};
 use crate::client::assignment;
 use crate::repo::work::{CheckResult, CheckTree, Repository};
-use crate::runner::clock;
 use crate::runner::shell::{Script, Shell};
+use crate::runner::supervisor;
+use crate::text::duration::clock;
 
 const LOOK_FOR_TREE_EVERY: Duration = Duration::from_millis(20);
-/// The variable by which a check's processes are known.
-const MARK: &str = "CHECK_RUN_ID";
 
 pub struct Checker {
     pub project: PathBuf,
@@ -79,7 +78,9 @@ impl Checker {
     }
 
     pub async fn run(&self, subject: &Subject) -> anyhow::Result<Outcome> {
-        let Some(check) = &self.settings.check else { return Ok(Outcome::Passed(None)) };
+        if self.settings.check.is_none() {
+            return Ok(Outcome::Passed(None));
+        }
         let place = loop {
             if let Some(place) = self.repository.try_check_tree(self.settings.checks_at_once)? {
                 break Arc::new(place);
@@ -88,32 +89,11 @@ impl Checker {
                 return Ok(Outcome::Stopped);
             }
         };
-        let (own, Subject { tree, base, .. }, prepare) =
-            (place.clone(), subject.clone(), self.settings.prepare.clone());
-        let due = blocking(move || {
-            let is_due = own.fill(&tree, &base, prepare.as_deref())?;
-            prepare
-                .filter(|_| is_due)
-                .map(|script| Ok((own.preparation(&script)?, script)))
-                .transpose()
-        });
-        if let Some((preparation, script)) = due.await? {
-            let variables = vec![
-                (assignment::TICKET, subject.key.clone()),
-                (assignment::PROJECT, self.project.to_string_lossy().into()),
-            ];
-            if let Some(outcome) =
-                self.execute("Prepare", &script, variables, &place, subject).await?
-            {
-                return Ok(outcome);
-            }
-            let own = place.clone();
-            blocking(move || own.note_prepared(preparation)).await?;
+        if let Some(outcome) = self.prepare(&place, subject).await? {
+            return Ok(outcome);
         }
-        // As in a CI file, each line has to succeed.
-        let check = &if check.contains('\n') { format!("set -e\n{check}") } else { check.clone() };
         let (ending, earlier) = (
-            self.execute("The check", check, Vec::new(), &place, subject).await?,
+            self.check(&place, subject).await?,
             self.repository.check_result(&subject.tree, &self.method()),
         );
         let result = match (&ending, earlier) {
@@ -124,6 +104,52 @@ impl Checker {
         };
         self.repository.note_check_result(&subject.tree, &self.method(), result)?;
         Ok(ending.unwrap_or_else(|| passed(result)))
+    }
+
+    /// From an empty tree, as in an agent's new worktree. It keeps neither the tree nor the result.
+    pub async fn run_afresh(&self, subject: &Subject) -> anyhow::Result<Outcome> {
+        let place = Arc::new(self.repository.scratch_tree()?);
+        let ending = match self.prepare(&place, subject).await {
+            Ok(None) => self.check(&place, subject).await,
+            ending => ending,
+        };
+        place.discard()?;
+        Ok(ending?.unwrap_or(Outcome::Passed(None)))
+    }
+
+    /// Fills the tree, and runs `prepare` if that is due.
+    async fn prepare(
+        &self,
+        place: &Arc<CheckTree>,
+        subject: &Subject,
+    ) -> anyhow::Result<Option<Outcome>> {
+        let (own, Subject { tree, base, .. }, prepare) =
+            (place.clone(), subject.clone(), self.settings.prepare.clone());
+        let due = blocking(move || {
+            let is_due = own.fill(&tree, &base, prepare.as_deref())?;
+            prepare
+                .filter(|_| is_due)
+                .map(|script| Ok((own.preparation(&script)?, script)))
+                .transpose()
+        });
+        let Some((preparation, script)) = due.await? else { return Ok(None) };
+        let variables = vec![
+            (assignment::TICKET, subject.key.clone()),
+            (assignment::PROJECT, self.project.to_string_lossy().into()),
+        ];
+        let ending = self.execute("Prepare", &script, variables, place, subject).await?;
+        if ending.is_none() {
+            let own = place.clone();
+            blocking(move || own.note_prepared(preparation)).await?;
+        }
+        Ok(ending)
+    }
+
+    async fn check(&self, place: &CheckTree, subject: &Subject) -> anyhow::Result<Option<Outcome>> {
+        let Some(check) = &self.settings.check else { return Ok(None) };
+        // As in a CI file, each line has to succeed.
+        let check = if check.contains('\n') { format!("set -e\n{check}") } else { check.clone() };
+        self.execute("The check", &check, Vec::new(), place, subject).await
     }
 
     /// `None` if it has succeeded.
@@ -142,7 +168,7 @@ impl Checker {
             sink(line);
             noted.lock().unwrap_or_else(PoisonError::into_inner).add(line);
         };
-        let mark = format!("{MARK}={}", uuid::Uuid::new_v4());
+        let mark = supervisor::new_mark();
         let script =
             Script { text, worktree: &place.worktree, variables, locks: vec![&place.lock], mark };
         let ending =

@@ -4,7 +4,7 @@
 //! one at a time for each duty, and may be killed at any moment.
 
 mod blame;
-mod checker;
+pub(super) mod checker;
 mod excerpt;
 mod gh;
 mod hand_ins;
