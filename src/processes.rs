@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::iter::successors;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command, Stdio};
@@ -39,6 +39,13 @@ pub fn apart_from_terminal(command: &mut Command) {
     } else {
         command.process_group(0);
     }
+}
+
+/// For a command's stdin. Unlike a pipe, it blocks nobody if it is not read.
+pub fn input_of(bytes: &[u8]) -> io::Result<Stdio> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes).and_then(|()| file.rewind())?;
+    Ok(file.into())
 }
 
 /// What a command in its own group has printed, or else what it complained of. After `limit` it is

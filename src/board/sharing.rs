@@ -73,6 +73,11 @@ impl LandBy {
     pub fn is_remote(self) -> bool {
         matches!(self, Self::Push | Self::Pr)
     }
+
+    /// A pull request may take the place of a push, since it only asks one more person.
+    pub fn stands_in_for(self, wanted: Self) -> bool {
+        (self, wanted) == (Self::Pr, Self::Push)
+    }
 }
 
 impl WorkFacts {
@@ -150,8 +155,7 @@ impl Posts {
         // With nobody to do it, the board's own clone says why it cannot.
         let is_left = !land.is_remote() || self.living.iter().all(|other| other.land != *land);
         post.land.is_remote() && (post.land == *land || ticket.home() == Some(&post.place))
-            || is_left
-                && (post.place == self.own || (*land, post.land) == (LandBy::Push, LandBy::Pr))
+            || is_left && (post.place == self.own || post.land.stands_in_for(*land))
     }
 
     /// A run in another clone will go on with it: the only one that has its commits, or one that

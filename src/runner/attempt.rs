@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::program::Program;
 use super::pulse::Pulse;
 use super::relay::Relay;
+use super::shift::Interruption;
 use super::transcript::Transcript;
 use super::workplace::Workplace;
 use super::{Pass, Run, supervisor};
@@ -56,7 +57,7 @@ pub struct RunningAttempt {
     pub reading_tree: Option<CheckTree>,
     pub pulse: watch::Sender<Pulse>,
     /// Once this is set, the attempt interrupts its agent, and ends with that exit and those words.
-    pub interruption: watch::Receiver<Option<(Exit, String)>>,
+    pub interruption: watch::Receiver<Interruption>,
     pub program: Arc<Program>,
     /// What is left of the budgets, for a host that can keep to that by itself.
     pub most_usd: Option<f64>,
@@ -71,7 +72,7 @@ impl RunningAttempt {
         pass: Pass,
         (log, pulse): (Transcript, watch::Sender<Pulse>),
         program: Arc<Program>,
-        interruption: watch::Receiver<Option<(Exit, String)>>,
+        interruption: watch::Receiver<Interruption>,
     ) -> Self {
         let (start, (branch, workplace, reading_tree, most_usd)) =
             (Instant::now(), Default::default());

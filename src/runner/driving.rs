@@ -13,7 +13,7 @@ use super::drivers::{Driver, Event, Incoming, Launch, Outbox, Request, TurnEnd, 
 use super::permissions::{Permissions, Verdict};
 use super::pulse::Trouble;
 use super::steering::Steering;
-use super::supervisor::{Supervised, Termination};
+use super::supervisor::{LAST_OUTPUT_WITHIN, Supervised, Termination};
 use crate::board::Stamp;
 use crate::board::reads::run_queue::Stand;
 use crate::board::rules::attempts::Exit;
@@ -23,8 +23,6 @@ use crate::logs::transcript::StepKind;
 const GRACE: Duration = Duration::from_secs(3);
 /// For a host to store its session once its input has ended.
 const EXIT_WITHIN: Duration = Duration::from_secs(2);
-/// A process that cannot be ended may keep its pipes open for ever.
-const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(1);
 
 pub enum Outcome {
     Halted(Halt),

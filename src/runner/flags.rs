@@ -10,7 +10,7 @@ use regex::Regex;
 use super::gate::GateSettings;
 use crate::board::review::{Flag, FlagKind};
 use crate::board::rules::work::Findings;
-use crate::repo::work::{Branch, OwnChange, TouchedFile};
+use crate::repo::work::{Branch, OwnChange, TouchedFile, script_words};
 use crate::text;
 
 const LONGEST_PATH: usize = 200;
@@ -74,9 +74,7 @@ fn of(change: &OwnChange, settings: &GateSettings) -> io::Result<Vec<Flag>> {
     let is_telling =
         |line: &str| [test, skip, comment, setting].iter().any(|pattern| pattern.is_match(line));
     let mut found = in_files(&change.touched_files(is_telling)?);
-    let words = settings.check.iter().flat_map(|check| {
-        check.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter))
-    });
+    let words = settings.check.iter().flat_map(|check| script_words(check));
     let words = words.map(|word| word.trim_start_matches("./")).collect_vec();
     // Not all that lies in a folder which it names, such as `tests`. It may have changed folder first.
     let is_named = |path: &String| {

@@ -68,7 +68,6 @@ impl Grants {
     }
 }
 
-/// Not the agent's, so that no agent can put a question that looks like one of these.
 /// A block of Markdown that the text cannot leave, and in which nothing of it is hidden.
 fn verbatim(text: &str) -> String {
     let is_visible = text.split(['\n', '\t']).all(|part| printable::line(part) == part);

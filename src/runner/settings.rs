@@ -83,22 +83,17 @@ impl RunSettings {
 
     pub(super) fn from_stored(stored: &Value, root: &Path) -> anyhow::Result<Self> {
         let mut run = Section::new(RUN.into(), stored.clone())?;
-        let time = |run: &mut Section, name| {
-            run.one(name, "a time such as 90s or 2h", |text| duration::flag(text).ok())
-        };
         let mut read = Self {
             agent: run.text("agent")?,
-            agents: run.one("agents", "a number from 1 to 64", |text| {
-                text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count))
-            })?,
+            agents: run.count("agents")?,
             base: run.text("base")?,
             attempts: run.one("attempts", "a number from 1", |text| {
                 text.parse().ok().filter(|count| *count > 0)
             })?,
-            timeout: time(&mut run, "timeout")?,
-            pause: time(&mut run, "pause")?,
-            linger: time(&mut run, "linger")?,
-            patience: time(&mut run, "patience")?,
+            timeout: run.time("timeout")?,
+            pause: run.time("pause")?,
+            linger: run.time("linger")?,
+            patience: run.time("patience")?,
             reviewer: run.text("reviewer")?,
             accept: run.one("accept", "person, reviewer or check", |text| {
                 Acceptor::from_str(text, true).ok()
@@ -209,6 +204,17 @@ impl Section {
 
     pub fn text(&mut self, name: &str) -> anyhow::Result<Option<String>> {
         self.one(name, "a text", |text| Some(text.into()))
+    }
+
+    pub fn time(&mut self, name: &str) -> anyhow::Result<Option<Duration>> {
+        self.one(name, "a time such as 90s or 2h", |text| duration::flag(text).ok())
+    }
+
+    /// Of what runs side by side.
+    pub fn count(&mut self, name: &str) -> anyhow::Result<Option<u8>> {
+        self.one(name, &format!("a number from 1 to {MOST_AGENTS}"), |text| {
+            text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count))
+        })
     }
 
     pub fn list(

@@ -5,22 +5,19 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
-use std::time::Duration;
 use std::{env, thread};
 
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::gate::GateSettings;
-use super::supervisor::{Supervised, Termination};
+use super::supervisor::{LAST_OUTPUT_WITHIN, Supervised, Termination};
 use crate::project::Project;
 use crate::repo::Checkout;
 use crate::repo::work::{self, Worktree};
 use crate::sandbox::{self, Bounds, Sandbox};
 use crate::tokens::Tokens;
 
-/// A process that cannot be ended may keep the pipe open for ever.
-const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(1);
 const LONGEST_LINE: u64 = 1 << 16;
 
 pub struct Shell {

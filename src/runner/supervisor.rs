@@ -11,6 +11,7 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -18,6 +19,9 @@ use tokio::task::spawn_blocking;
 
 use crate::client::assignment;
 use crate::processes::{self, Family};
+
+/// A process that cannot be ended may keep its pipes open for ever.
+pub const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Serialize, Deserialize)]
 pub enum Termination {

@@ -1,6 +1,6 @@
 //! A ticket's branch. It belongs to the ticket's uuid, whatever becomes of its key.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,11 +26,9 @@ pub struct Branch {
 impl Repository {
     /// `None` while another has it.
     pub fn try_branch(self: &Arc<Self>, ticket: &str) -> io::Result<Option<Branch>> {
-        let lock = Arc::new(self.lock_file(&format!("ticket-{}", plain_name(ticket)))?);
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            locked => locked?,
-        }
+        let Some(lock) = self.try_lock(&format!("ticket-{}", plain_name(ticket)))? else {
+            return Ok(None);
+        };
         let record = Record { ticket: ticket.into(), ..Record::read(&self.record_file(ticket))? };
         let git = Git { lock: Some(lock.clone()), ..self.git.clone() };
         Ok(Some(Branch { repository: self.clone(), lock, git, record }))
@@ -138,8 +136,7 @@ impl Branch {
         let listing = ["for-each-ref", "--format=%(refname)", &format!("refs/remotes/*/{name}")];
         let mut was_shared = self.git.contains(commit, &tip)?;
         for remote in self.git.lines(listing)? {
-            was_shared |=
-                self.git.lines(["rev-list", "--walk-reflogs", &remote, "--"])?.contains(&tip);
+            was_shared |= self.git.visited(&remote)?.contains(&tip);
         }
         if !was_shared {
             return Ok(false);
@@ -149,8 +146,7 @@ impl Branch {
     }
 
     pub(super) fn was_on(&self, commit: &str) -> io::Result<bool> {
-        let visited = self.git.lines(["rev-list", "--walk-reflogs", &self.full_name(), "--"])?;
-        Ok(visited.iter().any(|earlier| earlier == commit))
+        Ok(self.git.visited(&self.full_name())?.iter().any(|earlier| earlier == commit))
     }
 
     pub fn is_checked_out(&self) -> io::Result<bool> {
@@ -201,8 +197,8 @@ impl Branch {
 
     /// Once `head` has landed, the worktree and the branch go, unless they hold anything more.
     pub fn retire(&mut self, head: &str) -> io::Result<()> {
-        let (name, full_name) = (self.name().is_some(), self.full_name());
-        if name
+        let full_name = self.full_name();
+        if self.name().is_some()
             && self.remove_worktree(true)?
             && !self.is_checked_out()?
             && self.repository.operation_on(&full_name).is_none()

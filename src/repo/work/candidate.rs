@@ -1,7 +1,7 @@
 //! The files that the base would have with a ticket's work. It touches no working tree and no branch.
 
 use std::ffi::OsStr;
-use std::io::{self, Seek, Write};
+use std::io;
 use std::path::Path;
 
 use itertools::{Itertools, chain};
@@ -10,6 +10,7 @@ use super::history::Merged;
 use super::own_change::OwnChange;
 use super::record::Record;
 use super::repository::{Repository, is_commit_id};
+use crate::processes::input_of;
 use crate::repo::command::{Git, finish};
 use crate::repo::log::TRAILER;
 
@@ -179,6 +180,10 @@ impl Repository {
 }
 
 impl Patch {
+    pub fn between(from: &str, to: &str) -> Self {
+        Self { from: from.into(), to: to.into() }
+    }
+
     pub fn reversed(self) -> Self {
         Self { from: self.to, to: self.from }
     }
@@ -206,14 +211,12 @@ impl<'a> Index<'a> {
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
         input: &[u8],
     ) -> io::Result<Vec<u8>> {
-        let mut stdin = tempfile::tempfile()?;
-        stdin.write_all(input).and_then(|()| stdin.rewind())?;
         let mut command =
             self.git.command(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"])?;
         command
             .args(arguments)
             .env("GIT_INDEX_FILE", self.folder.path().join("index"))
-            .stdin(stdin);
+            .stdin(input_of(input)?);
         Ok(finish(command, &[0])?.stdout)
     }
 

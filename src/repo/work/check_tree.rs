@@ -3,7 +3,7 @@
 //! They are kept from one check to the next, for what `prepare` made and for build caches. Git
 //! does not list them, since their git folders lie apart from those of its worktrees.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -72,11 +72,7 @@ impl Repository {
         names: impl Iterator<Item = String>,
     ) -> io::Result<Option<CheckTree>> {
         for name in names {
-            let lock = Arc::new(self.lock_file(&format!("check-{name}"))?);
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => continue,
-                locked => locked?,
-            }
+            let Some(lock) = self.try_lock(&format!("check-{name}"))? else { continue };
             let folder = self.worktrees().with_added_extension("checks");
             files::create_private_folder(&self.layout.state)
                 .and_then(|()| fs::create_dir_all(&folder))?;
@@ -162,13 +158,7 @@ impl CheckTree {
         let (git, top) = (&self.worktree.git, self.worktree.top());
         self.attach()?;
         // Each has a pointer of its own, which a check may have bent.
-        for entry in git.entries(["ls-files", "-z", "--stage"])? {
-            entry
-                .split_once('\t')
-                .filter(|_| entry.starts_with("160000"))
-                .map(|(_, path)| remove_inside(top, path))
-                .transpose()?;
-        }
+        git.inner_repositories()?.iter().try_for_each(|path| remove_inside(top, path))?;
         git.ask(["read-tree", "--reset", "-u", "--no-sparse-checkout", commit])?;
         git.ask(["-c", "core.logAllRefUpdates=false", "update-ref", "--no-deref", "HEAD", commit])?;
         let noted =

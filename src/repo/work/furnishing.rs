@@ -18,6 +18,11 @@ const MANIFESTS: &str = "*.lock *.lockb *.lockfile *-lock.* *.lock.json package.
     pyproject.toml setup.py setup.cfg requirements*.txt requirements/*.txt Pipfile environment.y*ml go.mod go.sum \
     Gemfile composer.json pom.xml build.gradle* libs.versions.toml mix.exs pubspec.yaml Package.swift *.csproj deno.json";
 
+/// Roughly, as far as needed to find the files that a shell command names.
+pub fn script_words(script: &str) -> impl Iterator<Item = &str> {
+    script.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter))
+}
+
 /// Checks out each submodule that the main tree has, from there, so that nothing is fetched from
 /// where an agent's `.gitmodules` says. One among `changed` is somebody's work, and stays.
 pub(super) fn fill_submodules(git: &Git, main: &Path, changed: &[String]) -> io::Result<()> {
@@ -86,18 +91,18 @@ fn submodules(git: &Git, main: &Path) -> io::Result<Vec<(String, String)>> {
 impl Repository {
     /// Gives the worktree the ignored files that `copy` names, and git's hooks if those are ignored.
     pub fn copy_ignored(&self, worktree: &Worktree) -> io::Result<()> {
-        let (repository, top) = (self, &worktree.git.folder);
+        let top = &worktree.git.folder;
         fs::create_dir_all(&worktree.folder)?;
         let hooks = self.git.maybe(["config", "--get-all", "core.hooksPath"])?.unwrap_or_default();
         // The last is this command's own.
         let hooks = hooks.lines().rev().nth(1).filter(|path| {
             !path.is_empty() && !path.starts_with(['/', '~']) && !path.starts_with("..")
         });
-        let copy = repository
+        let copy = self
             .layout
             .copy
             .iter()
-            .map(|pattern| repository.inside.join(pattern).to_string_lossy().into_owned());
+            .map(|pattern| self.inside.join(pattern).to_string_lossy().into_owned());
         let patterns = copy.chain(hooks.map(str::to_owned)).collect_vec();
         if patterns.is_empty() {
             return Ok(());
@@ -190,9 +195,8 @@ impl Worktree {
             ["ls-files", "-z", "--cached", others, "--exclude-standard", "--"].map(String::from);
         let manifests =
             self.git.entries(listing.into_iter().chain(patterns))?.into_iter().sorted().dedup();
-        let words =
-            script.split(|letter: char| letter.is_whitespace() || "\"';&|<>()=".contains(letter));
-        let words = words.filter(|word| !word.starts_with('/') && self.folder.join(word).is_file());
+        let words = script_words(script)
+            .filter(|word| !word.starts_with('/') && self.folder.join(word).is_file());
         // What it has made itself, such as `.venv/bin/pip`, is not there before it has run.
         let is_source = |word: &&str| {
             with_untracked

@@ -59,6 +59,11 @@ impl Git {
         Ok(line == commit || self.maybe(["merge-base", "--is-ancestor", commit, line])?.is_some())
     }
 
+    /// The commits that the ref has been on, latest first.
+    pub(super) fn visited(&self, name: &str) -> io::Result<Vec<String>> {
+        self.lines(["rev-list", "--walk-reflogs", name, "--"])
+    }
+
     /// The latest commits that `tip` shares with any of `others`.
     pub(super) fn shared(&self, tip: &str, others: &[String]) -> io::Result<Vec<String>> {
         let arguments =

@@ -34,6 +34,7 @@ pub use branch::{Branch, unique_name};
 pub use candidate::{Candidate, Patch};
 pub use check_tree::{CheckResult, CheckTree};
 pub use comparison::{ComparedFile, Comparison, Replacement, Version};
+pub use furnishing::script_words;
 pub use history::Part;
 pub use own_change::{OwnChange, Size};
 pub use remote::Remote;

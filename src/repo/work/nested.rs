@@ -19,6 +19,14 @@ const HARMLESS: &str = "core.repositoryformatversion core.filemode core.bare cor
     core.hookspath core.fsmonitor";
 
 impl Git {
+    /// The paths at which the index has a commit of another repository, as for a submodule.
+    pub(super) fn inner_repositories(&self) -> io::Result<Vec<String>> {
+        let index = self.entries(["ls-files", "-z", "--stage"])?;
+        let links =
+            index.iter().filter_map(|entry| entry.strip_prefix("160000 ")?.split_once('\t'));
+        Ok(links.map(|(_, path)| path.into()).collect())
+    }
+
     /// The paths with changes, among them each repository inside that has any.
     pub(super) fn status(&self, ignored: &str) -> io::Result<Vec<String>> {
         // With `dirty`, git compares a submodule's commit, and starts no other git in it.
@@ -28,10 +36,7 @@ impl Git {
         let mut paths: Vec<String> =
             entries.iter().filter_map(|entry| entry.get(3..)).map_into().collect();
         let top = self.folder.canonicalize()?;
-        let index = self.entries(["ls-files", "-z", "--stage"])?;
-        let links =
-            index.iter().filter_map(|entry| entry.strip_prefix("160000 ")?.split_once('\t'));
-        for (_, path) in links {
+        for path in &self.inner_repositories()? {
             let inner = Git { folder: self.folder.join(path), ..self.clone() };
             // A link or a `..` on the way could lead out, or in a circle.
             let is_inside =
@@ -46,7 +51,7 @@ impl Git {
             } else if !paths.iter().any(|it| it == path)
                 && !inner.status("--ignored=no")?.is_empty()
             {
-                paths.push(path.into());
+                paths.push(path.clone());
             }
         }
         Ok(paths)

@@ -9,6 +9,7 @@ use itertools::{Itertools, chain};
 
 use super::branch::unique_name;
 use super::repository::{PREFIX, Repository, is_commit_id, is_plain};
+use super::starting_over::earlier_ref;
 use crate::processes::output_within;
 use crate::repo::command::{Arguments, Git};
 
@@ -151,8 +152,7 @@ impl Repository {
     fn fetch_now(&self, branches: &[String], age: Duration) -> io::Result<()> {
         let (asked_at, remote) = (Instant::now(), self.remote());
         // Git fails when two fetches write one ref.
-        let turn = self.lock_file("fetch")?;
-        turn.lock()?;
+        let _turn = self.wait_for_lock("fetch")?;
         let named = branches.iter().map(String::as_str).filter(|name| is_ours(name));
         let is_due =
             |name: &&str| self.contact().looks.get(*name).is_none_or(|at| *at + age < asked_at);
@@ -198,7 +198,7 @@ impl Repository {
         }
         let target = format!("refs/heads/{branch}");
         let was_here = |seen: &str| {
-            let visited = self.git.lines(["rev-list", "--walk-reflogs", &target, "--"]);
+            let visited = self.git.visited(&target);
             visited.is_ok_and(|visited| visited.iter().any(|earlier| earlier == seen))
         };
         let (mut moves, mut kept) = (vec![format!("{commit}:{target}")], None);
@@ -211,8 +211,7 @@ impl Repository {
                     "the remote has another branch named {branch}"
                 )));
             }
-            let stem = branch.trim_start_matches(PREFIX);
-            let name = kept.insert(format!("refs/kanban/earlier/{stem}/{seen:.10}"));
+            let name = kept.insert(earlier_ref(branch, seen));
             moves.push(format!("{seen}:{name}"));
         }
         let lease = format!("--force-with-lease={target}:{}", seen.unwrap_or_default());

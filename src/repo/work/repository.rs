@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -288,7 +288,21 @@ impl Repository {
             .join(format!("{name}-{}", &text::digest(&self.common.to_string_lossy())[..8]))
     }
 
-    pub(super) fn lock_file(&self, name: &str) -> io::Result<fs::File> {
+    /// `None` while another has it.
+    pub(super) fn try_lock(&self, name: &str) -> io::Result<Option<Arc<fs::File>>> {
+        let file = self.lock_file(name)?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            locked => Ok(locked.map(|()| Some(file.into()))?),
+        }
+    }
+
+    pub(super) fn wait_for_lock(&self, name: &str) -> io::Result<fs::File> {
+        let file = self.lock_file(name)?;
+        file.lock().map(|()| file)
+    }
+
+    fn lock_file(&self, name: &str) -> io::Result<fs::File> {
         let folder = self.private.join("locks");
         fs::create_dir_all(&folder)?;
         fs::File::options().read(true).append(true).create(true).open(folder.join(name))

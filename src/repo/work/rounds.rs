@@ -38,7 +38,7 @@ impl Repository {
         let line = ["rev-list", "--first-parent", "--parents", base, "--not", head, "--"];
         let line = self.git.lines(line)?;
         let parents = line.iter().filter_map(|commits| commits.split(' ').nth(1)).map_into();
-        let visited = self.git.lines(["rev-list", "--walk-reflogs", &self.base, "--"]);
+        let visited = self.git.visited(&self.base);
         let latest_without = |commits: Vec<String>| {
             let with = commits.partition_point(|it| self.contains(it, head).unwrap_or(true));
             commits.into_iter().nth(with)
@@ -89,12 +89,6 @@ impl Repository {
             }
         }
         index.tree()
-    }
-}
-
-impl Patch {
-    pub fn between(from: &str, to: &str) -> Self {
-        Self { from: from.into(), to: to.into() }
     }
 }
 

@@ -8,14 +8,16 @@ use super::branch::Branch;
 use super::repository::PREFIX;
 use super::worktree::Worktree;
 
+/// The ref under which a commit is kept that its branch no longer has.
+pub(super) fn earlier_ref(branch: &str, commit: &str) -> String {
+    format!("refs/kanban/earlier/{}/{commit:.10}", branch.trim_start_matches(PREFIX))
+}
+
 impl Branch {
     /// Returns the ref, unless the base has everything. Ignored files stay where they are.
     pub fn start_over(&mut self, worktree: &Worktree, base: &str) -> io::Result<Option<String>> {
         let kept = self.commit_everything(worktree)?;
-        let name = self.name().unwrap_or_default().trim_start_matches(PREFIX);
-        let name = (!self.repository.contains(base, &kept)?)
-            .then(|| format!("refs/kanban/earlier/{name}/{kept:.10}"));
-        name.iter().try_for_each(|name| self.git.ask(["update-ref", name, &kept]).map(drop))?;
+        let name = self.keep_aside(&kept, base)?;
         if let Some(command) = worktree.unfinished() {
             worktree.git.ask([command, "--quit"])?;
         }
@@ -30,18 +32,25 @@ impl Branch {
         Ok(name)
     }
 
+    /// Returns the ref that keeps `commit`, unless `next` has it.
+    pub(super) fn keep_aside(&self, commit: &str, next: &str) -> io::Result<Option<String>> {
+        if self.git.contains(next, commit)? {
+            return Ok(None);
+        }
+        let name = earlier_ref(self.name().unwrap_or_default(), commit);
+        self.git.ask(["update-ref", &name, commit]).map(|_| Some(name))
+    }
+
     /// A commit of the worktree's files, from which the tip and what was staged can be reached.
     fn commit_everything(&self, Worktree { git, .. }: &Worktree) -> io::Result<String> {
         let (tip, head) = (self.expect_tip()?, git.ask(["rev-parse", "HEAD"])?);
         // An index with conflicts has no tree.
         let staged = git.ask(["write-tree"]).ok();
         // Repositories inside stay as they are. Git would run in them, with an agent's settings.
-        let index = git.entries(["ls-files", "-z", "--stage"])?;
+        let tracked = git.inner_repositories()?;
         let untracked = git.entries(["ls-files", "-z", "--others", "--exclude-standard"])?;
-        let links = index
-            .iter()
-            .filter_map(|entry| Some(entry.strip_prefix("160000 ")?.split_once('\t')?.1));
-        let inner = links.chain(untracked.iter().filter_map(|path| path.strip_suffix('/')));
+        let untracked = untracked.iter().filter_map(|path| path.strip_suffix('/'));
+        let inner = tracked.iter().map(String::as_str).chain(untracked);
         let left_out = inner.map(|path| format!(":(exclude,literal){path}"));
         git.ask(["add", "--all", "--", "."].map(String::from).into_iter().chain(left_out))?;
         let trees = [git.ask(["rev-parse", "HEAD^{tree}"])?]

@@ -4,7 +4,7 @@ use std::io;
 
 use super::branch::Branch;
 use super::record::Record;
-use super::repository::{PREFIX, Repository};
+use super::repository::Repository;
 
 const MOST_EARLIER: &str = "--max-count=10";
 
@@ -58,9 +58,9 @@ impl Branch {
             Some(tip) if is_own && (tip == latest || !is_rewritten && is_ahead(&tip)?) => true,
             Some(_) if self.is_checked_out()? => false,
             Some(tip) => match self.open_worktree()? {
-                Some(worktree) if is_own => self
-                    .keep_aside(&tip, &latest)
-                    .and_then(|()| self.move_to(&worktree, &latest))?,
+                Some(worktree) if is_own => {
+                    self.keep_aside(&tip, &latest).and_then(|_| self.move_to(&worktree, &latest))?
+                }
                 Some(worktree) => {
                     self.end_strays();
                     self.gather(&worktree)?;
@@ -101,13 +101,5 @@ impl Branch {
             self.take_name(name)?;
         }
         self.create(key, commit)
-    }
-
-    fn keep_aside(&self, tip: &str, next: &str) -> io::Result<()> {
-        if !self.git.contains(next, tip)? {
-            let stem = self.name().unwrap_or_default().trim_start_matches(PREFIX);
-            self.git.ask(["update-ref", &format!("refs/kanban/earlier/{stem}/{tip:.10}"), tip])?;
-        }
-        Ok(())
     }
 }

@@ -98,7 +98,8 @@ impl Branch {
             !named.exists()
                 || self.is_own(&top) && !self.registrations(&top, Some(&named)).contains(&named)
         }) {
-            self.in_turn(&["repair"], &top).ok();
+            let repair = [OsStr::new("worktree"), "repair".as_ref(), top.as_ref()];
+            self.turn().and_then(|git| git.ask(repair)).ok();
         }
         let Some(git_folder) = pointer(&top).filter(|_| self.is_own(&top)) else {
             // In a copy of the repository, it is the original's.
@@ -330,16 +331,9 @@ impl Branch {
         Ok(places.find(|place| !place.exists()).unwrap_or_default())
     }
 
-    fn in_turn(&self, words: &[&str], top: &Path) -> io::Result<()> {
-        self.turn()?
-            .ask(["worktree"].iter().chain(words).map(OsStr::new).chain([top.as_ref()]))
-            .map(drop)
-    }
-
     /// Git fails when two worktrees are added or removed at once.
     fn turn(&self) -> io::Result<Git> {
-        let lock = self.repository.lock_file("worktrees")?;
-        lock.lock()?;
+        let lock = self.repository.wait_for_lock("worktrees")?;
         Ok(Git { lock: Some(Arc::new(lock)), ..self.git.clone() })
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 use std::future;
-use std::io::{self, PipeWriter, Seek, Write};
+use std::io::{self, PipeWriter};
 use std::process::Stdio;
 
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe::{Receiver, Sender};
+
+use crate::processes::input_of;
 
 const LONGEST_LINE: usize = 4 << 20;
 const MOST_UNSENT: usize = 2 * LONGEST_LINE;
@@ -48,10 +50,8 @@ impl Wire {
 
     /// One that carries nothing, for a command that reads its prompt as a file.
     pub fn plain(prompt: &str, output: &PipeWriter) -> io::Result<(Self, Streams)> {
-        let mut input = tempfile::tempfile()?;
-        input.write_all(prompt.as_bytes())?;
-        input.rewind()?;
-        Ok((Self::default(), Streams { stdin: input.into(), stdout: output.try_clone()?.into() }))
+        let (stdin, stdout) = (input_of(prompt.as_bytes())?, output.try_clone()?.into());
+        Ok((Self::default(), Streams { stdin, stdout }))
     }
 
     /// It is written while `next` waits.

@@ -1,15 +1,14 @@
 //! Pull requests, through GitHub's `gh`. It blocks.
 
-use std::env;
-use std::io::{self, Seek, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
+use std::{env, io};
 
 use itertools::Itertools;
 use serde::Deserialize;
 use url::Url;
 
-use crate::processes::{in_own_session, output_within};
+use crate::processes::{in_own_session, input_of, output_within};
 use crate::repo::work::Repository;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(60);
@@ -115,11 +114,9 @@ fn number_in(url: &str) -> io::Result<&str> {
 }
 
 fn run(words: &[&str], input: &str) -> io::Result<String> {
-    let mut stdin = tempfile::tempfile()?;
-    stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
     // Outside the repository, it changes no branch here.
     let (mut command, folder) = (Command::new("gh"), tempfile::tempdir()?);
-    command.arg("pr").args(words).current_dir(&folder).stdin(Stdio::from(stdin));
+    command.arg("pr").args(words).current_dir(&folder).stdin(input_of(input.as_bytes())?);
     command.envs([("GH_PROMPT_DISABLED", "1"), ("GH_NO_UPDATE_NOTIFIER", "1"), ("NO_COLOR", "1")]);
     in_own_session(command.env_remove("GH_FORCE_TTY").env_remove("CLICOLOR_FORCE"));
     output_within(command, ANSWER_WITHIN)

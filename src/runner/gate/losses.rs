@@ -45,6 +45,7 @@ impl Gate {
         if settings.land.is_remote() {
             let repository = self.repository(None, &settings).await?;
             let own = repository.clone();
+            // What was fetched before a forced push still has everything.
             blocking(move || own.fetch(&[], Duration::ZERO)).await?;
             self.look_for_remote_losses(&repository).await?;
         }
@@ -53,6 +54,9 @@ impl Gate {
 
     /// After a forced push. The board is read before the remote, which therefore has all that it should.
     pub async fn look_for_remote_losses(&self, repository: &Arc<Repository>) -> anyhow::Result<()> {
+        if !repository.remote().has_base {
+            return Ok(());
+        }
         let name = repository.base_name();
         let missing = async |commits: Vec<String>| {
             let own = repository.clone();
@@ -63,16 +67,15 @@ impl Gate {
                         &commits.iter().map(String::as_str).collect_vec(),
                     )
                 };
-                if !lacks()?.is_empty() {
-                    own.fetch(&[], Duration::ZERO)?;
+                if lacks()?.is_empty() {
+                    return Ok(Vec::new());
                 }
+                // It may have landed since the last fetch.
+                own.fetch(&[], Duration::ZERO)?;
                 Ok(lacks()?.into_iter().map(str::to_owned).collect_vec())
             })
             .await
         };
-        if !repository.remote().has_base {
-            return Ok(());
-        }
         let latest = self.board.call(&GetLandings { base: name.into() }).await?.commits;
         if missing(latest).await?.is_empty() {
             return Ok(());

@@ -160,10 +160,7 @@ impl Gate {
         let decides = is_home && (post.shares || !self.is_afar);
         let kept =
             known.map(|known| known.land).filter(|land| !decides && (land.is_remote() || !is_home));
-        // A pull request in place of a push asks one more person.
-        Ok(kept
-            .filter(|land| (*land, post.land) != (LandBy::Push, LandBy::Pr))
-            .unwrap_or(post.land))
+        Ok(kept.filter(|land| !post.land.stands_in_for(*land)).unwrap_or(post.land))
     }
 
     /// What falls to this clone.

@@ -11,10 +11,11 @@ use serde_json::{Map, Value};
 use crate::board::sharing::LandBy;
 use crate::project::Project;
 use crate::repo::work::Remote;
-use crate::runner::settings::{MOST_AGENTS, Section};
+use crate::runner::settings::Section;
 use crate::settings::{self, RUN};
 use crate::text::duration;
 
+pub(super) const USUAL_LEASE: Duration = Duration::from_secs(60);
 const SHORTEST_LEASE: Duration = Duration::from_secs(5);
 
 /// The fields' comments become `docs/settings.md`.
@@ -110,8 +111,6 @@ impl GateSettings {
                 }
             }
         };
-        let count =
-            |text: &str| text.parse().ok().filter(|count| (1..=MOST_AGENTS).contains(count));
         let place = |written: String| match Path::new(&written).strip_prefix("~") {
             Ok(rest) => env::home_dir().unwrap_or_default().join(rest),
             Err(_) => root.join(written),
@@ -121,10 +120,8 @@ impl GateSettings {
             prepare: run.text("prepare")?,
             copy: run.list("copy", one)?,
             check: run.text("check")?,
-            check_timeout: run
-                .one("check_timeout", "a time such as 90s or 2h", |text| duration::flag(text).ok())?
-                .unwrap_or(Duration::from_secs(1800)),
-            checks_at_once: run.one("checks_at_once", "a number from 1 to 64", count)?.unwrap_or(1),
+            check_timeout: run.time("check_timeout")?.unwrap_or(Duration::from_secs(1800)),
+            checks_at_once: run.count("checks_at_once")?.unwrap_or(1),
             is_confined: run.one("sandbox", "auto or off", switch("auto"))?.unwrap_or(true),
             writable: run.list("writable", one)?.into_iter().map(place).collect(),
             protect: run.list("protect", one)?,
@@ -139,7 +136,7 @@ impl GateSettings {
                 .one("lease", "a time of 5s or more, such as 2m", |text| {
                     duration::flag(text).ok().filter(|lease| *lease >= SHORTEST_LEASE)
                 })?
-                .unwrap_or(Duration::from_secs(60)),
+                .unwrap_or(USUAL_LEASE),
             land_as: run
                 .one("land_as", "squash or merge", |text| LandAs::from_str(text, true).ok())?
                 .unwrap_or(LandAs::Squash),

@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 use super::Gate;
+use super::settings::USUAL_LEASE;
 use crate::api::work::AskForTurn;
 use crate::error::Error;
 
-const USUAL_LEASE: Duration = Duration::from_secs(60);
 const RENEWALS_PER_LEASE: u32 = 4;
 
 impl Gate {
