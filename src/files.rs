@@ -26,6 +26,13 @@ pub fn plain_name(name: &str) -> String {
     if is_plain(name) { name.into() } else { text::digest(&name) }
 }
 
+pub fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 /// Writes the file whole or not at all, through any link, keeping its permissions.
 pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
     let file = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
@@ -61,6 +68,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 
 /// Shuts other accounts out, on a volume that can. A link is left alone, since a cloned
 /// repository can point it anywhere.
+#[cfg_attr(not(unix), expect(unused_variables))]
 pub fn make_private(path: &Path) {
     #[cfg(unix)]
     if let Ok(found) = fs::symlink_metadata(path)

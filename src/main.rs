@@ -2,6 +2,8 @@
 //!
 //! `docs/architecture.md` explains the modules and which may use which.
 
+#![cfg_attr(not(unix), allow(dead_code, reason = "much of each module is for the runner"))]
+
 mod agent;
 mod api;
 mod app;
@@ -13,7 +15,9 @@ mod engine;
 mod error;
 mod events;
 mod exchange;
+mod executable;
 mod files;
+mod home;
 mod logs;
 mod notifications;
 mod owner;
@@ -44,5 +48,22 @@ fn main() -> ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { env::set_var(engine::NO_TRACE_PAYLOADS, "1") };
     }
+    #[cfg(all(target_env = "gnu", target_os = "linux", target_feature = "crt-static"))]
+    use_built_in_look_ups();
+    executable::hold();
     cli::run()
+}
+
+/// A static glibc would load the modules that `/etc/nsswitch.conf` names, and crashes in those of
+/// another version. It has these two built in.
+#[cfg(all(target_env = "gnu", target_os = "linux", target_feature = "crt-static"))]
+fn use_built_in_look_ups() {
+    use std::ffi::{c_char, c_int};
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
+        // SAFETY: both are C strings that last, and no other thread exists yet.
+        unsafe { __nss_configure_lookup(database.as_ptr(), services.as_ptr()) };
+    }
 }

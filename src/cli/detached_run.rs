@@ -34,7 +34,7 @@ pub fn launch(log: &Path) -> anyhow::Result<()> {
         *flag = "--detached".into();
     }
     let (mut signal, other_end) = UnixStream::pair()?;
-    let mut command = Command::new(env::current_exe()?);
+    let mut command = Command::new(crate::executable::path()?);
     autostart::detach(command.args(arguments).stdin(OwnedFd::from(other_end)));
     let mut run = command.spawn()?;
     drop(command);

@@ -52,8 +52,10 @@ pub fn with_overview(cli: Command) -> Command {
     let mut overview = String::new();
     for (title, names) in GROUPS {
         overview += &format!("{heading}{title}:{heading:#}\n");
-        for command in names.iter().filter_map(|name| cli.find_subcommand(name)) {
-            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+        for name in names {
+            let Some(about) = cli.find_subcommand(name).and_then(Command::get_about) else {
+                continue;
+            };
             overview += &format!("  {STRONG}{name:<12}{STRONG:#} {about}\n");
         }
         overview.push('\n');

@@ -56,6 +56,8 @@ mod shown;
 mod status;
 mod stop;
 mod token;
+#[cfg(not(unix))]
+mod unix_only;
 mod verdicts;
 mod wait;
 #[cfg(unix)]
@@ -162,6 +164,10 @@ enum Command {
     /// Start an agent on each ready ticket, in a git worktree of its own
     #[cfg(unix)]
     Run(Box<run::Options>),
+    /// Needs WSL on Windows
+    #[cfg(not(unix))]
+    #[command(aliases = unix_only::OTHERS)]
+    Run(unix_only::Options),
     /// Print what the agents on a ticket said and did
     #[cfg(unix)]
     Logs(logs::Options),
@@ -278,6 +284,8 @@ pub fn run() -> ExitCode {
         Some(Command::Completions(options)) => completions::run(&options),
         #[cfg(unix)]
         Some(Command::Run(options)) => for_a_person(run::run(*options, target)),
+        #[cfg(not(unix))]
+        Some(Command::Run(options)) => unix_only::run(options),
         #[cfg(unix)]
         Some(Command::Logs(options)) => for_a_person(logs::run(options, target)),
         #[cfg(unix)]

@@ -11,11 +11,11 @@ use tokio::time::sleep;
 
 use super::sandbox;
 use crate::error::{Error, Result};
-use crate::files;
 use crate::owner::{Address, Owner, WORK_FOLDER};
 use crate::project::Project;
 use crate::serve::handover;
 use crate::serve::handover::{PATIENCE, POLL_EVERY, Turn};
+use crate::{executable, files};
 
 /// The exit status of a background owner that found the board taken.
 pub const OWNED_ELSEWHERE: u8 = 3;
@@ -68,7 +68,7 @@ pub fn expect_startable(root: &Path) -> Result<()> {
 
 fn spawn(root: &Path) -> io::Result<Child> {
     let log = files::open_private(&root.join(WORK_FOLDER).join(LOG), File::options().append(true))?;
-    let mut command = Command::new(env::current_exe()?);
+    let mut command = Command::new(executable::path()?);
     command.args(["serve", "--background", "--project"]).arg(root).current_dir(root);
     detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log));
     command.spawn()
@@ -113,7 +113,6 @@ pub fn bounded_log() -> Stderr {
 /// A host waits until every pipe that it gave this command is closed, and ends its process group.
 #[cfg(unix)]
 pub fn detach(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
     let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     for descriptor in open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
         if descriptor > 2 {
@@ -121,19 +120,21 @@ pub fn detach(command: &mut Command) {
             unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
     }
-    // SAFETY: `setsid` is safe to call between fork and exec.
-    unsafe {
-        command.pre_exec(|| {
-            libc::setsid();
-            Ok(())
-        })
-    };
+    crate::processes::in_own_session(command);
 }
 
 #[cfg(windows)]
 pub fn detach(command: &mut Command) {
     use std::os::windows::process::CommandExt;
-    const DETACHED_PROCESS: u32 = 0x8;
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+    // A child gets every inheritable handle, and a launcher passes each pipe on more than once.
+    // They cannot be listed, but are small multiples of four.
+    for handle in (4..1 << 16).step_by(4).map(std::ptr::without_provenance_mut) {
+        // SAFETY: it reads no memory, and only fails for a number that is no handle.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    // With no console at all, each git that it starts would open a window.
+    command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
 }

@@ -102,7 +102,7 @@ impl Target {
     }
 
     fn named(&self) -> Result<Option<Project>> {
-        let variable = env::var_os("KANBAN_PROJECT").filter(|folder| !folder.is_empty());
+        let variable = env::var_os(super::assignment::PROJECT).filter(|folder| !folder.is_empty());
         let folder = self.project.clone().or(variable.map(PathBuf::from));
         let project = folder.map(|folder| match dunce::canonicalize(&folder) {
             Ok(real) if real.is_dir() => Project::at(&real),

@@ -14,7 +14,7 @@ use crate::board::Stamp;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::text::{self, printable};
-use crate::tokens::{self, Tokens};
+use crate::tokens::Tokens;
 
 const FILE: &str = "notify.json";
 const MOST_TARGETS: usize = 20;
@@ -97,7 +97,7 @@ impl fmt::Display for Destination {
 impl Targets {
     pub fn of_this_account() -> Self {
         let state_folder = Tokens::of_this_account().folder;
-        Self { config_folder: tokens::config_folder(), state_folder }
+        Self { config_folder: crate::home::config_folder(), state_folder }
     }
 
     pub fn list(&self) -> Result<Vec<Target>> {

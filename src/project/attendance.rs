@@ -1,6 +1,6 @@
 //! Which processes of this machine are checking and landing the project's work.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 
 use super::Project;
@@ -46,10 +46,7 @@ impl Project {
     }
 
     fn lock_file(&self, kind: &str) -> io::Result<File> {
-        let path = self
-            .private_file(kind)
-            .ok_or_else(|| io::Error::other("the project is in no git repository"))?;
-        path.parent().map(fs::create_dir_all).transpose()?;
+        let path = self.private_file_to_write(kind)?;
         File::options().read(true).append(true).create(true).open(path)
     }
 }

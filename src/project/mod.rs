@@ -1,6 +1,7 @@
 //! Which folder is the project. Every command asks here.
 
 mod attendance;
+mod notes;
 pub mod opened;
 mod run_flags;
 
@@ -13,6 +14,7 @@ use crate::owner::{self, WORK_FOLDER};
 use crate::repo::Checkout;
 use crate::settings::{self, Paths, Settings};
 use crate::text;
+pub use notes::Note;
 
 /// In the project's work folder: what `kanban setup` has installed.
 pub const SETUP_RECORD: &str = "setup.json";
@@ -84,6 +86,10 @@ impl Project {
         let files = [data.join("board.json"), resolved(&board), data.join("board.edited-")];
         let folders = folders.into_iter().map(|folder| format!("{}/", folder.display()));
         folders.chain(files.map(|file| file.display().to_string())).collect()
+    }
+
+    pub fn is_in_repository(&self) -> bool {
+        matches!(Checkout::around(&self.checkout), Ok(Some(_)))
     }
 
     /// A file of this project's in the git folder, which no clone and no branch brings along.

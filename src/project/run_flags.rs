@@ -10,7 +10,6 @@ use crate::settings::{self, RUN};
 use crate::{files, text};
 
 const KIND: &str = "flags";
-const SHARED: &str = "shared";
 
 #[derive(Serialize, Deserialize)]
 struct Flag {
@@ -31,18 +30,6 @@ impl Project {
             flags.map(|(name, value)| Flag { overrode: stored[RUN][&name].clone(), name, value });
         file.parent().map(fs::create_dir_all).transpose()?;
         files::replace(&file, &serde_json::to_vec_pretty(&Vec::from_iter(flags))?)
-    }
-
-    /// A run has told this board that it pushes branches, which no clone of the board can claim.
-    pub fn note_sharing(&self) {
-        if let Some(note) = self.private_file(SHARED) {
-            note.parent().map(fs::create_dir_all);
-            fs::write(note, "").ok();
-        }
-    }
-
-    pub fn has_seen_sharing(&self) -> bool {
-        self.private_file(SHARED).is_some_and(|note| note.exists())
     }
 
     /// One value under `run`, for the board's owner.

@@ -62,7 +62,7 @@ impl RunningAttempt {
             }
             let launch = self.program.kind.launch(&Scene {
                 program: &self.program.path,
-                kanban: &self.program.kanban,
+                kanban: &crate::executable::path()?,
                 folder: self.folder(),
                 is_in_worktree: self.workplace.is_some(),
                 variables: &variables,
@@ -217,7 +217,6 @@ impl RunningAttempt {
             .or(self.reading_tree.as_ref().map(|tree| &*tree.lock));
         let place = own.or(self.run.main_tree.as_ref());
         let locks: Vec<_> = place.into_iter().chain([&self.pass.notice.lock]).collect();
-        Supervised::start(&self.program.kanban, agent, &locks, self.mark(), equip)
-            .context("cannot start its supervisor")
+        Supervised::start(agent, &locks, self.mark(), equip).context("cannot start its supervisor")
     }
 }

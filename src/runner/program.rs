@@ -18,7 +18,6 @@ const TRIAL_WITHIN: Duration = Duration::from_secs(10);
 pub struct Program {
     pub kind: Kind,
     pub path: PathBuf,
-    pub kanban: PathBuf,
 }
 
 impl Program {
@@ -33,7 +32,7 @@ impl Program {
         let found = which::which(&name).ok().with_context(|| {
             format!("cannot start {}: it is not installed, or not executable", name.display())
         })?;
-        Ok(Self { kind, path: path::absolute(found)?, kanban: env::current_exe()? })
+        Ok(Self { kind, path: path::absolute(found)? })
     }
 
     pub fn name(&self) -> String {
@@ -47,7 +46,8 @@ impl Program {
     /// The run's own `PATH`, on which the agent is sure to find a `kanban`.
     pub fn search_path(&self) -> OsString {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&inherited).chain(self.kanban.parent().map(PathBuf::from));
+        let own = crate::executable::path().ok().and_then(|own| Some(own.parent()?.to_owned()));
+        let folders = env::split_paths(&inherited).chain(own);
         env::join_paths(folders).unwrap_or(inherited)
     }
 

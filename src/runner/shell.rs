@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, thread};
 
@@ -23,7 +22,6 @@ const LONGEST_LINE: u64 = 1 << 16;
 pub struct Shell {
     /// Absent with `sandbox: off`, or with nothing to run.
     sandbox: Option<Sandbox>,
-    kanban: PathBuf,
 }
 
 pub struct Script<'a> {
@@ -53,7 +51,7 @@ impl Shell {
                     .collect(),
             })
         });
-        Ok(Self { sandbox: sandbox.transpose()?, kanban: env::current_exe()? })
+        Ok(Self { sandbox: sandbox.transpose()? })
     }
 
     /// Gives its status, or else what `until` gave, for which it was stopped.
@@ -97,8 +95,7 @@ impl Shell {
             command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, temporary.path())));
             work::set_environment(command, true);
         };
-        let mut process =
-            Supervised::start(&self.kanban, &command, &script.locks, script.mark, equip)?;
+        let mut process = Supervised::start(&command, &script.locks, script.mark, equip)?;
         let cause = tokio::select! {
             () = process.ended() => None,
             cause = until => Some(cause),

@@ -7,7 +7,6 @@ use std::io::{self, Read};
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc;
 use std::thread;
@@ -53,7 +52,6 @@ pub struct Supervised {
 impl Supervised {
     /// `equip` gives the supervisor the folder, environment and streams that the command is to have.
     pub fn start(
-        kanban: &Path,
         command: &Command,
         locks: &[&File],
         mark: String,
@@ -64,7 +62,7 @@ impl Supervised {
             .into_iter()
             .chain(locks.iter().map(|lock| lock.as_raw_fd()))
             .collect();
-        let mut supervisor = Command::new(kanban);
+        let mut supervisor = Command::new(crate::executable::path()?);
         supervisor.args(["supervise", &mark]).args(passed.iter().map(RawFd::to_string));
         supervisor.arg("--").arg(command.get_program()).args(command.get_args());
         equip(&mut supervisor);

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
 
 use anyhow::Context;
 use caps::{CapSet, Capability};
@@ -48,7 +48,7 @@ pub struct Options {
 
 pub(super) fn launcher() -> anyhow::Result<PathBuf> {
     ruleset().ok().context("this system lacks Landlock as of Linux 5.19")?;
-    Ok(env::current_exe()?)
+    Ok(crate::executable::path()?)
 }
 
 pub(super) fn arguments(rules: &Rules) -> Vec<OsString> {

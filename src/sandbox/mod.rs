@@ -35,8 +35,6 @@ pub struct Bounds {
 }
 
 pub struct Sandbox {
-    /// The program that confines.
-    launcher: PathBuf,
     bounds: Bounds,
 }
 
@@ -54,7 +52,7 @@ struct Rules {
 impl Sandbox {
     /// Fails where the system has no mechanism, or `run.writable` asks for what is never allowed.
     pub fn new(mut bounds: Bounds) -> anyhow::Result<Self> {
-        let launcher = mechanism::launcher().context(
+        mechanism::launcher().context(
             "cannot confine `prepare` and `check`; to run them with all your rights, set `sandbox: off` under `run` in kanban.yaml",
         )?;
         for path in chain(&mut bounds.hidden, &mut bounds.guarded) {
@@ -67,7 +65,7 @@ impl Sandbox {
                 path.display()
             );
         }
-        Ok(Self { launcher, bounds })
+        Ok(Self { bounds })
     }
 
     /// The program and arguments that run those of `command` confined. Nothing else is carried over.
@@ -85,7 +83,7 @@ impl Sandbox {
             guarded: guarded.clone(),
             hidden: hidden.clone(),
         };
-        let mut confined = Command::new(&self.launcher);
+        let mut confined = Command::new(mechanism::launcher().map_err(io::Error::other)?);
         confined.args(mechanism::arguments(&rules));
         confined.arg("--").arg(command.get_program()).args(command.get_args());
         Ok(confined)

@@ -199,10 +199,7 @@ impl SettingsFile {
     }
 
     fn write(&self, value: &Value) -> io::Result<()> {
-        let original = match text::read(&self.file()) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read?,
-        };
+        let original = files::unless_missing(text::read(&self.file()))?.unwrap_or_default();
         files::replace(&self.file(), yaml::edit(&original, value)?.as_bytes()).map_err(|cause| {
             io::Error::new(cause.kind(), format!("cannot write {}: {cause}", self.file().display()))
         })

@@ -8,9 +8,8 @@ use serde_json::Value;
 
 use super::plan::{Found, Step};
 use super::settings_file::Amendment;
-use super::shell_grants;
 use super::shipped::Record;
-use super::{mcp_server, settings_file};
+use super::{mcp_server, search_path, settings_file, shell_grants};
 use crate::client::autostart;
 use crate::client::host::Host;
 use crate::error::Result;
@@ -74,13 +73,14 @@ impl HostFiles {
 
     pub fn advice(&self, root: &Path) -> Vec<String> {
         let needs = [
-            which::which("kanban").is_err().then_some(
+            search_path::lasting().next().is_none().then_some(
                 "Put kanban on your PATH: the hook and the MCP server call it by that name.",
             ),
             (!autostart::is_enabled() && Owner::find(root).is_none())
                 .then_some("Start the board: `kanban serve` in this folder, or the kanban worker."),
         ];
-        needs.iter().flatten().chain(self.last_steps).map(|text| (*text).to_owned()).collect()
+        let steps = needs.iter().flatten().chain(self.last_steps).map(|text| (*text).to_owned());
+        search_path::advice_to_install().into_iter().chain(steps).collect()
     }
 
     fn plain_hook(&self) -> String {

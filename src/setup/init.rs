@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::Installation;
 use super::merge_driver::MergeDriver;
 use super::plan::{Action, Found, refusal};
 use super::proposal::Proposal;
+use super::{Installation, search_path};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::settings::Settings;
@@ -75,6 +75,7 @@ impl Installation {
             }
             Action::Install(content)
         };
+        advice.splice(..0, search_path::advice_to_install());
         let mut steps = vec![file.step(action, "the settings")?];
         let (attributes, driver) = MergeDriver::plan(&project)?.unzip();
         steps.extend(attributes);

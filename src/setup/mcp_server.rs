@@ -32,7 +32,7 @@ pub fn claude_grants() -> [Amendment; 2] {
 
 pub fn for_codex(root: &Path) -> Result<Step> {
     let file = Found::at(root.join(".codex/config.toml"))?;
-    let text = file.text().map_err(|cause| unusable(&file.path, cause))?;
+    let text = file.text()?;
     let mut config: DocumentMut = text.parse().map_err(|cause| unusable(&file.path, cause))?;
     let mut heading = Table::new();
     heading.set_implicit(true);

@@ -1,14 +1,14 @@
 //! Registering `kanban merge` as git's way to merge `board.json`.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
-use super::plan::{Action, Found, Step, refusal, unusable};
+use super::plan::{Action, Found, Step, refusal, stored_settings};
+use super::search_path;
 use crate::error::{Code, Error, Result};
+use crate::executable;
 use crate::project::Project;
 use crate::repo::{self, Checkout};
-use crate::settings;
-use crate::settings::{Paths, Settings};
+use crate::settings::Paths;
 
 const DRIVER: &str = "merge.kanban.driver";
 
@@ -21,8 +21,7 @@ pub struct MergeDriver {
 impl MergeDriver {
     /// With the step for `.gitattributes`. None unless the board lies in a repository.
     pub fn plan(project: &Project) -> Result<Option<(Step, Self)>> {
-        let settings = Settings::repair(&settings::stored_in(&project.root).map_err(refusal)?).0;
-        let data = Paths::new(&project.checkout, &settings).data;
+        let data = Paths::new(&project.checkout, &stored_settings(&project.root)?).data;
         let board = dunce::canonicalize(&data).unwrap_or(data).join("board.json");
         let Some(Checkout { top, common, .. }) = Checkout::around(&project.checkout)? else {
             return Ok(None);
@@ -43,6 +42,9 @@ impl MergeDriver {
     }
 
     pub fn register(&self) -> Result<()> {
+        if search_path::lasting_install().is_some() {
+            executable::keep_copy().map_err(refusal)?;
+        }
         let Action::Install(command) = &self.config.action else {
             return Ok(());
         };
@@ -54,7 +56,7 @@ impl MergeDriver {
 fn attributes(file: Found, board: &Path) -> Result<Step> {
     let purpose = "has git merge board.json with kanban";
     let rule = format!("{} merge=kanban", pattern(board));
-    let text = file.text().map_err(|cause| unusable(&file.path, cause))?;
+    let text = file.text()?;
     if text.lines().any(|line| line.split_whitespace().eq(rule.split_whitespace())) {
         return file.step(Action::None, purpose);
     }
@@ -79,9 +81,18 @@ fn pattern(path: &Path) -> String {
 
 /// Git runs it in a shell. It names this binary by its path unless `kanban` finds it.
 fn command() -> anyhow::Result<String> {
-    let own = env::current_exe()?;
-    let is_on_path = which::which("kanban")
-        .is_ok_and(|found| same_file::is_same_file(found, &own).unwrap_or(false));
-    let program = if is_on_path { "kanban".into() } else { own.to_string_lossy() };
-    Ok(format!("{} merge %O %A %B", shlex::try_quote(&program)?))
+    // Git would take a percent sign for the start of a placeholder.
+    let quoted =
+        |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(|word| word.replace('%', "%%"));
+    let own = executable::path()?;
+    let is_own = |found| same_file::is_same_file(found, &own).unwrap_or(false);
+    let program = if search_path::lasting_install().is_some() {
+        // Without its driver, git would leave one side of the board as if it were the merge.
+        format!(r#"k=$(command -v kanban) || k={}; "$k""#, quoted(&executable::path_of_copy()?)?)
+    } else if search_path::lasting().next().is_some_and(is_own) {
+        "kanban".into()
+    } else {
+        quoted(&own)?
+    };
+    Ok(format!("{program} merge %O %A %B"))
 }

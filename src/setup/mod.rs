@@ -8,6 +8,7 @@ mod merge_driver;
 mod plan;
 mod profiles;
 mod proposal;
+mod search_path;
 mod settings_file;
 mod shell_grants;
 mod shipped;

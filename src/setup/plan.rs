@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::error::{Code, Error, Result};
-use crate::text;
+use crate::settings::{self, Settings};
+use crate::{files, text};
 
 /// A file as it was when the plan was made.
 pub struct Found {
@@ -42,8 +43,9 @@ impl Found {
     }
 
     /// Empty if there is no file.
-    pub fn text(&self) -> io::Result<String> {
+    pub fn text(&self) -> Result<String> {
         io::read_to_string(text::decode(self.content.as_deref().unwrap_or_default()))
+            .map_err(|cause| unusable(&self.path, cause))
     }
 
     pub fn step(self, action: Action, purpose: &'static str) -> Result<Step> {
@@ -72,10 +74,12 @@ impl Step {
 }
 
 pub fn content_of(file: &Path) -> io::Result<Option<Vec<u8>>> {
-    match fs::read(file) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some),
-    }
+    files::unless_missing(fs::read(file))
+}
+
+/// Those of the project's `kanban.yaml`.
+pub fn stored_settings(root: &Path) -> Result<Settings> {
+    Ok(Settings::repair(&settings::stored_in(root).map_err(refusal)?).0)
 }
 
 /// Follows the links in the part of `path` that exists.

@@ -11,14 +11,12 @@ use sha2::{Digest, Sha256};
 use super::plan::{Action, Found, Step};
 use super::shipped::Record;
 use super::{plan, wakes};
-use crate::client::Client;
-use crate::client::Target;
+use crate::client::{Client, Target};
 use crate::engine::Generation;
 use crate::error::Result;
 use crate::owner::Owner;
 use crate::project::Project;
-use crate::settings;
-use crate::settings::{Paths, Settings};
+use crate::settings::Paths;
 
 static AGENTS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/agents");
 static SKILLS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/skills");
@@ -95,7 +93,7 @@ async fn ask_board(root: &Path, target: &Target) -> Result<(PathBuf, Option<Gene
             let mut client = Client::at(address, owner).await?;
             (client.info().await?.settings, client.generation())
         }
-        None => (Settings::repair(&settings::stored_in(root).map_err(plan::refusal)?).0, None),
+        None => (plan::stored_settings(root)?, None),
     };
     Ok((Paths::new(root, &settings).agents, engine))
 }

@@ -47,7 +47,7 @@ impl Amendment {
 }
 
 pub fn amend(file: Found, amendments: Vec<Amendment>, purpose: &'static str) -> Result<Step> {
-    let text = file.text().map_err(|cause| unusable(&file.path, cause))?;
+    let text = file.text()?;
     let edited = edit(&text, amendments).map_err(|cause| unusable(&file.path, cause))?;
     if edited == text {
         return file.step(Action::None, purpose);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::plan::{Action, Found, Step, unusable};
+use super::plan::{Action, Found, Step};
 use super::settings_file::{self, Amendment};
 use crate::error::Result;
 use crate::text;
@@ -34,7 +34,7 @@ pub fn out_of_claude_settings() -> Amendment {
 /// What else the person has put in the file stays.
 pub fn out_of_codex_rules(root: &Path) -> Result<Option<Step>> {
     let file = Found::at(root.join(CODEX_RULES))?;
-    let text = file.text().map_err(|cause| unusable(&file.path, cause))?;
+    let text = file.text()?;
     if !text.lines().any(is_codex_rule) {
         return Ok(None);
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{STORED, Tokens, digest, name_of_project, new_secret};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, unless_missing};
 
 pub const LINK_LASTS: Duration = Duration::from_secs(3 * 24 * 3600);
 const OF_PERSON: &str = "kanban_person_";
@@ -91,11 +91,8 @@ impl Invitations {
 
     /// Whose token it is. An error says nothing of that, and so must log nobody out.
     pub fn holder(&self, token: &str) -> Result<Option<String>> {
-        match Record::read(&self.file(TOKEN, token)) {
-            Ok(record) => Ok(Some(record.name)),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(Error::unavailable(format!("cannot check the login: {cause}"))),
-        }
+        unless_missing(Record::read(&self.file(TOKEN, token)).map(|record| record.name))
+            .map_err(|cause| Error::unavailable(format!("cannot check the login: {cause}")))
     }
 
     pub fn list(&self) -> Result<BTreeMap<String, Access>> {
@@ -175,13 +172,6 @@ impl Invitations {
 
     fn unusable(&self, cause: &io::Error) -> Error {
         Error::unavailable(format!("cannot use the logins in {}: {cause}", self.folder.display()))
-    }
-}
-
-fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
     }
 }
 

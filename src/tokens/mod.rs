@@ -12,9 +12,8 @@ use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 use crate::error::{Error, Result};
-use crate::files;
 use crate::owner::Owner;
-use crate::text;
+use crate::{files, home, text};
 pub use notices::Notice;
 
 pub const VARIABLE: &str = "KANBAN_TOKEN";
@@ -62,13 +61,6 @@ pub fn expect_no_attempt(command: &str) -> Result<()> {
     Ok(())
 }
 
-/// It holds the targets of notifications. Never relative, since that would be in the project.
-pub fn config_folder() -> Option<PathBuf> {
-    let named = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    let usual = env::home_dir().map(|home| home.join(".config"));
-    Some(named.into_iter().chain(usual).find(|path| path.is_absolute())?.join("kanban"))
-}
-
 /// The named person whose token this process has.
 pub fn person_of_environment() -> Option<String> {
     invitations::name_in(&from_environment()?)
@@ -100,11 +92,7 @@ pub fn digest(secret: impl AsRef<[u8]>) -> String {
 
 impl Tokens {
     pub fn of_this_account() -> Self {
-        let named =
-            env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let state =
-            named.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".local/state"));
-        Self { folder: state.join("kanban") }
+        Self { folder: home::state_folder() }
     }
 
     /// Those that the owner uses. A host may start a command with less of the environment.
@@ -121,7 +109,7 @@ impl Tokens {
     /// What no confined command may read.
     pub fn secret_folders(&self) -> Vec<PathBuf> {
         let own = [STORED, notices::FOLDER].map(|name| self.folder.join(name));
-        own.into_iter().chain(config_folder()).collect()
+        own.into_iter().chain(home::config_folder()).collect()
     }
 
     /// The owner's token for the project in `root`, made on first use.

@@ -22,6 +22,8 @@ mod mcp;
 mod merging;
 #[cfg(unix)]
 mod notify;
+#[cfg(unix)]
+mod packaged;
 mod people;
 #[cfg(unix)]
 mod privacy;
@@ -37,6 +39,8 @@ mod setup;
 mod setup_iii;
 #[cfg(unix)]
 mod skill;
+#[cfg(not(unix))]
+mod unix_only;
 mod wait;
 #[cfg(unix)]
 mod workspace;

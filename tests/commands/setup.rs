@@ -74,6 +74,7 @@ fn a_fresh_project_is_set_up_for_claude() {
       4. Tell it to work on the board, or to listen for tickets.
     [exit 0]
     ");
+    #[cfg(unix)]
     assert_snapshot!("claude_settings", project.read(SETTINGS));
     assert_eq!(project.read(SKILL), include_str!("../../src/setup/skill.md"));
     assert!(tree(&project.root.with_file_name("home")).is_empty());
@@ -96,6 +97,7 @@ fn a_fresh_project_is_set_up_for_codex() {
       5. Tell it to work on the board, or to listen for tickets.
     [exit 0]
     ");
+    #[cfg(unix)]
     assert_snapshot!("codex_hooks", project.read(".codex/hooks.json"));
 }
 
@@ -152,6 +154,7 @@ fn existing_settings_are_kept_and_backed_up() {
     let project = Project::new();
     project.write(SETTINGS, LIVED_IN);
     let report = setup(&project, &["claude"]).success();
+    #[cfg(unix)]
     assert_snapshot!("lived_in_settings", project.read(SETTINGS));
 
     let [backup] = &backups(&project.root)[..] else { panic!("one backup") };

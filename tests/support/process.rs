@@ -63,8 +63,7 @@ impl Process {
         eventually("the process ends", || self.child.try_wait().unwrap())
     }
 
-    /// Sends SIGTERM and waits.
-    #[cfg(unix)]
+    /// Sends SIGTERM and waits. Windows has none, so there it is killed.
     #[track_caller]
     pub fn terminate(&mut self) -> ExitStatus {
         terminate(&mut self.child)
@@ -85,11 +84,13 @@ impl Drop for Process {
     }
 }
 
-#[cfg(unix)]
 #[track_caller]
 pub fn terminate(child: &mut Child) -> ExitStatus {
     assert_eq!(child.try_wait().unwrap(), None, "the process has already ended");
     // SAFETY: the child has not been reaped, so the id is still its own.
-    unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+    #[cfg(unix)]
+    let _ = unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+    #[cfg(not(unix))]
+    child.kill().unwrap();
     eventually("the process ends", || child.try_wait().unwrap())
 }

@@ -24,7 +24,7 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kanban"));
         command.args(arguments).current_dir(&self.root).env_clear();
-        command.env("HOME", self.home());
+        command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.home())));
         // Only a test that stops it again may start a board in the background.
         command.env("KANBAN_AUTOSTART", "0");
         command.envs(env::vars_os().filter(|(name, _)| name == "SystemRoot"));

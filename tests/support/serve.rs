@@ -103,7 +103,6 @@ impl Serve {
     }
 
     /// Sends SIGTERM and waits.
-    #[cfg(unix)]
     #[track_caller]
     pub fn terminate(&mut self) -> std::process::ExitStatus {
         super::process::terminate(&mut self.process)

@@ -1,7 +1,7 @@
 //! `check`, which is `kanban check`. A host starts this server outside its sandbox, and the check has its own.
 
+use std::io;
 use std::process::{Command, Output, Stdio};
-use std::{env, io};
 
 use serde_json::{Value, json};
 use tokio::task::{JoinHandle, spawn_blocking};
@@ -42,7 +42,7 @@ impl Session {
 
 fn command(target: &Target, ticket: Option<&str>) -> Result<Command> {
     let (root, mut command) =
-        (target.project()?.root, Command::new(env::current_exe().map_err(Error::internal)?));
+        (target.project()?.root, Command::new(crate::executable::path().map_err(Error::internal)?));
     command.args(["check", "--json", "--project"]).arg(&root).stdin(Stdio::null());
     command.args(target.url.iter().flat_map(|url| ["--url", url]));
     // Any other agent can write kanban.yaml, and this tool asks nobody.

@@ -10,7 +10,7 @@ use super::out_of_sight;
 use crate::board::Reader;
 use crate::board::ticket::Ticket;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::project::{Note, Project};
 use crate::repo::work::{Comparison, Layout, Patch, Remote, Repository};
 use crate::repo::{Checkout, lacks_branch};
 use crate::text;
@@ -34,7 +34,7 @@ pub fn fetch(root: &Path, reader: Reader<'_>, ticket: &Ticket) -> Result<()> {
     let Some(facts) = ticket.work().map(|work| &work.facts).filter(|it| it.is_pushed()) else {
         return Ok(());
     };
-    let Some(project) = Project::at(root).ok().filter(Project::has_seen_sharing) else {
+    let Some(project) = Project::at(root).ok().filter(|own| own.has_noted(Note::Shared)) else {
         return Ok(());
     };
     let repository = repository_of(&project, reader, ticket)?;

@@ -19,7 +19,7 @@ use crate::board::rules::Caller;
 use crate::board::run_report::{RunMode, RunReport, Steering};
 use crate::error::{Error, Result};
 use crate::owner::{Address, Owner};
-use crate::project::Project;
+use crate::project::{Note, Project};
 use crate::store::Snapshot;
 use crate::text::{self, given};
 use crate::tokens::Tokens;
@@ -163,7 +163,7 @@ pub async fn report(
     run.person = caller.person().map(str::to_owned);
     let (now, root) = (service.store.peek().now, service.store.peek().state.paths.root.clone());
     if run.shares && service.roster.changes().borrow().iter().all(|it| it.report.id != run.id) {
-        spawn_blocking(move || Project::at(&root).map(|own| own.note_sharing())).await.ok();
+        spawn_blocking(move || Project::at(&root).map(|own| own.note(Note::Shared))).await.ok();
     }
     service.roster.take(run, now).await;
     Ok(Done {})

@@ -1,4 +1,4 @@
-//! The branches and worktrees that a run of 0.3.0 left.
+//! The branches and worktrees that a run of 0.3.0 left, and an upgrade under a run that is at work.
 
 use std::fs;
 
@@ -6,6 +6,8 @@ use serde_json::json;
 
 use super::Night;
 use crate::commands::harness::Board;
+use crate::commands::packaged::Unpacked;
+use crate::support::{Process, until};
 
 /// KAN-2 is stacked on KAN-1, both are in review, and KAN-3 is at work.
 fn left_by_earlier_run() -> Night {
@@ -62,4 +64,16 @@ fn a_stack_lands_with_no_run_and_without_what_was_withdrawn() {
     assert!(night.board.run(&["accept", "2"]).stderr.contains("`kanban land KAN-1`"));
     night.board.run(&["land", "1", "2"]).success();
     assert_eq!(night.landed(), ["KAN-1", "KAN-2"]);
+}
+
+#[test]
+fn a_run_works_and_checks_on_after_its_program_was_replaced() {
+    let night = Night::with(json!({ "check": "test -f KAN-1.txt" }), "commit $KEY.txt; hand_in");
+    let package = Unpacked::in_folder("bin");
+    let _run = Process::spawn(package.running(&night.command(&[])));
+    until("it has begun", || night.board.call("runner::list", json!({}))["runners"] != json!([]));
+    package.replace();
+
+    night.add(json!({}));
+    until("it is checked", || night.work("KAN-1")["check"] == "passed");
 }
