@@ -30,10 +30,10 @@ All tickets arrive or none does, and a bad record is named by its file and line.
   csv         an export of Linear, Jira or GitLab, or any sheet with a column of titles
   kanban      another board.json (stop that board first), or an export in JSONL
 
-Statuses and priorities go to those of the same name or meaning; a missing status is called
-none. Milestones and fix versions become releases, the first assignee stays, and other
-fields end up in the description. The old id still finds a ticket, as bd-7 or github:12. A
-time with no offset is UTC.
+Statuses go to the column of the same name or meaning, and a missing one is called none.
+Priorities go by name, or else by rank from P0 or Highest down. Milestones and fix versions
+become releases, the first assignee stays, and other fields end up in the description. The
+old id still finds a ticket, as bd-7 or github:12. A time with no offset is UTC.
 
 A sheet is UTF-8 or UTF-16, with commas, semicolons, tabs or bars. English names are known,
 and Jira's in Spanish, French, Portuguese and German. --column takes these fields: id,

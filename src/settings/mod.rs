@@ -57,7 +57,7 @@ pub struct Settings {
     /// Where a ticket goes once its last condition is checked: review, done or off.
     pub on_acceptance: OnAcceptance,
     /// Who may make a ticket done: anyone, other (nobody who worked on it; planning and reviewing
-    /// do not count) or user (only people). A person always may.
+    /// do not count) or user (only people). A person always may. kanban init sets other.
     pub accept_by: AcceptBy,
     /// The project's standing rules, such as its definition of done: a text or a list. Every agent
     /// gets them with its ticket.

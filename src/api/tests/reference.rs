@@ -26,7 +26,7 @@ sessions on an engine are denied the functions for people. [Fields](#fields) exp
 that need it.";
 
 /// The types whose fields are listed with their comments, each with where a caller meets it.
-const EXPLAINED: [(&str, &str); 19] = [
+const EXPLAINED: [(&str, &str); 20] = [
     ("WorkView", "A ticket's `work`"),
     ("Flag", "A flag on a change"),
     ("Attempt", "An attempt"),
@@ -44,6 +44,7 @@ const EXPLAINED: [(&str, &str); 19] = [
     ("LineRemark", "A remark on lines"),
     ("BatchReply", "The reply to a batch"),
     ("Metrics", "Metrics"),
+    ("Percentiles", "Cycle time and lead time"),
     ("ActorFigures", "Metrics of an actor"),
     ("ProfileFigures", "Metrics of a profile"),
 ];
@@ -128,7 +129,7 @@ fn meaning(field: &Value, root: &Value) -> String {
     format!("{} One of {words}. {}", description(field), description(kind)).trim().into()
 }
 
-fn explanation(name: &str, title: &str) -> [String; 3] {
+fn explanation(name: &str, title: &str) -> [String; 4] {
     let replies = functions().iter().map(|function| function.response_schema().clone());
     let requests = functions().iter().map(|function| function.request_schema().clone());
     // A function's schema has no title, by which the type of its reply could be found.
@@ -141,9 +142,11 @@ fn explanation(name: &str, title: &str) -> [String; 3] {
     let root = root.unwrap_or_else(|| panic!("no function has the type {name}"));
     let schema = if is_it(&root) { &root } else { &root["definitions"][name] };
     let rows = properties(schema).map(|(name, field)| [format!("`{name}`"), meaning(field, &root)]);
-    let rows = rows.filter(|[_, meaning]| !meaning.is_empty()).collect_vec();
+    let (plain, rows): (Vec<_>, Vec<_>) = rows.partition(|[_, meaning]| meaning.is_empty());
+    let plain = plain.iter().map(|[name, _]| name).join(", ");
+    let plain = if plain.is_empty() { plain } else { format!("It has the plain fields {plain}.") };
     let rows = if rows.is_empty() { String::new() } else { table(["Field", "Meaning"], rows) };
-    [format!("### {title}"), description(schema).into(), rows]
+    [format!("### {title}"), description(schema).into(), rows, plain]
 }
 
 fn reference() -> String {

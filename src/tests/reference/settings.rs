@@ -23,7 +23,7 @@ const OF_RUN: &str = "\
 ## A run
 
 These stand under `run:` in the main working tree's `kanban.yaml`, and are read when a run starts.
-A flag of [`kanban run`](commands.md#kanban-run) with the same name overrides each.";
+Most can be overridden by a flag of [`kanban run`](commands.md#kanban-run) with the same name.";
 
 const OF_GATE: &str = "\
 ### Checking and landing
