@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 
-pub const OTHERS: [&str; 6] = ["plan", "logs", "worktree", "check", "land", "revert"];
+pub const OTHERS: [&str; 8] =
+    ["plan", "logs", "worktree", "check", "land", "revert", "doctor", "demo"];
 
 #[derive(clap::Args)]
 pub struct Options {
