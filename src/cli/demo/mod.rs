@@ -11,10 +11,10 @@ use itertools::chain;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::print::aligned_text::STRONG;
-use crate::app;
 use crate::repo::work::fit_git;
 use crate::runner::supervisor::{self, Supervised, Termination};
 use crate::sandbox::{Bounds, Sandbox};
+use crate::{app, executable};
 
 const STORY: &str = include_str!("story.sh");
 const AGENT: &str = include_str!("agent.sh");
@@ -45,7 +45,7 @@ pub async fn run() -> anyhow::Result<()> {
 
 fn start(scratch: &Path) -> anyhow::Result<Supervised> {
     let (kanban, [bin, home, temporary]) =
-        (env::current_exe()?, ["bin", "home", "tmp"].map(|name| scratch.join(name)));
+        (executable::path()?, ["bin", "home", "tmp"].map(|name| scratch.join(name)));
     [&bin, &home, &temporary].into_iter().try_for_each(fs::create_dir)?;
     symlink(&kanban, bin.join("kanban"))?;
     fs::write(scratch.join("agent.sh"), AGENT)?;
@@ -71,5 +71,5 @@ fn start(scratch: &Path) -> anyhow::Result<Supervised> {
     };
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", STORY]);
-    Ok(Supervised::start(&kanban, &shell, &[], supervisor::new_mark(), equip)?)
+    Ok(Supervised::start(&shell, &[], supervisor::new_mark(), equip)?)
 }

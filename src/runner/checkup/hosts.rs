@@ -109,8 +109,7 @@ async fn ask(
     let equip = |command: &mut Command| {
         command.current_dir(folder).stdin(streams.stdin).stdout(streams.stdout).stderr(stderr);
     };
-    let mut process =
-        Supervised::start(&program.kanban, &command, &[], supervisor::new_mark(), equip)?;
+    let mut process = Supervised::start(&command, &[], supervisor::new_mark(), equip)?;
     requests.iter().for_each(|request| wire.send(request));
     let awaited = requests.last().map(|request| &request["id"]);
     if awaited.is_none() {
