@@ -36,6 +36,27 @@ fn an_import_reports_and_ends_a_wait(board: Board) {
     );
 }
 
+#[test]
+fn a_sheet_has_numbers_for_priorities_a_start_that_moves_and_no_person_of_ours() {
+    let board = Board::served();
+    board.add("Ours", json!({ "assignee": "user" }));
+    board.project.write("own.csv", board.run(&["export", "--format", "csv"]).success());
+    board.run(&["import", "own.csv"]).success();
+    for year in [2090, 2091] {
+        let rows = ["0", "1", "1.0", "\"2,00\"", "P1.0", "1.5", "10"].iter().zip(1..);
+        let rows =
+            rows.map(|(rank, id)| format!("T-{id},Row {id},todo,{rank},user,{year}-01-01\n"));
+        let header = "ID,Title,Status,Priority,Assignee,Not before\n";
+        board.project.write("plan.csv", header.to_owned() + &String::from_iter(rows));
+        board.run(&["import", "plan.csv"]).success();
+    }
+    let rows = board.call("ticket::list", json!({ "sort": "key" }))["tickets"].take();
+    let priorities = ["low", "urgent", "high", "high", "medium", "high", "low", "low"];
+    assert_eq!(pluck(&rows, "priority"), json!(priorities));
+    assert_eq!([&rows[0]["assignee"], &rows[1]["assignee"]], ["user", "user (csv)"]);
+    assert_eq!(rows[1]["not_before"], "2091-01-01T00:00:00.000Z");
+}
+
 /// It has more values than a call may, and the second half goes through the journal.
 fn a_large_import_outlives_a_crash(mut board: Board) {
     let labels: Vec<_> = (0..100).map(|number| format!("label-{number}")).collect();

@@ -23,6 +23,8 @@ const DERIVED: [&str; 4] = ["dependencycount", "dependentcount", "commentcount",
 /// The types and the marks of what is no work for `bd ready`.
 const NO_WORK: [&str; 7] = ["agent", "gate", "merge-request", "message", "molecule", "rig", "role"];
 const NO_WORK_MARKS: [&str; 4] = ["ephemeral", "wisp", "pinned", "istemplate"];
+/// How a blocker in another project starts. The file does not say whether it is met.
+const EXTERNAL: &str = "external:";
 /// A ticket has no room for more blockers.
 const MOST_AWAITED: usize = 100;
 
@@ -49,7 +51,14 @@ pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
         );
         reading.findings.warnings.push(warning);
     }
+    reading.withhold_families(|bead| {
+        is_open(bead) && bead.blockers.iter().any(|id| id.starts_with(EXTERNAL))
+    });
     wait_for_children(input, waits, reading)
+}
+
+fn is_open(bead: &Record) -> bool {
+    !bead.is_deleted && bead.status.as_deref() != Some("closed")
 }
 
 fn has_database(folder: &Path) -> bool {
@@ -62,7 +71,7 @@ fn wait_for_children(
     waits: Vec<(usize, usize, String)>,
     reading: &mut Reading<'_>,
 ) -> Result<()> {
-    let open = reading.records.iter().filter(|one| one.status.as_deref() != Some("closed"));
+    let open = reading.records.iter().filter(|one| is_open(one));
     let children: HashMap<_, _> =
         open.filter_map(|one| Some((one.parent.clone()?, one.id.clone()))).into_group_map();
     for (place, offset, other) in waits {

@@ -5,9 +5,9 @@
 
 use serde_json::Value;
 
-use super::objects;
+use super::{forge, objects};
 use crate::board::Field;
-use crate::board::rules::import::vocabulary::means_canceled;
+use crate::board::rules::import::vocabulary::{is_among, means_canceled};
 use crate::board::rules::import::{Record, Remark};
 use crate::error::Result;
 use crate::exchange::fields::{Fields, show};
@@ -40,12 +40,8 @@ pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
             if is_pull || fields.take("pullrequest headrefname isdraft").is_some() {
                 pulls += 1;
             } else {
-                let (offset, release) = (fields.offset, reading.milestone(&fields)?);
-                reading.add(
-                    input,
-                    offset,
-                    Record { release, ..issue(fields, url, &mut unseen_comments)? },
-                )?;
+                let record = issue(fields, url, &mut unseen_comments, reading)?;
+                reading.add(input, input.offset(part), record)?;
             }
         }
     }
@@ -58,7 +54,12 @@ pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
     Ok(())
 }
 
-fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64) -> Result<Record> {
+fn issue(
+    mut fields: Fields<'_>,
+    url: Option<String>,
+    unseen_comments: &mut u64,
+    reading: &mut Reading<'_>,
+) -> Result<Record> {
     let untold = TOLD_BY.iter().filter(|(_, names)| !fields.had(names));
     let untold = untold.map(|(field, _)| (*field).into()).collect();
     // An open blocker holds the issue up there, also if the import has no ticket for it.
@@ -79,23 +80,13 @@ fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64)
         fields.fault("the number is missing; list it among the fields of gh's --json".into())
     })?;
     let mut record = Record {
-        id,
-        title: fields.required("title")?,
         description: fields.prose("body"),
         status: Some(
             reason.filter(|reason| means_canceled(reason)).unwrap_or(state).to_lowercase(),
         ),
-        is_untrusted: true,
         is_withheld,
         untold,
-        superseded: vec!["milestone".into()],
-        labels: fields.names("labels"),
-        assignees: fields.names("assignees assignee"),
-        author: fields.names("author user").pop(),
-        created_at: fields.time("createdat")?,
-        updated_at: fields.time("updatedat")?,
-        closed_at: fields.time("closedat")?,
-        ..Record::default()
+        ..forge::issue(id, &mut fields, reading)?
     };
     let mut links = |names| {
         let all = fields.all(names);
@@ -126,7 +117,7 @@ fn issue(mut fields: Fields<'_>, url: Option<String>, unseen_comments: &mut u64)
             .extras
             .extend(fields.text(flag).filter(|set| set != "false").map(|set| (flag.into(), set)));
     }
-    fields.discard(|name| name.ends_with("url") || PLUMBING.split(' ').any(|known| known == name));
+    fields.discard(|name| name.ends_with("url") || is_among(PLUMBING, name));
     Ok(fields.finish(record))
 }
 

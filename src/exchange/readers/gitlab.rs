@@ -2,7 +2,7 @@
 //!
 //! Merge requests are skipped. The list of issues has neither comments nor links.
 
-use super::objects;
+use super::{forge, objects};
 use crate::board::rules::import::Record;
 use crate::error::Result;
 use crate::exchange::Reading;
@@ -31,37 +31,27 @@ pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
         }
         let count = fields.take("usernotescount").and_then(|count| count.as_u64());
         unseen_comments = unseen_comments.saturating_add(count.unwrap_or(0));
-        let (offset, release) = (fields.offset, reading.milestone(&fields)?);
-        reading.add(input, offset, Record { release, ..issue(fields)? })?;
+        let (offset, record) = (fields.offset, issue(fields, reading)?);
+        reading.add(input, offset, record)?;
     }
     reading.skip(requests, format!("merge requests are no tickets: {requests} skipped"));
     reading.note_unseen_comments(unseen_comments, "GitLab lists issues without their texts");
     Ok(())
 }
 
-fn issue(mut fields: Fields<'_>) -> Result<Record> {
+fn issue(mut fields: Fields<'_>, reading: &mut Reading<'_>) -> Result<Record> {
     let original = fields.take("links").map(|links| show(&links["closed_as_duplicate_of"]));
     let original = original.filter(|address| !address.is_empty());
     let state = fields.required("state")?;
     let mut record = Record {
-        id: fields.required("iid")?,
-        title: fields.required("title")?,
         description: fields.prose("description"),
         status: Some(if state == "closed" && original.is_some() {
             "duplicate".into()
         } else {
             state
         }),
-        is_untrusted: true,
-        superseded: vec!["milestone".into()],
-        labels: fields.names("labels"),
-        assignees: fields.names("assignees assignee"),
-        author: fields.names("author").pop(),
-        created_at: fields.time("createdat")?,
-        updated_at: fields.time("updatedat")?,
-        closed_at: fields.time("closedat")?,
         due: fields.time("duedate")?,
-        ..Record::default()
+        ..forge::issue(fields.required("iid")?, &mut fields, reading)?
     };
     record.extras.extend(original.map(|address| ("duplicate of".into(), address)));
     for (name, field) in KEPT {

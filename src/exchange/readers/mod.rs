@@ -4,6 +4,7 @@ pub mod backlog;
 pub mod beads;
 mod checklist;
 pub mod columns;
+mod forge;
 pub mod github;
 pub mod gitlab;
 mod grid;
@@ -17,12 +18,13 @@ pub mod trello;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
-use super::fields::{Fields, show};
 use super::input::Input;
 use super::{Reading, json};
-use crate::board::rules::import::{Milestone, Record};
+use crate::board::rules::import::Record;
 use crate::error::Result;
 
 impl Reading<'_> {
@@ -37,25 +39,21 @@ impl Reading<'_> {
         Ok(())
     }
 
-    /// Notes the milestone of an issue on GitHub or GitLab, and returns its name.
-    fn milestone(&mut self, issue: &Fields<'_>) -> Result<Option<String>> {
-        let told = match issue.peek("milestone") {
-            Some(told) if told.is_object() => told,
-            name => return Ok(name.map(show)),
-        };
-        let mut fields = issue.inner(told.clone())?;
-        let Some(name) = fields.text("title") else { return Ok(None) };
-        let milestone = Milestone {
-            name: name.clone(),
-            description: fields.prose("description"),
-            due: fields.time("dueon duedate")?,
-            is_closed: fields
-                .text("state")
-                .is_some_and(|state| state.eq_ignore_ascii_case("closed")),
-            closed_at: fields.time("closedat")?,
-        };
-        self.milestones.entry(name.clone()).or_insert(milestone);
-        Ok(Some(name))
+    /// Withholds the records that wait for what the import cannot bring, and all below them.
+    fn withhold_families(&mut self, is_stuck: impl Fn(&Record) -> bool) {
+        let children = self.records.iter().filter_map(|one| Some((one.parent.as_ref()?, &one.id)));
+        let children = children.into_group_map();
+        let mut next =
+            self.records.iter().filter(|one| is_stuck(one)).map(|one| &one.id).collect_vec();
+        let mut stuck = HashSet::new();
+        while let Some(id) = next.pop() {
+            if stuck.insert(id.clone()) {
+                next.extend(children.get(id).into_iter().flatten());
+            }
+        }
+        for record in &mut self.records {
+            record.is_withheld |= stuck.contains(&record.id);
+        }
     }
 
     fn skip(&mut self, count: usize, why: String) {

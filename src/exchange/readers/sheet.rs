@@ -28,7 +28,7 @@ const TIMES: [Column; 6] = [
 ];
 
 /// The fields that a sheet tells only if it has one of these columns.
-const TOLD_BY: [(Field, &[Column]); 17] = [
+const TOLD_BY: [(Field, &[Column]); 16] = [
     (Field::Description, &[Column::Description]),
     (Field::Status, &[Column::Status, Column::Category]),
     (Field::Priority, &[Column::Priority]),
@@ -45,7 +45,6 @@ const TOLD_BY: [(Field, &[Column]); 17] = [
     (Field::Project, &[Column::Project]),
     (Field::Release, &[Column::Release]),
     (Field::DeletedAt, &[Column::Archived, Column::Deleted]),
-    (Field::NotBefore, &[]),
 ];
 
 struct Heading {
@@ -215,9 +214,9 @@ impl<'a> Sheet<'a> {
             updated_at: fields.time("updated")?,
             due: fields.time_or_leave("due")?,
             not_before: fields.time_or_leave("notbefore")?,
-            is_withheld: fields.text("paused").is_some_and(|cell| {
-                !["no", "false", "0"].iter().any(|no| crate::text::same(&cell, no))
-            }),
+            is_withheld: fields
+                .text("paused")
+                .is_some_and(|cell| !["no", "false", "0"].iter().any(|no| text::same(&cell, no))),
             started_at: fields.time_or_leave("started")?,
             closed_at: fields.time_or_leave("completed")?,
             parent: fields.text("parent"),

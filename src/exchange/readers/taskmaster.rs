@@ -41,13 +41,7 @@ pub fn read(input: &Input, reading: &mut Reading<'_>) -> Result<()> {
     }
     // It waits for ever for a task that is gone, while the board drops such a link.
     let ids: HashSet<_> = reading.records.iter().map(|record| record.id.clone()).collect();
-    let mut stuck = HashSet::new();
-    for record in &mut reading.records {
-        if record.blockers.iter().any(|id| !ids.contains(id)) {
-            stuck.insert(record.id.clone());
-        }
-        record.is_withheld |= record.parent.iter().chain([&record.id]).any(|id| stuck.contains(id));
-    }
+    reading.withhold_families(|record| record.blockers.iter().any(|id| !ids.contains(id)));
     Ok(())
 }
 

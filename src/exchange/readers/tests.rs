@@ -267,13 +267,21 @@ fn beads_withholds_what_is_no_work_and_waits_as_it_does_there() {
         json!({ "id": "agent", "issue_type": "agent" }),
         json!({ "id": "gate", "issue_type": "gate" }),
         json!({ "id": "mail", "issue_type": "message" }),
+        json!({ "id": "leaf", "parent": "twig" }),
+        json!({ "id": "twig", "parent": "far" }),
+        json!({ "id": "far", "dependencies": [link("blocks", "external:auth:login")] }),
+        json!({ "id": "past", "status": "closed", "dependencies": [link("blocks", "external:a:b")] }),
+        json!({ "id": "akin", "parent": "past", "dependencies": [link("related", "external:a:b")] }),
     ];
     let lines = issues.map(|mut issue| {
         issue["title"] = "T".into();
         format!("{issue}\n")
     });
     let found = records("beads", &format!("{{\"_schema\":\"beads-jsonl/1\"}}\n{}", lines.concat()));
-    assert_eq!(flagged(&found, "is_withheld"), ["wisp", "pin", "agent", "gate", "mail"]);
+    assert_eq!(
+        flagged(&found, "is_withheld"),
+        ["wisp", "pin", "agent", "gate", "mail", "leaf", "twig", "far"]
+    );
     assert_eq!(found[0]["blockers"], json!(["epic", "gate", "part"]));
 }
 

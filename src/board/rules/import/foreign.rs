@@ -159,9 +159,9 @@ impl<'a> Intake<'a> {
         let conditions = record.conditions.iter().zip(1..).map(|((text, done), number)| {
             Condition { done: *done, ..Condition::new(number, text) }
         });
-        // Our own sheets name the person as an assignee, which entitles nobody to anything.
+        // Only in this board's own sheet is the assignee `user` the person.
         let assignee = record.assignees.first().map(|name| match self.system {
-            "csv" => fitting::name(name),
+            "csv" if is_ours => fitting::name(name),
             system => fitting::stranger(name, system, &People::default()),
         });
         let ticket = Ticket {

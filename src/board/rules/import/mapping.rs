@@ -170,12 +170,15 @@ impl<'a> Mapping<'a> {
         let Some(theirs) = name.map(text::excerpt) else {
             return Placement::new(None, (&ours[0], Fit::Good));
         };
+        let whole = vocabulary::without_decimals(&theirs);
         let by_rank = || {
-            let rank = vocabulary::rank(&theirs)?;
+            let as_code = || vocabulary::rank(&format!("P{}", whole.parse::<u8>().ok()?));
+            let rank = vocabulary::rank(whole).or_else(as_code)?;
             let namesake = ours.iter().find(|id| vocabulary::rank(id) == Some(rank));
             Some(namesake.unwrap_or(&ours[(rank * (ours.len() - 1) + 1) / 3]).as_str())
         };
-        let found = self.settings.priority(&theirs).ok().or_else(by_rank);
+        let found = [&*theirs, whole].iter().find_map(|name| self.settings.priority(name).ok());
+        let found = found.or_else(by_rank);
         Placement::new(name, found.map_or((&*ours[0], Fit::Unknown), |id| (id, Fit::Good)))
     }
 

@@ -78,6 +78,15 @@ pub fn means_done(status: &str) -> bool {
     matches!(meaning(status), Some(Some(Role::Done)))
 }
 
+/// Without the `.0` or `,00` that a spreadsheet puts after a whole number.
+pub fn without_decimals(priority: &str) -> &str {
+    let is_whole = |(number, zeros): &(&str, &str)| {
+        number.ends_with(|digit: char| digit.is_ascii_digit())
+            && zeros.bytes().all(|digit| digit == b'0')
+    };
+    priority.split_once(['.', ',']).filter(is_whole).map_or(priority, |(number, _)| number)
+}
+
 /// From 0 to 3. In `P2-High` or `1 - Critical` the word counts, since scales start at 0 or at 1.
 pub fn rank(priority: &str) -> Option<usize> {
     let place = |word: &str| PRIORITIES.iter().position(|words| is_among(words, word));
