@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::owner;
-use crate::owner::WORK_FOLDER;
+use crate::owner::{self, WORK_FOLDER};
 use crate::text;
 
 /// Of each kind. Nothing tells a hook that a session is over, so the oldest notes make room.

@@ -199,16 +199,17 @@ fn a_long_reply_comes_in_parts_that_make_the_whole() {
     let board = Board::served();
     let description = "\"语\"\n".repeat(15_000);
     board.add("Long", json!({ "description": description }));
-    let (mut ann, mut whole, mut offset) = (agent(&board, "ann"), String::new(), Some(0));
-    while let Some(start) = offset {
-        let result = ann.try_call("show", json!({ "id": 1, "offset": start }));
-        assert!(result.to_string().len() < 40_000);
-        let lines: Vec<&str> = text(&result).lines().skip(usize::from(start > 0)).collect();
-        whole += lines[0];
-        offset =
-            lines.get(1).map(|cut| cut.split(['=', '.']).nth(2).unwrap().parse::<usize>().unwrap());
-    }
-    assert_eq!(serde_json::from_str::<Value>(&whole).unwrap()["description"], description);
+    let whole = agent(&board, "ann").read_in_parts("show", json!({ "id": 1 }), "offset");
+    assert_eq!(whole["description"], description);
+}
+
+#[test]
+fn a_refusal_leads_an_agent_neither_to_the_settings_nor_to_what_only_people_may() {
+    let board = Board::served();
+    let mut ann = agent(&board, "ann");
+    assert_mentions(&ann.refusal("check", json!({})), "leave kanban.yaml to the user");
+    let planned = json!({ "title": "Search", "release": "9.0" });
+    assert_mentions(&ann.refusal("create", planned), "Use one that progress names");
 }
 
 #[test]

@@ -79,6 +79,21 @@ impl Host {
         data(&self.try_call(tool, arguments))
     }
 
+    /// The whole of a reply that is cut, by passing where each part ends as `argument`.
+    pub fn read_in_parts(&mut self, tool: &str, mut arguments: Value, argument: &str) -> Value {
+        let (mut whole, mut next) = (String::new(), Some(0));
+        while let Some(start) = next {
+            arguments[argument] = json!(start);
+            let result = self.try_call(tool, arguments.clone());
+            assert!(result.to_string().len() < 40_000);
+            let lines: Vec<&str> = text(&result).lines().skip(usize::from(start > 0)).collect();
+            whole += lines[0];
+            let end = |cut: &&str| cut.split(['=', '.']).nth(2).unwrap().parse::<usize>().unwrap();
+            next = lines.get(1).map(end);
+        }
+        serde_json::from_str(&whole).unwrap()
+    }
+
     #[track_caller]
     pub fn refusal(&mut self, tool: &str, arguments: Value) -> String {
         let result = self.try_call(tool, arguments);

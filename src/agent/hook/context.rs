@@ -10,8 +10,7 @@ use crate::api::board::ProgressTable;
 use crate::board::reads::news::NewsItem;
 use crate::board::reads::progress::{Parent, ProgressRow};
 use crate::error::{Error, Result};
-use crate::text;
-use crate::text::{clip, printable};
+use crate::text::{self, clip, printable};
 
 /// An agent pays for every row each time the table changes.
 pub const MOST_ROWS: usize = 50;

@@ -11,12 +11,9 @@ use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
 use super::local_notes::LocalNote;
-use crate::api::board::Progress;
-use crate::api::board::ProgressTable;
-use crate::client::Client;
-use crate::client::Target;
-use crate::client::host::Host;
-use crate::client::{assignment, host};
+use crate::api::board::{Progress, ProgressTable};
+use crate::client::host::{self, Host};
+use crate::client::{Client, Target, assignment};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::{project, text};

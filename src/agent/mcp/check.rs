@@ -33,11 +33,19 @@ impl Session {
         *running = None;
         let Output { stdout, stderr, .. } =
             ended.map_err(Error::internal)?.map_err(Error::internal)?;
-        let trial = serde_json::from_slice::<Value>(&stdout);
-        trial
-            .map(Reply::from)
-            .map_err(|_| Error::invalid(String::from_utf8_lossy(stderr.trim_ascii())))
+        Ok(serde_json::from_slice::<Value>(&stdout)
+            .map_or_else(|_| unchecked(&stderr), Reply::from))
     }
+}
+
+/// The command's own advice is for a person, who may edit the settings.
+fn unchecked(stderr: &[u8]) -> Reply {
+    let refusal = json!({
+        "code": Code::InvalidArgument,
+        "next": "Nothing was checked. Unless the id was wrong, run the project's tests yourself, and leave kanban.yaml to the user.",
+        "cause": String::from_utf8_lossy(stderr.trim_ascii()),
+    });
+    Reply { is_refusal: true, ..refusal.into() }
 }
 
 fn command(target: &Target, ticket: Option<&str>) -> Result<Command> {

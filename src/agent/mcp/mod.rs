@@ -22,9 +22,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::client::Target;
-use crate::client::host;
-use crate::client::host::Host;
+use crate::client::host::{self, Host};
+use crate::client::{Target, assignment};
 use crate::error::Error;
 use crate::{project, text};
 use session::Session;
@@ -74,10 +73,7 @@ impl ServerHandler for ToolServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("kanban", env!("CARGO_PKG_VERSION")))
-            .with_instructions(
-                "This project's kanban board. Claim a ticket before you work on it, record progress \
-                 in comments, put questions for a person to ask, and hand the work in with update.",
-            )
+            .with_instructions(instructions())
     }
 
     async fn list_tools(
@@ -111,6 +107,15 @@ impl ServerHandler for ToolServer {
         };
         Ok(outcome.map_or_else(reply::refusal, reply::Reply::into_result).into())
     }
+}
+
+fn instructions() -> &'static str {
+    if assignment::role().is_some() {
+        return "This project's kanban board. Your prompt says what to do on your ticket.";
+    }
+    "This project's kanban board. Claim a ticket before you work on it, record progress in \
+     comments, put questions for a person to ask, run check, and hand the work in with update. \
+     Someone else accepts it."
 }
 
 /// Shows the host that a call which waits is alive.

@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::reply::Reply;
-use super::tools::Arguments;
-use super::tools::{Tool, child_schema};
+use super::tools::{Arguments, Tool, child_schema};
 use crate::api::Written;
 use crate::api::arguments::Signature;
 use crate::api::batch::{Batch, BatchReply, CallResult};

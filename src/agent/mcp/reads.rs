@@ -1,18 +1,18 @@
-//! `progress`, `search` and `show`
+//! `progress`, `search`, `show` and `diff`
 
 use serde::Deserialize;
 
-use super::reply::Reply;
+use super::reply::{Part, Reply};
 use super::session::Session;
-use super::tools::Arguments;
+use super::tools::{Arguments, Tool};
 use crate::api::board::Progress;
 use crate::api::config::GetInfo;
 use crate::api::{arguments, ticket};
 use crate::board::reads::sort::Sort;
 use crate::error::Result;
 
-const PROGRESS_ROWS: usize = 50;
-const SEARCH_ROWS: usize = 20;
+pub const PROGRESS_ROWS: usize = 50;
+pub const SEARCH_ROWS: usize = 20;
 
 #[derive(Deserialize)]
 pub struct Show {
@@ -76,6 +76,14 @@ impl Session {
         if !warnings.is_empty() {
             reply = reply.with("warnings", warnings);
         }
-        Ok(Reply { images, offset: asked.offset.or(Some(0)), ..reply })
+        let part = Part { start: asked.offset.unwrap_or(0), argument: "offset" };
+        Ok(Reply { images, part: Some(part), ..reply })
+    }
+
+    /// A page of the diff can be several times as long as a reply.
+    pub async fn diff(&self, mut arguments: Arguments) -> Result<Reply> {
+        let start = arguments.shift_remove("skip").and_then(|skip| skip.as_u64()).unwrap_or(0);
+        let page = self.pool.call_json(Tool::Diff.function(), arguments.into()).await?;
+        Ok(Reply { part: Some(Part { start: start as usize, argument: "skip" }), ..page.into() })
     }
 }

@@ -4,6 +4,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::client::assignment;
 use crate::error::{Code, Error};
 use crate::text::printable;
 
@@ -17,14 +18,21 @@ pub struct Reply {
     pub data: Value,
     /// Base64 and media type.
     pub images: Vec<(String, String)>,
-    /// Where to start, for a tool that gives a long reply in parts.
-    pub offset: Option<usize>,
+    pub part: Option<Part>,
     pub is_refusal: bool,
+}
+
+/// For a tool that gives a long reply in parts.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub start: usize,
+    /// The one by which the agent says where to start.
+    pub argument: &'static str,
 }
 
 impl From<Value> for Reply {
     fn from(data: Value) -> Self {
-        Self { data, images: Vec::new(), offset: None, is_refusal: false }
+        Self { data, images: Vec::new(), part: None, is_refusal: false }
     }
 }
 
@@ -62,7 +70,7 @@ impl Reply {
             }
         }
         let whole = printable::compact_json(&marked);
-        let start = whole.floor_char_boundary(self.offset.unwrap_or(0));
+        let start = whole.floor_char_boundary(self.part.map_or(0, |part| part.start));
         // Measured as it travels, with its quotes escaped once more.
         let mut size = 0;
         let mut letters = whole[start..].char_indices();
@@ -72,9 +80,11 @@ impl Reply {
         });
         let end = cut.map_or(whole.len(), |(taken, _)| start + taken);
         let opening = if start > 0 { format!("{DATA}\n") } else { String::new() };
-        let closing = match self.offset {
+        let closing = match self.part {
             _ if cut.is_none() => String::new(),
-            Some(_) => format!("\n[Cut. For the rest, call show again with offset={end}.]"),
+            Some(Part { argument, .. }) => {
+                format!("\n[Cut. For the rest, make the same call with {argument}={end}.]")
+            }
             None => {
                 "\n[Cut. Ask for less with limit and offset, or read a ticket with show.]".into()
             }
@@ -106,6 +116,11 @@ pub fn refusal(Error { code, message, .. }: Error) -> CallToolResult {
         Code::ClaimLost => {
             "Stop work on it. Read it with show, and claim it only if it is free or yours."
         }
+        Code::AlreadyClaimed | Code::Blocked | Code::NotClaimable | Code::Forbidden
+            if assignment::role().is_some() =>
+        {
+            "Leave that, and do what your prompt asks on your own ticket."
+        }
         Code::AlreadyClaimed | Code::Blocked | Code::NotClaimable => {
             "Leave it. Call claim without id for a ticket that is ready."
         }
@@ -115,6 +130,9 @@ pub fn refusal(Error { code, message, .. }: Error) -> CallToolResult {
             "Meet what it names, or hand the ticket to review and say what is left."
         }
         Code::TicketNotFound => "Find its key with search.",
+        Code::ProjectNotFound | Code::ReleaseNotFound => {
+            "Use one that progress names, or leave it out. Only people create them."
+        }
         Code::BoardUnavailable | Code::Internal => {
             "Call it once more, which is safe. If that fails too, tell the user what it says."
         }

@@ -58,9 +58,7 @@ impl Session {
             Tool::Ask => self.ask(arguments).await,
             Tool::Wait => self.wait(arguments).await,
             Tool::Check => self.check(arguments).await,
-            Tool::Diff => {
-                self.pool.call_json(tool.function(), arguments.into()).await.map(Reply::from)
-            }
+            Tool::Diff => self.diff(arguments).await,
             Tool::Claim => self.claim(arguments).await,
             _ => self.write(tool, arguments).await,
         }?;

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
+use super::reads::{PROGRESS_ROWS, SEARCH_ROWS};
 use crate::api;
 use crate::api::arguments::{Kind, Signature};
 use crate::api::board::Progress;
@@ -78,17 +79,19 @@ impl Tool {
 
     fn purpose(self) -> &'static str {
         match self {
-            Self::Diff => "The change under review, as a patch for each file.",
+            Self::Diff => {
+                "The change under review, as a patch for each file. Read on while there is a next_offset, or a file has more_from."
+            }
             Self::Accept => {
-                "Your verdict: this work can go into the base as it is. Say in comment what you verified."
+                "Your verdict: this work can go into the base as it is, perhaps with no person looking. Say in comment what you verified."
             }
             Self::Reject => {
                 "Your verdict: this work has to change. Say how, in comment or in remarks on its lines."
             }
             Self::Progress => {
-                "What there is to work on, your own tickets first, and what is stuck."
+                "What there is to work on, your own tickets first; what is stuck; the open releases and projects."
             }
-            Self::Search => "Find tickets. Every filter must match; 20 rows unless you set limit.",
+            Self::Search => "Find tickets. Every filter must match.",
             Self::Show => {
                 "Read one ticket with its conditions, questions, comments and attachments."
             }
@@ -97,7 +100,7 @@ impl Tool {
                 "Create a parent, as create does, with its children: all or none. Each child has the parent's status, priority, release and project unless it says otherwise."
             }
             Self::Update => {
-                "Change the fields that you send. Hand work in with check or status, and a result, a release_note and a comment."
+                "Change the fields that you send. Hand work to review with check or status, and a result, a release_note and a comment."
             }
             Self::Claim => {
                 "Take a ticket, or resume one of yours, and get its brief. Without id, the next ready one."
@@ -110,13 +113,13 @@ impl Tool {
                 "Attach a file, such as a screenshot that proves a change. Markdown shows an image as ![what](attachment:ID)."
             }
             Self::Ask => {
-                "Put a question to a person, and wait for the answer. If it returns unanswered, call it again with the same words."
+                "Put a question to a person, and wait for the answer. If it returns unanswered, do what next says."
             }
             Self::Wait => {
                 "Wait until a ticket is ready, or one of yours is sent back or commented on. It takes the filters of claim, and claims nothing."
             }
             Self::Check => {
-                "Run the project's check on your files as they are, merged with the base. Work has to pass it."
+                "Run the project's check on your files as they are, merged with the base. Make it pass before you hand in."
             }
         }
     }
@@ -144,17 +147,34 @@ impl Tool {
             Self::Ask => &["ticket_id question recommended"],
             Self::Wait => &[ROUTE],
             Self::Check => &[],
-            Self::Diff => &["id since_review path offset from"],
+            Self::Diff => &["id since_review stat path offset from"],
             Self::Accept => &["id comment"],
             Self::Reject => &["id comment uncheck"],
         };
         names.iter().flat_map(|names| names.split(' ')).collect()
     }
 
+    /// For an argument of which the function's words would be wrong, since the tool has its own default.
+    fn reworded(self, argument: &str) -> Option<String> {
+        Some(match (self, argument) {
+            (Self::Progress, "limit") => format!("Default {PROGRESS_ROWS} rows; 0 for all."),
+            (Self::Search, "limit") => format!("Default {SEARCH_ROWS} rows."),
+            (Self::Search, "sort") => {
+                "Oldest or lowest first; a leading - reverses. Default: relevance for a query, else the board's order.".into()
+            }
+            (Self::Create, "status") => "A column id.".into(),
+            (Self::Create, "priority") => {
+                "One of the board's priorities. Default: the parent's, else the lowest.".into()
+            }
+            _ => return None,
+        })
+    }
+
     /// The arguments that only the tool has, and which of them are required.
     fn own(self) -> (Value, &'static [&'static str]) {
         let typed =
             |kind: &str, description: &str| json!({ "type": kind, "description": description });
+        let rest = typed("integer", "Go on where a cut reply ended.");
         let timeout = typed("integer", "Return after this many seconds; 0 does not wait.");
         match self {
             Self::Show => (
@@ -162,10 +182,11 @@ impl Tool {
                     "brief": typed("boolean", "Return the brief that claim gives."),
                     "images": typed("boolean", "Also return its latest attached images."),
                     "attachment": typed("string", "Also return this one image: its id or name."),
-                    "offset": typed("integer", "Go on where a cut reply ended."),
+                    "offset": rest,
                 }),
                 &[],
             ),
+            Self::Diff => (json!({ "skip": rest }), &[]),
             Self::Plan => (json!({ "children": children() }), &["children"]),
             Self::Attach => (
                 json!({
@@ -183,14 +204,7 @@ impl Tool {
                 json!({ "id": typed("string", "Default: your ticket, or your working tree.") }),
                 &[],
             ),
-            Self::Reject => {
-                let place = json!({ "path": { "type": "string" }, "line": { "type": "integer" }, "body": { "type": "string" } });
-                let remark = json!({ "type": "object", "properties": place, "required": ["path", "line", "body"] });
-                (
-                    json!({ "remarks": { "type": "array", "description": "Each on a line of the new version of a changed file.", "items": remark } }),
-                    &[],
-                )
-            }
+            Self::Reject => (json!({ "remarks": remarks() }), &[]),
             _ => (json!({}), &[]),
         }
     }
@@ -205,7 +219,8 @@ impl Tool {
             let mut property = property(&parameter.kind);
             // Every tool's words are in the agent's context all the time.
             if !matches!(self, Self::Plan | Self::Wait) {
-                property["description"] = parameter.description.as_str().into();
+                let words = self.reworded(name).unwrap_or_else(|| parameter.description.clone());
+                property["description"] = words.into();
             }
             properties.insert(name.into(), property);
             required.extend(parameter.is_required.then_some(name));
@@ -235,22 +250,15 @@ impl Tool {
             sent.entry("id").or_insert(ticket.into());
         }
         unquote_nulls(&mut sent);
-        // A list of objects, which is read later.
+        // A signature reads lists of texts. A list of objects passes by it, and is read later.
         let list = if self == Self::Plan { "children" } else { "remarks" };
-        let mut children =
-            sent.get(list).filter(|_| matches!(self, Self::Plan | Self::Reject)).cloned();
-        children
-            .iter_mut()
-            .filter_map(Value::as_array_mut)
-            .flatten()
-            .filter_map(Value::as_object_mut)
-            .for_each(unquote_nulls);
-        if children.is_some() {
-            sent.insert(list.into(), json!([]));
-        }
+        let objects = sent.get_mut(list).filter(|_| matches!(self, Self::Plan | Self::Reject));
+        let mut objects = objects.map(|objects| std::mem::replace(objects, json!([])));
+        let each = objects.iter_mut().filter_map(Value::as_array_mut).flatten();
+        each.filter_map(Value::as_object_mut).for_each(unquote_nulls);
         let mut values =
             Signature::new(&self.schema()).read(sent.into())?.refuse_strangers()?.values;
-        values.extend(children.map(|children| (list.into(), children)));
+        values.extend(objects.map(|objects| (list.into(), objects)));
         Ok(values)
     }
 }
@@ -276,6 +284,20 @@ pub fn child_schema() -> Value {
         parameters.map(|parameter| (parameter.name.as_str(), property(&parameter.kind)));
     let properties = Value::from_iter(properties.chain([("as", property(&Kind::Text))]));
     json!({ "type": "object", "properties": properties, "required": ["title"] })
+}
+
+fn remarks() -> Value {
+    let properties = json!({
+        "path": property(&Kind::Text),
+        "line": property(&Kind::Count),
+        "end_line": property(&Kind::Count),
+        "side": { "type": "string", "enum": ["new", "old", "reviewed"] },
+        "body": property(&Kind::Text),
+    });
+    let remark =
+        json!({ "type": "object", "properties": properties, "required": ["path", "line", "body"] });
+    let description = "Each on lines of a changed file. For removed lines side is old, or reviewed if since_review showed them.";
+    json!({ "type": "array", "description": description, "items": remark })
 }
 
 fn children() -> Value {

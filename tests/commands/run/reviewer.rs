@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Night, new_board};
+use crate::support::mcp_host::{Host, text};
 
 /// `verdict` is the reviewer's script, and `$REVIEW` counts its starts on a ticket.
 fn night(mut run: Value, work: &str, verdict: &str) -> Night {
@@ -152,4 +153,23 @@ fn accepting_with_no_person_needs_a_check() {
     }
     night.once(&["--accept", "check", "--check", "true"]).success();
     assert_eq!((night.landed().len(), &night.work("KAN-1")["unattended"]), (1, &json!(true)));
+}
+
+#[test]
+fn a_reviewer_can_read_all_of_a_long_diff_and_remark_on_removed_lines() {
+    let night =
+        Night::with(json!({}), "seq 9000 > new.txt; git rm -q old.txt; commit new.txt; hand_in");
+    night.shell("echo Needed > old.txt; git add old.txt; git commit -qm Old");
+    night.add(json!({}));
+    night.once(&[]).success();
+    let mut command = night.board.project.command(&["mcp"]);
+    command.env("KANBAN_ROLE", "review");
+    let mut host = Host::start(command);
+
+    let diff = host.read_in_parts("diff", json!({ "id": 1 }), "skip");
+    assert!(diff["files"][0]["patch"].as_str().unwrap().contains("\n+9000\n"));
+    assert!(text(&host.try_call("diff", json!({ "id": 1 }))).contains("skip="));
+    let remark = json!({ "path": "old.txt", "line": 1, "side": "old", "body": "Keep it" });
+    host.call("reject", json!({ "id": 1, "remarks": [remark] }));
+    assert!(night.thread("KAN-1").contains("Needed"));
 }
