@@ -11,8 +11,28 @@ use crate::error::Result;
 use crate::owner::WORK_FOLDER;
 use crate::project::SETUP_RECORD;
 
-/// The skill as earlier releases shipped it. A clone has the file, but not the record.
-const RELEASED: [&str; 2] = ["9ef97b4ca59586a8", "3b9c9bda8f3939bd"];
+/// What earlier releases shipped, and this one has changed. A clone has the file, but not the record.
+const RELEASED: &[&str] = &[
+    "9ef97b4ca59586a8", // the coding agents' first skill
+    "3b9c9bda8f3939bd", // that of 0.3.0, as all below are
+    "95bb6a6661017309", // backend-engineer.md
+    "f0089913b2e6eb23", // backend-engineer.md with observers
+    "f5e1ca6ff61a2e34", // product-manager.md
+    "d6e7a71b943b6d81", // product-manager.md with observers
+    "efbda22aa9c0871d", // tech-lead.md
+    "5767702c8f7f12b5", // tech-lead.md with observers
+    "5cdd579eb8c4e429", // SKILL.md
+    "dc81af8848b9079f", // SKILL.md with observers
+    "0246a2f2d16646d3", // acceptance-review.md
+    "f015ae872205eba0", // feature-planning.md
+    "48c5193196000994", // feature-planning.md with observers
+    "904a5439b5379002", // kanban-tickets.md
+    "75047b13caae337b", // kanban-tickets.md with observers
+    "62d20abe9c37deab", // ticket-orchestration.md
+    "7a785e08359a49bc", // ticket-orchestration.md with observers
+    "80fd8e4678e560e1", // ticket-worker.md
+    "775bb25af4d45682", // ticket-worker.md with observers
+];
 
 pub struct Record {
     root: PathBuf,

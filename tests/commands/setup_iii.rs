@@ -98,6 +98,16 @@ fn an_untouched_file_of_an_earlier_release_is_updated() {
     assert_eq!(project.read(PROFILE), shipped);
 }
 
+#[test]
+fn a_clone_has_no_record_and_still_gets_the_new_text_of_a_released_profile() {
+    let (project, fresh) = (Project::new(), Project::new());
+    project.write(PROFILE, include_str!("../fixtures/format-2/tech-lead.md"));
+    for each in [&project, &fresh] {
+        setup(each, &["iii"]).success();
+    }
+    assert_eq!(project.read(PROFILE), fresh.read(PROFILE));
+}
+
 /// The profiles and the skills that are about the board, as one text.
 fn prompts(project: &Project) -> String {
     let folders = ["agents", SKILLS, "skills/iii/kanban/tickets"];

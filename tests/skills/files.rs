@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::skills::documents::{Document, examples, profiles, skills};
-use crate::skills::schema::request_schema;
 
 const PROMPT_BYTES: usize = 40_000;
 const ICONS: [&str; 9] =
@@ -129,10 +128,14 @@ fn each_profile_preloads_the_functions_of_its_examples() {
 }
 
 #[test]
-fn every_function_and_skill_that_is_named_exists() {
-    for function in mentions(r"(kanban(?:::[\w-]+)+)") {
-        assert!(request_schema(&function).is_some(), "no function has the id {function}");
-    }
+fn the_functions_that_are_named_are_exactly_those_for_agents() {
+    let rules = include_str!("../../iii-permissions.yaml").lines();
+    let allowed = rules.filter_map(|rule| rule.strip_prefix("  - kanban::"));
+    assert_eq!(mentions(r"kanban::([\w-]+(?:::[\w-]+)*)"), allowed.map(str::to_owned).collect());
+}
+
+#[test]
+fn every_skill_that_is_named_exists() {
     for id in mentions(r"`(kanban/[\w/-]+)`") {
         find_skill(&id);
     }
@@ -173,7 +176,8 @@ fn every_role_arms_a_lasting_comment_wake_and_then_reads() {
 #[test]
 fn every_example_write_is_signed_and_asks_for_a_summary() {
     let write =
-        Regex::new("^kanban::.+::(create|update|move|claim|unclaim|ask|withdraw)$").unwrap();
+        Regex::new("^kanban::.+::(create|update|move|claim|unclaim|ask|withdraw|accept|reject)$")
+            .unwrap();
     for example in examples().iter().filter(|example| write.is_match(&example.function)) {
         let payload = &example.payload;
         assert!(payload["actor"] == "<you>" || payload["author"] == "<you>", "{example:?}");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::skills::documents::examples;
 use crate::support::Project;
 
-pub fn request_schema(function: &str) -> Option<Value> {
+fn request_schema(function: &str) -> Option<Value> {
     let output = Project::new().command(&["call", function, "--schema"]).output().unwrap();
     output
         .status

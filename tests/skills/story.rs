@@ -24,7 +24,7 @@ fn the_examples_take_a_feature_from_request_to_done() {
         let team = Team::new(Serve::start(&project));
         let (mut manager, mut lead) = (team.agent("product-manager"), team.agent("tech-lead"));
 
-        plan(&mut manager);
+        plan(&team, &mut manager);
         split(&team, &mut lead);
         build_backend(&team, &mut manager, &mut lead);
         build_frontend(&team, &mut manager, &mut lead);
@@ -40,13 +40,17 @@ fn heard(agent: &mut Agent, key: &str, count: usize) -> Vec<Value> {
     (0..count).map(|_| agent.woken(&format!("{key} comments"))["author"].take()).collect()
 }
 
-fn plan(manager: &mut Agent) {
+fn plan(team: &Team, manager: &mut Agent) {
     manager.follow("SKILL", "Kanban");
     assert_eq!(manager.follow(PLANNING, "Interview")["count"], 0);
     assert_eq!(manager.follow(PLANNING, "Draft")["key"], FEATURE);
     assert_eq!(manager.follow(PLANNING, "Draft")["key"], FEATURE, "a retry makes no twin");
-    manager.with("key", FEATURE).follow(PLANNING, "Release");
+    manager.with("key", FEATURE).follow(PLANNING, "Make it ready");
     assert_eq!(manager.follow(BOARD, "Arm a wake")["status"], "todo");
+    team.board.call("kanban::release::create", json!({ "name": "1.0" }));
+    let outlook = manager.with("release", "1.0").follow(PLANNING, "Plan a release");
+    assert_eq!(outlook["release"]["total"], 1);
+    manager.follow(BOARD, "Look");
     assert_eq!(
         manager.follow(PLANNING, "Change the scope")["checked"],
         json!({"done": 0, "total": 3})

@@ -2,14 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Lines};
 
 use regex::{Captures, Regex};
-use reqwest::blocking::Response;
 use serde_json::Value;
 
 use crate::skills::documents::{Example, examples};
-use crate::support::{Failure, Serve};
+use crate::support::{Events, Failure, Serve};
 
 /// The placeholders that an agent fills from earlier replies.
 const LEARNED: [(&str, &str); 6] = [
@@ -30,7 +28,7 @@ pub struct Team {
 pub struct Agent<'a> {
     team: &'a Team,
     known: BTreeMap<String, String>,
-    wakes: BTreeMap<String, Lines<BufReader<Response>>>,
+    wakes: BTreeMap<String, Events>,
 }
 
 fn board_examples() -> impl Iterator<Item = Example> {
@@ -86,12 +84,8 @@ impl Agent<'_> {
 
     /// The next delivery to the wake with this label.
     pub fn woken(&mut self, label: &str) -> Value {
-        let lines =
-            self.wakes.get_mut(label).unwrap_or_else(|| panic!("no wake is labelled \"{label}\""));
-        // A count, because keep-alives would outlast the client's timeout if no event came.
-        let data =
-            lines.take(6).find_map(|line| line.unwrap().strip_prefix("data:").map(str::to_owned));
-        serde_json::from_str(&data.unwrap_or_else(|| panic!("\"{label}\" did not fire"))).unwrap()
+        let events = self.wakes.get_mut(label);
+        events.unwrap_or_else(|| panic!("no wake is labelled \"{label}\"")).next().unwrap()
     }
 
     fn fill(&self, payload: &Value) -> Value {
@@ -114,14 +108,8 @@ impl Agent<'_> {
 
     /// As in the harness, arming a wake again keeps the first.
     fn arm(&mut self, wake: &Value) {
-        let query = [
-            ("type", wake["trigger_type"].as_str().unwrap()),
-            ("config", &wake["config"].to_string()),
-        ];
-        self.wakes.entry(wake["label"].as_str().unwrap().into()).or_insert_with(|| {
-            let Serve { http, url, .. } = &self.team.board;
-            let stream = http.get(format!("{url}/events")).query(&query).send().unwrap();
-            BufReader::new(stream.error_for_status().unwrap()).lines()
-        });
+        let (trigger, config) = (wake["trigger_type"].as_str().unwrap(), wake["config"].clone());
+        let label = wake["label"].as_str().unwrap().into();
+        self.wakes.entry(label).or_insert_with(|| self.team.board.events(trigger, config));
     }
 }
