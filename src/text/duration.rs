@@ -1,4 +1,4 @@
-//! A length of time as people type it, for every argument and flag that takes one, and read it.
+//! A length of time: as people type it in any argument or flag, and as they read it.
 
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ pub fn flag(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected seconds, such as 90 or 0.5, or a time such as 5m or 2h")
 }
 
+/// Its two largest units, such as `1 h 30 min`.
 pub fn clock(time: Duration) -> String {
     match time.as_secs() {
         seconds @ 0..60 => format!("{seconds} s"),

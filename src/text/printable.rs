@@ -26,15 +26,7 @@ pub fn line(text: &str) -> String {
 
 /// A line of code with its tabs. What `line` would remove is spelled out, for a reviewer to see.
 pub fn code(text: &str) -> String {
-    let mut shown = String::new();
-    for (letter, is_hidden) in letters(text) {
-        if letter != '\t' && (is_active(letter) || is_hidden) {
-            shown += &format!("<U+{:04X}>", u32::from(letter));
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
+    spelled_out(text, '\t', |letter| format!("<U+{:04X}>", u32::from(letter)))
 }
 
 /// Indented JSON that loses nothing: what `line` would remove is escaped.
@@ -47,18 +39,24 @@ pub fn compact_json(value: &Value) -> String {
     escaped(&value.to_string())
 }
 
-fn escaped(text: &str) -> String {
-    let mut json = String::new();
+fn escaped(json: &str) -> String {
+    // A line feed here is the layout's: those in texts are escaped already.
+    spelled_out(json, '\n', |letter| {
+        letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+    })
+}
+
+/// With each character that `line` would remove or replace written by `spell`, except for `kept`.
+fn spelled_out(text: &str, kept: char, spell: impl Fn(char) -> String) -> String {
+    let mut shown = String::new();
     for (letter, is_hidden) in letters(text) {
-        // A line feed here is the layout's: those in texts are escaped already.
-        if letter != '\n' && (is_active(letter) || is_hidden) {
-            let mut units = [0; 2];
-            json.extend(letter.encode_utf16(&mut units).iter().map(|u| format!("\\u{u:04x}")));
+        if letter != kept && (is_active(letter) || is_hidden) {
+            shown += &spell(letter);
         } else {
-            json.push(letter);
+            shown.push(letter);
         }
     }
-    json
+    shown
 }
 
 fn is_active(letter: char) -> bool {

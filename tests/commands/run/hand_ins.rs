@@ -2,15 +2,9 @@
 
 use serde_json::json;
 
-use super::{Night, is_alive};
-use crate::commands::harness::{Board, Outcome, run};
+use super::{is_alive, one_ticket};
+use crate::commands::harness::{Outcome, run};
 use crate::support::until;
-
-fn one_ticket(script: &str) -> Night {
-    let night = Night::new(Board::served(), script);
-    night.add(json!({}));
-    night
-}
 
 #[test]
 fn a_hand_in_counts_once_the_agent_has_gone_and_later_commits_are_a_new_head() {

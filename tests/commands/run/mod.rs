@@ -213,6 +213,12 @@ impl Night {
     }
 }
 
+fn one_ticket(script: &str) -> Night {
+    let night = Night::new(Board::served(), script);
+    night.add(json!({}));
+    night
+}
+
 /// As `kanban init` makes it, with a column for canceled tickets.
 fn new_board() -> Board {
     let project = Project::new();

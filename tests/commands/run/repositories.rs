@@ -4,15 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use super::Night;
-use crate::commands::harness::Board;
+use super::one_ticket;
 use crate::support::assert_mentions;
-
-fn one_ticket(script: &str) -> Night {
-    let night = Night::new(Board::served(), script);
-    night.add(json!({}));
-    night
-}
 
 #[test]
 fn a_branch_belongs_to_its_ticket_whatever_becomes_of_the_key() {
