@@ -43,6 +43,10 @@ mod yaml;
 use std::env;
 use std::process::ExitCode;
 
+/// With a large board in memory, the system's allocator takes a quarter of a list's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     if env::var_os(engine::NO_TRACE_PAYLOADS).is_none() {
         // SAFETY: no other thread exists yet.
