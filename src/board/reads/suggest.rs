@@ -88,17 +88,17 @@ impl Typed {
                 let number = digits.as_deref().or(self.text.rsplit_once('-').map(|(_, end)| end));
                 board.index.numbers.get(number.and_then(|number| number.parse().ok())).collect()
             }
-            (Rank::KeyStart, Some(digits)) => board.with_word_starting(digits, Zone::Keys),
+            (Rank::KeyStart, Some(digits)) => board.word_may_start(digits, Zone::Keys),
             (Rank::KeyStart, None) => match self.text.rsplit_once('-') {
                 Some((_, digits)) if digits.parse::<u64>().is_ok() => {
-                    within(Zone::Keys) & board.with_word_starting(digits, Zone::Keys)
+                    within(Zone::Keys) & board.word_may_start(digits, Zone::Keys)
                 }
                 _ => within(Zone::Keys),
             },
             (Rank::TitleStart, _) => board.title_may_start(&self.text) & within(Zone::Titles),
             (Rank::WordStarts, _) => {
                 let starts = self.text.split_ascii_whitespace().unique();
-                starts.map(|start| board.with_word_starting(start, Zone::Titles)).intersection()
+                starts.map(|start| board.word_may_start(start, Zone::Titles)).intersection()
             }
             (Rank::InTitle, _) => within(Zone::Titles),
             (Rank::InDetails, _) => within(Zone::Bodies),

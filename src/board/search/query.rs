@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::texts::{self, Part};
 use super::{Zone, words};
 use crate::board::ticket::Ticket;
-use crate::board::{Board, Slots};
+use crate::board::{Board, Slot, Slots};
 use crate::text;
 
 /// In characters: all of an excerpt, and what it shows before the match.
@@ -129,19 +129,20 @@ impl Term {
         })
     }
 
-    /// The index knows words. Whether they stand together is read from the tickets that have all.
+    /// The index knows words. What it cannot tell, such as whether they stand together, is read.
     fn among(&self, board: &Board, slots: Slots, zones: &[Zone]) -> Slots {
-        let slots =
-            if slots.is_empty() { slots } else { slots & board.may_contain(&self.text, zones) };
-        if self.is_word() {
+        let (known, unknown) = if slots.is_empty() {
             return slots;
-        }
-        let has_it = |ticket| {
-            texts::of(ticket).any(|(part, whole)| {
-                zones.contains(&part.zone()) && self.is_in(&text::plain(whole))
-            })
+        } else if self.is_word() {
+            let found = board.containing(&self.text, zones);
+            (&slots & &found.slots, if found.is_all { Slots::new() } else { slots - found.slots })
+        } else {
+            (Slots::new(), slots & board.may_contain(&self.text, zones))
         };
-        slots.into_iter().filter(|slot| has_it(&board[*slot])).collect()
+        let has_it = |slot: &Slot| {
+            texts::within(&board[*slot], zones).any(|whole| self.is_in(&text::plain(whole)))
+        };
+        known | unknown.into_iter().filter(has_it).collect::<Slots>()
     }
 
     /// Counts words and then characters, since plain text can differ from its original in length.

@@ -2,45 +2,66 @@
 
 use itertools::Itertools;
 
-/// The number of bits in use.
-const PRIME: usize = 1021;
-/// The bytes on each side of a seam that tell it from others.
-const EDGE: usize = 2;
+use crate::board::{Slot, Slots};
 
-#[derive(Clone, Copy, Default)]
-pub struct Seams([u64; PRIME.div_ceil(64)]);
+const SKETCH_BITS: u32 = 11;
+/// A seam is entered by so many bytes on each of its sides. More of them tell it better from
+/// others, but the outer words of a phrase may have fewer.
+const EDGES: [usize; 2] = [2, 3];
+
+/// For each 64 tickets, and each bit of the sketch, which of them have it.
+#[derive(Default)]
+pub struct Seams(Vec<[u64; 1 << SKETCH_BITS]>);
 
 impl Seams {
-    /// Those that a text must have to contain these words, of which the outer ones may be parts.
-    pub fn of_phrase(mut words: &[&str]) -> Self {
-        if let [first, rest @ ..] = words
-            && first.len() < EDGE
-        {
-            words = rest;
-        }
-        if let [rest @ .., last] = words
-            && last.len() < EDGE
-        {
-            words = rest;
-        }
-        let mut seams = Self::default();
-        seams.add(words);
-        seams
-    }
-
-    pub fn add(&mut self, words: &[&str]) {
-        for (left, right) in words.iter().map(|word| word.as_bytes()).tuple_windows() {
-            let (end, start) =
-                (&left[left.len().saturating_sub(EDGE)..], &right[..right.len().min(EDGE)]);
-            let bit = end
-                .iter()
-                .chain(start)
-                .fold(0, |hash, byte| (hash * 131 + usize::from(*byte)) % PRIME);
-            self.0[bit / 64] |= 1 << (bit % 64);
+    pub fn add(&mut self, slot: Slot, words: &[&str]) {
+        let (block, ticket) = self.block(slot);
+        for edge in EDGES {
+            bits(words, edge).for_each(|bit| block[bit] |= ticket);
         }
     }
 
-    pub fn cover(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).all(|(own, wanted)| wanted == 0 || own & wanted == wanted)
+    pub fn clear(&mut self, slot: Slot) {
+        let (block, ticket) = self.block(slot);
+        block.iter_mut().for_each(|tickets| *tickets &= !ticket);
     }
+
+    /// At least the tickets that have these words in a row, of which the outer ones may be parts.
+    pub fn may_have(&self, words: &[&str]) -> Slots {
+        let wanted = EDGES.into_iter().flat_map(|edge| bits(with_whole_edges(words, edge), edge));
+        let wanted = wanted.collect_vec();
+        let sieve = |block: &[u64; _]| wanted.iter().fold(u64::MAX, |all, bit| all & block[*bit]);
+        let tickets = self.0.iter().flat_map(|block| sieve(block).to_le_bytes());
+        Slots::from_lsb0_bytes(0, &tickets.collect_vec())
+    }
+
+    fn block(&mut self, slot: Slot) -> (&mut [u64], u64) {
+        let place = slot as usize / 64;
+        self.0.resize_with(self.0.len().max(place + 1), || [0; _]);
+        (&mut self.0[place], 1 << (slot % 64))
+    }
+}
+
+fn with_whole_edges<'a, 'w>(mut words: &'a [&'w str], edge: usize) -> &'a [&'w str] {
+    if let [first, rest @ ..] = words
+        && first.len() < edge
+    {
+        words = rest;
+    }
+    if let [rest @ .., last] = words
+        && last.len() < edge
+    {
+        words = rest;
+    }
+    words
+}
+
+/// Two for each seam.
+fn bits(words: &[&str], edge: usize) -> impl Iterator<Item = usize> {
+    words.array_windows().flat_map(move |[left, right]| {
+        let sides = left.bytes().rev().take(edge).chain(right.bytes().take(edge));
+        let packed = sides.fold(0, |packed, byte| packed << 8 | u64::from(byte));
+        let spread = packed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        [spread, spread << SKETCH_BITS].map(|bits| (bits >> (64 - SKETCH_BITS)) as usize)
+    })
 }

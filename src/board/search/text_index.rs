@@ -1,24 +1,30 @@
 //! The one part of a board that is not a value.
 //!
 //! All copies share it, and a search first brings it up to the copy that it reads. So a write pays
-//! nothing for it, and is still seen by the next search.
+//! nothing for it, and is still seen by the next search. Until it has been built, it knows nothing
+//! of any ticket, and a search reads them all.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use itertools::Itertools;
+use memchr::memmem::Finder;
 
 use super::lexicon::Lexicon;
 use super::seams::Seams;
 use super::texts::{self, Part};
-use super::{TITLE_START, Zone, words};
+use super::{Found, TITLE_START, Zone, words};
 use crate::board::list::{self, List};
 use crate::board::ticket::Ticket;
 use crate::board::{Card, Slot, Slots};
 use crate::text;
 
+/// What finding a word and reading a ticket take, where noting one holder of a word takes 1.
+const COST_OF_WORD: usize = 16;
+const COST_OF_TICKET: usize = 1000;
+
 #[derive(Default)]
-pub struct TextIndex(Mutex<Indexed>);
+pub struct TextIndex(OnceLock<Mutex<Indexed>>);
 
 impl fmt::Debug for TextIndex {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -27,10 +33,20 @@ impl fmt::Debug for TextIndex {
 }
 
 impl TextIndex {
-    /// The index of exactly these cards.
-    pub(super) fn of(&self, cards: &List<Card>) -> MutexGuard<'_, Indexed> {
-        let mut indexed = self.0.lock().unwrap_or_else(|halfway| {
-            self.0.clear_poison();
+    pub(super) fn build(&self, cards: &List<Card>) {
+        self.0.get_or_init(|| {
+            let mut indexed = Indexed::default();
+            indexed.bring_up_to(cards);
+            indexed.into()
+        });
+        drop(self.of(cards));
+    }
+
+    /// The index of exactly these cards, once one has been built.
+    pub(super) fn of(&self, cards: &List<Card>) -> Option<MutexGuard<'_, Indexed>> {
+        let lock = self.0.get()?;
+        let mut indexed = lock.lock().unwrap_or_else(|halfway| {
+            lock.clear_poison();
             let mut indexed = halfway.into_inner();
             *indexed = Indexed::default();
             indexed
@@ -38,7 +54,7 @@ impl TextIndex {
         if !indexed.cards.ptr_eq(cards) {
             indexed.bring_up_to(cards);
         }
-        indexed
+        Some(indexed)
     }
 }
 
@@ -46,25 +62,36 @@ impl TextIndex {
 pub(super) struct Indexed {
     cards: List<Card>,
     zones: [Lexicon; 3],
-    seams: Vec<Seams>,
+    pub seams: Seams,
 }
 
 impl Indexed {
-    pub fn containing(&self, fragment: &str, zones: &[Zone]) -> Slots {
-        let mut bits = vec![0u8; self.cards.len().div_ceil(8)];
-        for holders in zones.iter().flat_map(|zone| self.zones[*zone as usize].holders(fragment)) {
-            holders.iter().for_each(|slot| bits[*slot as usize / 8] |= 1 << (slot % 8));
+    /// A letter or two are in most words, and soon found in nearly every ticket. It stops once
+    /// reading the other tickets costs no more than it has spent.
+    pub fn containing(&self, fragment: &str, zones: &[Zone]) -> Found {
+        let (count, fragment) = (self.cards.len(), Finder::new(fragment));
+        let (mut bits, mut spent, mut next_look) = (vec![0u64; count.div_ceil(64)], 0, count);
+        let slots = |bits: &[u64]| {
+            Slots::from_lsb0_bytes(0, &bits.iter().flat_map(|it| it.to_le_bytes()).collect_vec())
+        };
+        // The last zone has the most text.
+        let lexicons = zones.iter().rev().map(|zone| &self.zones[*zone as usize]);
+        for holders in lexicons.flat_map(|lexicon| lexicon.holders(&fragment)) {
+            holders.iter().for_each(|slot| bits[*slot as usize / 64] |= 1 << (slot % 64));
+            spent += COST_OF_WORD + holders.len();
+            if spent > next_look {
+                let found: usize = bits.iter().map(|it| it.count_ones() as usize).sum();
+                if (count - found) * COST_OF_TICKET <= spent {
+                    return Found { slots: slots(&bits), is_all: false };
+                }
+                next_look = spent + count;
+            }
         }
-        Slots::from_lsb0_bytes(0, &bits)
-    }
-
-    pub fn with_seams(&self, slots: Slots, wanted: &Seams) -> Slots {
-        slots.into_iter().filter(|slot| self.seams[*slot as usize].cover(wanted)).collect()
+        Found { slots: slots(&bits), is_all: true }
     }
 
     fn bring_up_to(&mut self, cards: &List<Card>) {
         let former = std::mem::replace(&mut self.cards, cards.clone());
-        self.seams.resize(cards.len().max(former.len()), Seams::default());
         for (place, card) in list::changed(&former, cards) {
             self.replace(
                 place as Slot,
@@ -89,15 +116,14 @@ impl Indexed {
                 words.iter().for_each(|word| lexicon.remove(word, slot))
             });
         }
-        let seams = &mut self.seams[slot as usize];
-        if kept == 0 {
-            *seams = Seams::default();
+        if kept < old.len() {
+            self.seams.clear(slot);
         }
         for (part, text) in &new[kept..] {
             with_words(*part, text, |words| {
                 let lexicon = &mut self.zones[part.zone() as usize];
                 words.iter().for_each(|word| lexicon.add(word, slot));
-                seams.add(words);
+                self.seams.add(slot, words);
             });
         }
     }

@@ -54,3 +54,10 @@ pub fn of(ticket: &Ticket) -> impl Iterator<Item = (Part, &str)> {
         .chain(ticket.result.get().map(|result| (Part::Result, &**result)))
         .chain(ticket.comments.iter().map(|comment| (Part::Comment, &*comment.body)))
 }
+
+pub fn within<'a>(ticket: &'a Ticket, zones: &[Zone]) -> impl Iterator<Item = &'a str> {
+    // The bodies come last, and even passing over them waits for memory.
+    let has_bodies = zones.contains(&Zone::Bodies);
+    let parts = of(ticket).take_while(move |(part, _)| has_bodies || part.zone() != Zone::Bodies);
+    parts.filter(|(part, _)| zones.contains(&part.zone())).map(|(_, text)| text)
+}

@@ -22,6 +22,13 @@ pub const WORDS: [&str; 8] =
 
 /// Panics at the first difference.
 pub fn compare_with_scans(reader: Reader<'_>, random: &mut Rng) {
+    // One search in four comes before the text is indexed.
+    let mut board = reader.board.clone();
+    match random.u8(..4) {
+        0 => board.take_over_text_index(&Default::default()),
+        _ => board.index_text(),
+    }
+    let reader = Reader { board: &board, ..reader };
     team::compare(reader, random);
     (0..4).for_each(|_| lists::compare(reader, random));
     lists::compare_suggestions(reader, random);
