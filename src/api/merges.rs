@@ -1,14 +1,16 @@
 //! Whether the inbox's work merges with the base. That is not stored, since anyone can move the base.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use crate::board::reads::inbox::InboxTickets;
 use crate::board::work::WorkFacts;
 use crate::project::Project;
-use crate::repo::commit_of;
 use crate::repo::work::{Layout, Repository};
+use crate::repo::{Checkout, tip_of};
 use crate::store::Snapshot;
 
 const MOST_CONFLICTS: usize = 10;
@@ -47,10 +49,9 @@ pub fn fill_in(snapshot: &Snapshot, inbox: &mut InboxTickets) {
         };
         let tip = tips
             .entry(base.clone())
-            .or_insert_with(|| commit_of(root, &format!("refs/heads/{base}")));
+            .or_insert_with(|| tip_of(&Checkout::around(root).ok()??, base));
         let (Some(tip), Some(slot)) = (tip.clone(), reader.board.by_id(&row.id)) else { continue };
-        let (mut known, key) =
-            (KNOWN.lock().unwrap_or_else(PoisonError::into_inner), [head.clone(), tip.clone()]);
+        let (mut known, key) = (KNOWN.lock(), [head.clone(), tip.clone()]);
         if !known.contains_key(&key) && start.elapsed() < LONGEST_LOOK {
             let repository =
                 repositories.entry(base.clone()).or_insert_with(|| open(base)).as_ref();

@@ -112,7 +112,7 @@ impl Board {
 
     /// The children of a ticket, deleted ones included.
     pub fn children(&self, parent: &Ticket) -> impl Iterator<Item = Slot> {
-        self.index.children.get(parent.id.clone())
+        self.index.children.to(&parent.id)
     }
 
     pub fn with_children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
@@ -143,7 +143,7 @@ impl Board {
 
     /// The tickets that name this one in `blocked_by`, deleted ones included.
     pub fn dependents(&self, blocker: &Ticket) -> impl Iterator<Item = Slot> {
-        self.index.dependents.get(blocker.id.clone())
+        self.index.dependents.to(&blocker.id)
     }
 
     /// Tickets from the most recently updated to the least.

@@ -35,6 +35,10 @@ impl Stamp {
         self.plus_millis(i64::try_from(seconds).unwrap_or(i64::MAX).saturating_mul(1000))
     }
 
+    pub fn minus_seconds(self, seconds: u64) -> Self {
+        self.plus_millis(i64::try_from(seconds).unwrap_or(i64::MAX).saturating_mul(-1000))
+    }
+
     /// In UTC.
     pub fn day(self) -> NaiveDate {
         DateTime::from_timestamp_millis(self.0).unwrap_or_default().date_naive()

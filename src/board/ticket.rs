@@ -21,6 +21,7 @@ use super::{EventKind, Field, Id, Loose, Name, Stamp};
 pub const USER: &str = "user";
 /// The actor of what the board does by itself.
 pub const BOARD_ACTOR: &str = "kanban";
+pub const SAMPLE_LABEL: &str = "sample";
 /// What a timeline calls the changes of a ticket's `work`.
 const OF_WORK: [Field; 8] = [
     Field::Attempt,
@@ -180,7 +181,7 @@ impl Ticket {
 
     /// Samples show a new user the board; no agent is sent to work on one.
     pub fn is_sample(&self) -> bool {
-        self.labels.iter().any(|label| label.eq_ignore_ascii_case("sample"))
+        self.labels.iter().any(|label| label.eq_ignore_ascii_case(SAMPLE_LABEL))
     }
 
     /// Every change that counts, with its entry, the latest first.

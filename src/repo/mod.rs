@@ -12,5 +12,5 @@ pub use checkout::Checkout;
 pub use queries::personal_exclusions;
 pub use queries::{
     DiffLook, branch_contains, commit_of, conflicted_versions, current_branch, diff_look,
-    is_ignored, lacks_branch, local_setting, set_local_setting,
+    is_ignored, lacks_branch, local_setting, set_local_setting, tip_of,
 };

@@ -21,6 +21,16 @@ pub fn commit_of(folder: &Path, name: &str) -> Option<String> {
     Git::at(folder).ask(["rev-parse", "--verify", name]).ok()
 }
 
+/// For what is asked at every look at the inbox. A branch that has moved since git last packed its
+/// refs is a file, which spares the start of a process.
+pub fn tip_of(checkout: &Checkout, branch: &str) -> Option<String> {
+    let name = format!("refs/heads/{branch}");
+    let stored = gix_ref::file::Store::at(checkout.common.clone(), Default::default());
+    let loose = stored.try_find_loose(&name).ok().flatten();
+    let tip = loose.and_then(|found| Some(found.target.try_id()?.to_string()));
+    tip.or_else(|| commit_of(&checkout.top, &name))
+}
+
 /// False if git cannot tell.
 pub fn branch_contains(folder: &Path, branch: &str, commit: &str) -> bool {
     let question = [

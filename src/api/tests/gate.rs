@@ -234,6 +234,9 @@ async fn work_with_an_open_question_waits_for_that_and_then_for_the_reviewer() {
     board.call("work::policy", json!({ "agent": "sh", "reviewer": "sh" })).await;
     let asked = board.call("decision::ask", json!({ "ticket_id": 1, "question": "Why?" })).await;
     assert_eq!(asked["ticket"]["work"]["state"], "waiting");
+    let inbox = board.call("board::inbox", json!({})).await;
+    assert_eq!([&inbox["checking"]["total"], &inbox["total"]], [0, 1]);
+    assert_eq!(inbox["unattended"], false);
     let answer = json!({ "id": asked["decision"]["id"], "text": "So." });
     assert_eq!(
         board.call("decision::answer", answer).await["ticket"]["work"]["state"],

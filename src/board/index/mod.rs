@@ -2,16 +2,18 @@
 
 mod groups;
 mod headcounts;
+mod links;
 mod table;
 mod timeline;
 
-use imbl::{OrdMap, OrdSet};
+use imbl::{HashMap, OrdSet};
 use itertools::Itertools;
 
 pub use groups::Group;
 use groups::Groups;
 use headcounts::Headcounts;
 pub use headcounts::{Cohort, Headcount};
+use links::Links;
 use table::Edit;
 pub use table::Table;
 use timeline::Timeline;
@@ -29,7 +31,7 @@ pub(super) fn call_key(receipt: &Receipt) -> CallKey {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Index {
-    pub entries: OrdMap<Id, Slot>,
+    pub entries: HashMap<Id, Slot>,
     /// Only the tickets whose id is not their entry's name.
     pub stray_ids: Table<Id>,
     /// By the number in the key; `None` for a key without one.
@@ -41,8 +43,8 @@ pub(super) struct Index {
     pub headcounts: Headcounts,
     /// The open decisions of live tickets, by when they were asked and their place in the ticket.
     pub questions: Table<(Stamp, usize)>,
-    pub children: Table<Id>,
-    pub dependents: Table<Id>,
+    pub children: Links,
+    pub dependents: Links,
     pub decisions: Table<Id>,
     pub receipts: Table<CallKey>,
     pub attachments: Table<Id>,
@@ -50,6 +52,8 @@ pub(super) struct Index {
     pub attempts: Table<Id>,
     /// By the tickets that their work stands on.
     pub standing_on: Table<Id>,
+    /// Live tickets that have landed with no person's word, by when.
+    pub landed_unattended: Table<Option<Stamp>>,
     /// By what imported tickets were called.
     pub sources: Table<Reference>,
     /// Claims that can still lapse, by when they will.
@@ -88,8 +92,8 @@ impl Index {
                 .positions(|one| t.is_live() && one.status == DecisionStatus::Open);
             open.map(|place| (t.decisions[place].created_at, place)).collect_vec()
         });
-        self.children.replace(slot, edit, |t| t.parent_id.clone());
-        self.dependents.replace(slot, edit, |t| t.blocked_by.clone());
+        self.children.replace(slot, edit, |t| t.parent_id.as_slice());
+        self.dependents.replace(slot, edit, |t| &t.blocked_by);
         self.decisions.append(slot, edit, |t| &t.decisions, |decision| decision.id.clone());
         self.receipts.append(slot, edit, |t| &t.receipts, call_key);
         self.attachments.replace(slot, edit, |t| {
@@ -102,6 +106,10 @@ impl Index {
         self.standing_on.replace(slot, edit, |t| {
             let footings = t.work().into_iter().flat_map(|work| &work.facts.stands_on);
             footings.map(|footing| footing.id.clone()).collect_vec()
+        });
+        self.landed_unattended.replace(slot, edit, |t| {
+            let work = t.work().filter(|work| t.is_live() && work.review.is_unattended);
+            work.filter(|work| work.facts.landed.is_some()).map(|work| work.landing.landed_at)
         });
         self.sources.replace(slot, edit, Ticket::old_names);
         self.leases.replace(slot, edit, |t| {

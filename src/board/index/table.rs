@@ -36,7 +36,7 @@ impl<K: Ord + Clone> Table<K> {
         self.0.range(..=(key, Slot::MAX)).map(|(_, slot)| *slot)
     }
 
-    pub fn after(&self, key: K) -> impl Iterator<Item = Slot> + use<'_, K> {
+    pub fn after(&self, key: K) -> impl DoubleEndedIterator<Item = Slot> + use<'_, K> {
         self.0.range((Bound::Excluded((key, Slot::MAX)), Bound::Unbounded)).map(|(_, slot)| *slot)
     }
 

@@ -66,7 +66,8 @@ impl Reader<'_> {
         let first = queued.iter().take(limit).map(|slot| self.view(*slot).summary());
         let landing =
             InboxList { count: first.len(), total: queued.len(), tickets: first.collect() };
-        let in_gate = self.in_gate();
+        // No reviewer starts on work with an open question.
+        let in_gate = self.in_gate() - (&marks[Mark::Reviewing] & &marks[Mark::Waiting]);
         let is_due = |slot: &Slot| {
             let ticket = &self.board[*slot];
             self.wait_in_queue(ticket).is_none() || !self.is_landing(ticket) && !ticket.is_waiting()
@@ -83,7 +84,7 @@ impl Reader<'_> {
             InboxList { count: tickets.len(), total: slots::count(&own), tickets }
         };
         let asked = self.board.live() & &marks[Mark::Waiting];
-        let checking = list(&(&marks[Mark::Checking] | &marks[Mark::Reviewing]));
+        let checking = list(&(&marks[Mark::Checking] | (&marks[Mark::Reviewing] - &asked)));
         let unlanded =
             Some(&marks[Mark::Unlanded]).filter(|any| !any.is_empty() && is_landing_on());
         let unlanded = list(unlanded.unwrap_or(&Slots::new()));
@@ -149,14 +150,9 @@ impl Reader<'_> {
     }
 
     fn landed_unattended(self, since: Option<Stamp>, limit: usize) -> InboxList {
-        let dated = self.marks()[Mark::LandedUnattended]
-            .iter()
-            .map(|slot| (self.board[slot].landing().and_then(|it| it.landed_at), slot))
-            .collect_vec();
-        let new = dated.into_iter().filter(|(at, _)| *at > since).sorted().rev().collect_vec();
-        let tickets =
-            new.iter().take(limit).map(|(_, slot)| self.view(*slot).summary()).collect_vec();
-        InboxList { count: tickets.len(), total: new.len(), tickets }
+        let new = || self.board.index.landed_unattended.after(since);
+        let tickets = self.summaries(new().rev().take(limit).collect());
+        InboxList { count: tickets.len(), total: new().count(), tickets }
     }
 
     /// The children that a parent in work still waits for, if no agent will take any of them.

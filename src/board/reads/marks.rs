@@ -31,6 +31,8 @@ pub(in crate::board) enum Mark {
     OnOffer,
     FreeToAll,
     FreeToAssignee,
+    /// A ticket of the ready or the active column may wait on it.
+    Awaited,
     /// Where the search for stuck work begins.
     Snag,
     /// Its last agent has gone, and a run may start the next, blockers aside.
@@ -44,7 +46,6 @@ pub(in crate::board) enum Mark {
     OpenPull,
     Unlanded,
     Reviewing,
-    LandedUnattended,
 }
 
 impl Mark {
@@ -121,6 +122,7 @@ impl Reader<'_> {
                 let is_free = |assignee| self.holder(ticket, assignee).is_none();
                 self.is_workable(ticket) && ticket.assignee.as_deref().is_some_and(is_free)
             }
+            Mark::Awaited => self.is_awaited(slot),
             Mark::Snag => self.is_snag(slot),
             Mark::LeftToRun => self.is_left_to_run(slot),
             Mark::Stale => self.is_stale(ticket),
@@ -131,12 +133,6 @@ impl Reader<'_> {
             }
             Mark::OpenPull => ticket.open_pull().is_some(),
             Mark::Reviewing => self.is_with_reviewer(ticket),
-            Mark::LandedUnattended => {
-                ticket.is_live()
-                    && ticket.work().is_some_and(|work| {
-                        work.review.is_unattended && work.facts.landed.is_some()
-                    })
-            }
             Mark::Unlanded => self.is_unlanded(ticket),
         }
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ANY_AGENT;
 use super::marks::Mark;
 use crate::board::ticket::USER;
-use crate::board::{Id, Reader, Slot, Slots, Stamp};
+use crate::board::{Id, Reader, Slot, Slots};
 use crate::settings::Role;
 
 const MOST_ROOTS: usize = 50;
@@ -100,24 +100,23 @@ impl Reader<'_> {
         let (waiters, reached) = Waiters::beyond(
             self,
             workable - &marks[Mark::Heading],
-            &(&marks[Mark::Snag] | unattended),
+            &(&marks[Mark::Snag] | (unattended & &marks[Mark::Awaited])),
         );
-        let found = (reached | lapsed | unattended).into_iter().filter_map(|slot| {
-            let assigned = unattended.contains(slot).then_some(StuckReason::Assigned);
-            Some((slot, self.stuck_reason(slot).or(assigned)?))
-        });
-        let found = found.collect_vec();
-        let not_roots = waiters.behind(found.iter().map(|(slot, _)| *slot));
-        let roots = found.into_iter().filter(|(slot, _)| !not_roots.contains(*slot));
-        let roots = roots.sorted_by_cached_key(|(slot, _)| Reverse(waiters.of(*slot).len()));
-        let all = roots.as_slice().iter().map(|(slot, _)| *slot).collect();
-        let rows = roots.take(limit).map(|(slot, reason)| {
+        // Nothing waits on the others, of which a board can have thousands.
+        let awaited = |slots: &Slots| slots & &reached;
+        let is_stuck = |slot: &Slot| self.stuck_reason(*slot).is_some();
+        let found: Slots = ((&reached | lapsed) - unattended).iter().filter(is_stuck).collect();
+        let found = found | unattended;
+        let all = &found - waiters.behind(awaited(&found));
+        let first = awaited(&all).into_iter();
+        let first = first.sorted_by_cached_key(|slot| Reverse(waiters.of(*slot).len()));
+        let rows = first.chain(&all - &reached).take(limit).map(|slot| {
             let ticket = &self.board[slot];
             Stuck {
                 id: ticket.id.clone(),
                 key: ticket.key.clone(),
                 title: ticket.title.clone(),
-                reason,
+                reason: self.stuck_reason(slot).unwrap_or(StuckReason::Assigned),
                 assignee: ticket.assignee.clone(),
                 waiting: waiters.behind([slot]).difference_len(&marks[Mark::Heading]) as usize,
             }
@@ -134,16 +133,16 @@ impl Reader<'_> {
             - board.assigned_to(None)
             - self.assigned_to_people()
             - self.assigned_to_any(profiles);
-        let is_recent = |at: Stamp| at.plus_seconds(self.settings.claim_seconds) > self.now;
+        let since = self.now.minus_seconds(self.settings.claim_seconds);
         let shows_assignee_at_work = |slot: &Slot| {
             let ticket = &board[*slot];
-            let mut recent = ticket.timeline().rev().take_while(|entry| is_recent(entry.at));
-            marks[Mark::Claimed].contains(*slot) && !marks[Mark::Stalled].contains(*slot)
-                || recent.any(|entry| {
-                    ticket.assignee.as_ref() == Some(&entry.actor) || self.is_sending_back(entry)
-                })
+            ticket.timeline().rev().take_while(|entry| entry.at > since).any(|entry| {
+                ticket.assignee.as_ref() == Some(&entry.actor) || self.is_sending_back(entry)
+            })
         };
-        let at_work = assigned.iter().filter(shows_assignee_at_work);
+        let written = board.index.updated.after(since).filter(|slot| assigned.contains(*slot));
+        let held = &assigned & (&marks[Mark::Claimed] - &marks[Mark::Stalled]);
+        let at_work = held.iter().chain(written.filter(shows_assignee_at_work));
         let at_work = at_work.map(|slot| board[slot].assignee.as_deref()).unique();
         let others = [
             Mark::Claimed,
@@ -164,12 +163,14 @@ impl Reader<'_> {
         let ticket = &self.board[slot];
         let is_work =
             || self.is_workable(ticket) && !ticket.is_sample() && !self.has_open_children(ticket);
-        let is_awaited =
-            || self.possible_waiters(slot).any(|other| self.is_workable(&self.board[other]));
-        self.is_blocking(ticket)
-            && is_awaited()
+        self.is_awaited(slot)
             && (self.stuck_reason(slot).is_some()
                 || !is_work() && self.waits_on(slot).next().is_some())
+    }
+
+    pub(super) fn is_awaited(self, slot: Slot) -> bool {
+        self.is_blocking(&self.board[slot])
+            && self.possible_waiters(slot).any(|other| self.is_workable(&self.board[other]))
     }
 
     /// What must move before the ticket can. Paused and canceled work waits on nothing.

@@ -18,6 +18,7 @@ use crate::board::reads::release_notes::{Note, Notes};
 use crate::board::reads::route::Route;
 use crate::board::reads::sort::Sort;
 use crate::board::reads::team_filters::TeamFilters;
+use crate::board::ticket::SAMPLE_LABEL;
 use crate::client::Client;
 use crate::client::Target;
 use crate::repo;
@@ -100,7 +101,7 @@ async fn of_period(mut request: GetNotes, json: bool, client: &mut Client) -> an
     request.done_since = Some(metrics.since.plus_millis(-1).to_string());
     if json {
         let GetNotes { done_since, label, parent_id, within } = request;
-        let exclude_labels = Some(vec!["sample".into()]);
+        let exclude_labels = Some(vec![SAMPLE_LABEL.into()]);
         let route = Route { parent_id, exclude_labels, within, ..Route::default() };
         let mut rows = List::from(TeamFilters { done_since, route, ..TeamFilters::default() });
         (rows.wanted.filters.label, rows.wanted.sort) = (label, Some(Sort::Key));

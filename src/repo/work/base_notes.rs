@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::repository::{Repository, plain_name};
 use crate::files;
-use crate::repo::{Checkout, branch_contains};
+use crate::repo::{Checkout, branch_contains, lacks_branch, tip_of};
 
 const FOLDER: &str = "bases";
 
@@ -15,7 +15,9 @@ pub fn rewritten_bases(project: &Path) -> Vec<String> {
     let notes =
         fs::read_dir(checkout.private_folder().join(FOLDER)).into_iter().flatten().flatten();
     let rewritten = notes.filter_map(|note| read(&note.path())).filter(|(commit, name)| {
-        !branch_contains(project, name, commit) && !crate::repo::lacks_branch(project, name)
+        tip_of(&checkout, name).as_ref() != Some(commit)
+            && !branch_contains(project, name, commit)
+            && !lacks_branch(project, name)
     });
     rewritten.map(|(_, name)| name).collect()
 }
