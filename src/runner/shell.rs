@@ -63,7 +63,8 @@ impl Shell {
     ) -> io::Result<Result<ExitStatus, T>> {
         let (temporary, tree) = (tempfile::tempdir()?, script.worktree);
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", script.text]);
+        // As in a CI file, each of several lines has to succeed.
+        command.args([if script.text.contains('\n') { "-ec" } else { "-c" }, script.text]);
         if let Some(sandbox) = &self.sandbox {
             command = sandbox.confine(&command, tree.top(), temporary.path())?;
         }

@@ -1,9 +1,10 @@
 //! Running the check on one set of files.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -147,9 +148,7 @@ impl Checker {
 
     async fn check(&self, place: &CheckTree, subject: &Subject) -> anyhow::Result<Option<Outcome>> {
         let Some(check) = &self.settings.check else { return Ok(None) };
-        // As in a CI file, each line has to succeed.
-        let check = if check.contains('\n') { format!("set -e\n{check}") } else { check.clone() };
-        self.execute("The check", &check, Vec::new(), place, subject).await
+        self.execute("The check", check, Vec::new(), place, subject).await
     }
 
     /// `None` if it has succeeded.
@@ -166,7 +165,7 @@ impl Checker {
         let (sink, noted) = (sink.clone(), excerpt.clone());
         let on_line = move |line: &str| {
             sink(line);
-            noted.lock().unwrap_or_else(PoisonError::into_inner).add(line);
+            noted.lock().add(line);
         };
         let mark = supervisor::new_mark();
         let script =
@@ -182,7 +181,7 @@ impl Checker {
                 (format!("{name} ran out of time ({}, by run.check_timeout)", clock(limit)), true)
             }
         };
-        let excerpt = excerpt.lock().unwrap_or_else(PoisonError::into_inner).text();
+        let excerpt = excerpt.lock().text();
         Ok(Some(Outcome::Failed(Failure { how, excerpt, is_timeout, is_not_found })))
     }
 

@@ -23,7 +23,8 @@ const SHORTEST_LEASE: Duration = Duration::from_secs(5);
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GateSettings {
     /// A shell command for each new worktree, such as `npm ci`. It runs again when a manifest, a
-    /// lock file or a file that it names changes, so make it safe to repeat.
+    /// lock file or a file that it names changes, so make it safe to repeat. Of several lines,
+    /// each has to succeed.
     pub prepare: Option<String>,
     /// Ignored files that a worktree needs, as paths or git's patterns. Each is copied where it is
     /// missing.

@@ -234,6 +234,15 @@ fn plain_run_takes_its_orders_from_the_settings_and_names_its_base() {
 }
 
 #[test]
+fn a_prepare_of_several_lines_stops_at_the_first_that_fails() {
+    let night = Night::new(Board::served(), "echo started >> $OUT/agent");
+    night.add(json!({}));
+    let prepare = "echo one >> $OUT/lines\nfalse\necho two >> $OUT/lines";
+    night.once(&["--attempts", "1", "--prepare", prepare]);
+    assert_eq!((&*night.noted("lines"), &*night.noted("agent")), ("one\n", ""));
+}
+
+#[test]
 fn prepare_runs_again_when_a_dependency_changes() {
     let script = "[ $TRY != 1 ] || commit package.json; [ $TRY = 3 ]; hand_in";
     let night = Night::new(Board::served(), script);
