@@ -6,6 +6,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod backlog_md;
 mod clones;
 mod commands;
 mod figures;
@@ -21,15 +22,19 @@ mod timing;
 mod writes;
 
 use std::fs;
-use std::time::Instant;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
+use itertools::Itertools;
 use serde_json::json;
 
 use figures::Figures;
 use rig::Rig;
 use support::{Engine, Project, Prose, Serve, Worker, boards};
 use timing::milliseconds;
+
+const IDLE: Duration = Duration::from_millis(200);
 
 #[derive(Parser)]
 struct Options {
@@ -40,17 +45,33 @@ struct Options {
     /// Each figure is the median of so many runs
     #[arg(long, default_value_t = 3)]
     runs: usize,
-    /// Measure `kanban run` and nothing else
-    #[arg(long)]
-    only_run: bool,
-    /// Measure landing and nothing else
-    #[arg(long)]
-    only_landing: bool,
-    /// Measure 200 slots in 20 clones, which takes five minutes a run, and nothing else
-    #[arg(long)]
-    only_clones: bool,
+    /// What to measure
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        default_value = "calls,commands,import,run,landing"
+    )]
+    only: Vec<Part>,
+    /// Backlog.md's program, for `--only backlog-md`
+    #[arg(long, value_name = "FILE", default_value = "backlog")]
+    backlog: PathBuf,
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Through the engine, at each size
+    Calls,
+    /// From start to exit, at each size
+    Commands,
+    Import,
+    Run,
+    Landing,
+    /// 200 slots in 20 clones, which takes five minutes a run
+    Clones,
+    BacklogMd,
 }
 
 fn main() {
@@ -58,29 +79,25 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let (Options { sizes, runs, only_run, only_landing, only_clones, .. }, mut figures) =
+    let (Options { sizes, runs, only, backlog, .. }, mut figures) =
         (Options::parse(), Figures::default());
-    for run in 1..=runs {
-        if only_clones {
-            clones::measure(&mut figures);
-            continue;
+    for (run, part) in (1..=runs).cartesian_product(only) {
+        let mut at_each_size = |measure: fn(&mut Figures)| {
+            for size in &sizes {
+                eprintln!("run {run} of {runs}: {size} tickets");
+                figures.tickets = *size as usize;
+                measure(&mut figures);
+            }
+        };
+        match part {
+            Part::Calls => at_each_size(measure_worker),
+            Part::Commands => at_each_size(measure_serve),
+            Part::Import => import::measure(&mut figures),
+            Part::Run => run::measure(&mut figures),
+            Part::Landing => landing::measure(&mut figures),
+            Part::Clones => clones::measure(&mut figures),
+            Part::BacklogMd => backlog_md::measure(&backlog, &mut figures),
         }
-        if only_run {
-            run::measure(&mut figures);
-            continue;
-        }
-        landing::measure(&mut figures);
-        if only_landing {
-            continue;
-        }
-        for size in &sizes {
-            eprintln!("run {run} of {runs}: {size} tickets");
-            figures.tickets = *size as usize;
-            measure_worker(&mut figures);
-            measure_serve(&mut figures);
-        }
-        import::measure(&mut figures);
-        run::measure(&mut figures);
     }
     let engine = if Engine::start().is_real() { "A real engine" } else { "The engine stand-in" };
     println!(
@@ -92,7 +109,8 @@ fn main() {
 
 fn measure_worker(figures: &mut Figures) {
     let (project, engine, tickets) = (Project::new(), Engine::start(), figures.tickets);
-    let seeded = boards::seed(&project, tickets);
+    run::make_repository(&project);
+    let seeded = boards::seed_with_runs(&project, tickets);
     let client = engine.client();
     // The first owner of a file also copies it, for safekeeping.
     Serve::start(&project).terminate();
@@ -104,6 +122,17 @@ fn measure_worker(figures: &mut Figures) {
     client.call("kanban::ticket::list", json!({ "query": "webhook", "limit": 1 }));
     figures.note("Milliseconds", "Start to first search", milliseconds(launched.elapsed()));
 
+    // The index is built in the background, and until then a search reads every ticket.
+    wait_until_idle(&worker);
+    figures.note(
+        "Milliseconds",
+        "Start to a whole text index",
+        milliseconds(launched.elapsed() - IDLE),
+    );
+    if let Some(resident) = worker.memory("VmRSS") {
+        figures.note("Load and size", "Memory at rest, MB", resident as f64 / 1e6);
+    }
+
     let rig =
         Rig { project: &project, engine: &engine, client, tickets, prose: Prose::new(2).into() };
     hook::measure(&project, "through the engine", figures);
@@ -113,16 +142,23 @@ fn measure_worker(figures: &mut Figures) {
     let file =
         fs::metadata(project.root.join(boards::FILE)).unwrap().len().max(seeded) as f64 / 1e6;
     figures.note("Load and size", "`board.json` at the end, MB", file);
-    figures.note("Load and size", "30 MB + 2 × the file", 30.0 + 2.0 * file);
     if let Some(peak) = worker.memory("VmHWM") {
         figures.note("Load and size", "Peak memory, MB", peak as f64 / 1e6);
     }
     writes::measure_bulk(&rig, figures);
 }
 
+fn wait_until_idle(worker: &Worker) {
+    let mut spent = None;
+    while std::mem::replace(&mut spent, worker.cpu_seconds()) != spent {
+        std::thread::sleep(IDLE);
+    }
+}
+
 fn measure_serve(figures: &mut Figures) {
     let project = Project::new();
-    boards::seed(&project, figures.tickets);
+    run::make_repository(&project);
+    boards::seed_with_runs(&project, figures.tickets);
     let mut serve = Serve::start(&project);
     serve.call("kanban::ticket::list", json!({ "query": "webhook", "limit": 1 }));
     hook::measure(&project, "against `serve`", figures);

@@ -61,7 +61,7 @@ impl Rig<'_> {
     pub fn start_afresh(&self) {
         self.wait_for_mirror();
         if self.tickets < boards::JOURNALED {
-            boards::seed(self.project, self.tickets);
+            boards::seed_with_runs(self.project, self.tickets);
             self.call("board::recover", json!({ "discard": true }));
         }
     }

@@ -12,17 +12,15 @@ const REPOSITORY: &str =
     git commit -q --allow-empty -m Start";
 const AGENT: &str = r#"echo x > $KANBAN_TICKET; git add -A; git commit -qm Work; "$0" move $KANBAN_TICKET in_review"#;
 
+pub fn make_repository(project: &Project) {
+    let made = Command::new("sh").args(["-ec", REPOSITORY]).current_dir(&project.root).status();
+    assert!(made.unwrap().success());
+}
+
 pub fn measure(figures: &mut Figures) {
     for tickets in [30, 300] {
         let project = Project::new();
-        assert!(
-            Command::new("sh")
-                .args(["-ec", REPOSITORY])
-                .current_dir(&project.root)
-                .status()
-                .unwrap()
-                .success()
-        );
+        make_repository(&project);
         let serve = Serve::start(&project);
         for number in 1..=tickets {
             serve.call(

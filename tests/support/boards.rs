@@ -17,18 +17,34 @@ pub const JOURNALED: usize = 300;
 
 /// Writes a board of about 3.8 KB a ticket, the same each time, and returns its size in bytes.
 pub fn seed(project: &Project, tickets: usize) -> u64 {
+    write(project, tickets, false)
+}
+
+/// The same with releases and projects, and with an attempt on a fifth of the tickets.
+pub fn seed_with_runs(project: &Project, tickets: usize) -> u64 {
+    write(project, tickets, true)
+}
+
+fn write(project: &Project, tickets: usize, has_runs: bool) -> u64 {
     project.write(FILE, "");
     let mut file = BufWriter::new(File::create(project.root.join(FILE)).unwrap());
     let mut seeder = Seeder::new();
     let next = tickets + 1;
     write!(file, "{{\n  \"version\": 1,\n  \"next_number\": {next},\n  \"tickets\": {{").unwrap();
     for number in 1..=tickets {
-        let ticket = seeder.ticket(number);
+        let mut ticket = seeder.ticket(number);
+        if has_runs {
+            seeder.use_with_runs(number, tickets, &mut ticket);
+        }
         let indented = format!("{ticket:#}").replace('\n', "\n    ");
         let comma = if number < tickets { "," } else { "" };
         write!(file, "\n    {}: {indented}{comma}", ticket["id"]).unwrap();
     }
-    writeln!(file, "\n  }}\n}}").unwrap();
+    write!(file, "\n  }}").unwrap();
+    for (kind, listed) in Seeder::groupings().into_iter().filter(|_| has_runs) {
+        write!(file, ",\n  \"{kind}s\": {listed}").unwrap();
+    }
+    writeln!(file, "\n}}").unwrap();
     let file = file.into_inner().unwrap();
     file.sync_all().unwrap();
     file.metadata().unwrap().len()

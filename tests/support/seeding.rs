@@ -10,6 +10,8 @@ use super::prose::Prose;
 const COLUMNS: [(&str, usize); 5] =
     [("backlog", 20), ("todo", 6), ("in_progress", 2), ("in_review", 2), ("done", 70)];
 const EPIC: usize = 10;
+const RELEASES: usize = 50;
+const PROJECTS: usize = 5;
 
 pub struct Seeder {
     prose: Prose,
@@ -94,6 +96,48 @@ impl Seeder {
                 "author": "ada", "created_at": stamp(number), "status": "open", "comment_id": id(number, 14),
             }]);
         }
+    }
+
+    /// Puts a ticket of `count` into a release and a project, and gives every fifth a run's work.
+    pub fn use_with_runs(&mut self, number: usize, count: usize, ticket: &mut Value) {
+        ticket["release_id"] = id((number - 1) * RELEASES / count, 30).into();
+        ticket["project_id"] = id(self.prose.random.usize(..PROJECTS), 31).into();
+        let (status, at) = (COLUMNS[self.column(number)].0, stamp(number));
+        let handed_in = COLUMNS[3].1 + COLUMNS[4].1;
+        if !["in_review", "done"].contains(&status) || self.prose.random.usize(..handed_in) >= 20 {
+            return;
+        }
+        let commit = |part| format!("{:0>40}", id(number, part).replace('-', ""));
+        let branch = format!("kanban/KAN-{number}");
+        ticket["refs"] = json!([branch]);
+        ticket["attempts"] = json!([{
+            "id": id(number, 40), "runner": "machine/run", "agent": "claude", "role": "work",
+            "actor": "run-1", "claim_id": id(number, 41), "started_at": at, "expires_at": at,
+            "ended_at": at, "ending": "handed_in", "summary": "Handed in after 4m.",
+            "began_on": commit(42), "ended_on": commit(43), "tokens": 400_000, "cost_usd": 0.4,
+        }]);
+        let mut work = json!({
+            "branch": branch, "base": "main", "head": commit(43), "files": 3, "added": 80,
+            "removed": 20, "change": commit(44), "check": { "outcome": "passed" },
+            "inspected": true, "retries": { "attempts": 3, "first_pause_ms": 10_000 },
+        });
+        if status == "done" {
+            (work["landed"], work["landed_at"]) = (commit(45).into(), at.into());
+            work["review"] = json!({ "is_unattended": self.prose.random.bool() });
+        }
+        ticket["work"] = work;
+    }
+
+    /// The members of the file that list those releases and projects.
+    pub fn groupings() -> [(&'static str, Value); 2] {
+        [("release", RELEASES, 30), ("project", PROJECTS, 31)].map(|(kind, count, part)| {
+            let one = |number| {
+                let (id, at) = (id(number, part), stamp(number));
+                let name = format!("{kind}-{number}");
+                (id.clone(), json!({ "id": id, "name": name, "created_at": at, "updated_at": at }))
+            };
+            (kind, (0..count).map(one).collect())
+        })
     }
 
     fn column(&self, number: usize) -> usize {
