@@ -5,9 +5,10 @@
 
 use std::io::{self, Read, Seek};
 use std::path::{self, Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::{env, fs};
 
+use parking_lot::{Mutex, MutexGuard};
 use same_file::Handle;
 
 use crate::{files, home};
@@ -49,7 +50,7 @@ pub fn keep_copy() -> io::Result<()> {
 }
 
 fn held() -> MutexGuard<'static, Option<Held>> {
-    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+    HELD.lock()
 }
 
 impl Held {

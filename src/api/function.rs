@@ -1,7 +1,7 @@
 //! One row of the table. Where its handler runs, and who may call it, follow from the row.
 
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use futures_util::future::{BoxFuture, FutureExt};
 use schemars::{JsonSchema, schema_for};
@@ -85,9 +85,10 @@ pub struct Function {
     pub audience: Audience,
     pub(super) kind: Kind,
     extra_metadata: Option<Value>,
+    /// Not kept: the schemas of all functions take 10 MB, and an SDK holds them already.
+    request: fn() -> Value,
+    response: fn() -> Value,
     /// Made on first use: a command such as the hook needs few of them, if any.
-    request: LazyLock<Value>,
-    response: LazyLock<Value>,
     signature: OnceLock<Signature>,
     forbidden_alias: Option<&'static str>,
     is_idempotent: bool,
@@ -202,8 +203,8 @@ impl Function {
             audience,
             kind,
             extra_metadata: None,
-            request: LazyLock::new(schema::<Q>),
-            response: LazyLock::new(response_schema::<A>),
+            request: schema::<Q>,
+            response: response_schema::<A>,
             signature: OnceLock::new(),
             forbidden_alias: None,
             is_idempotent: false,
@@ -276,17 +277,17 @@ impl Function {
         }
     }
 
-    pub fn request_schema(&self) -> &Value {
-        &self.request
+    pub fn request_schema(&self) -> Value {
+        (self.request)()
     }
 
-    pub fn response_schema(&self) -> &Value {
-        &self.response
+    pub fn response_schema(&self) -> Value {
+        (self.response)()
     }
 
     pub fn signature(&self) -> &Signature {
         self.signature.get_or_init(|| {
-            let mut signature = Signature::new(&self.request);
+            let mut signature = Signature::new(&self.request_schema());
             self.forbidden_alias.inspect(|alias| signature.forbid_alias(alias));
             signature
         })

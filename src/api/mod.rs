@@ -44,10 +44,11 @@ pub mod work;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
@@ -141,7 +142,7 @@ impl Service {
     }
 
     async fn write(&self, caller: Caller, rule: function::Rule) -> Result<Value> {
-        let told = || self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        let told = || self.told.lock();
         let told_so_far = told().clone();
         let (way, quote_code) = (self.landing_way.clone(), self.quote_code.clone());
         let roster = self.roster.clone();

@@ -1,6 +1,6 @@
 //! What is wrong with one part of a running board, for `kanban::config::info`.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 #[derive(Default)]
 pub struct Problems(Mutex<Vec<String>>);
@@ -8,7 +8,7 @@ pub struct Problems(Mutex<Vec<String>>);
 impl Problems {
     /// Logs those that are new.
     pub fn replace(&self, problems: Vec<String>) {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.0.lock();
         for problem in problems.iter().filter(|problem| !known.contains(problem)) {
             tracing::warn!("{problem}");
         }
@@ -16,6 +16,6 @@ impl Problems {
     }
 
     pub fn list(&self) -> Vec<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.lock().clone()
     }
 }

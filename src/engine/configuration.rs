@@ -1,10 +1,11 @@
 //! The settings' entry in the engine's configuration worker.
 
 use std::env;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::TryFutureExt;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use super::link::Link;
@@ -97,6 +98,6 @@ impl Configuration {
     }
 
     fn seed(&self) -> MutexGuard<'_, Value> {
-        self.seed.lock().unwrap_or_else(PoisonError::into_inner)
+        self.seed.lock()
     }
 }

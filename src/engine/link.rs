@@ -1,11 +1,12 @@
 //! The connection through the SDK that fits the engine, and its changes of state as things to
 //! wait for.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use futures_util::FutureExt;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
@@ -159,7 +160,7 @@ impl Link {
     }
 
     fn current(&self) -> MutexGuard<'_, (Generation, Arc<dyn Sdk>)> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        self.current.lock()
     }
 }
 

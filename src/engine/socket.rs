@@ -3,7 +3,7 @@
 //! The SDK exposes neither its socket nor an option, so the socket is found among the process's
 //! descriptors. The worker has no TCP sockets besides those to the engine.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 #[derive(Default)]
 pub struct Sockets(Mutex<Vec<i32>>);
@@ -13,13 +13,13 @@ impl Sockets {
     pub fn tune(&self) {
         let tuned = platform::disable_nagle();
         tracing::debug!("sockets that send at once: {}", tuned.len());
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = tuned;
+        *self.0.lock() = tuned;
     }
 
     /// Acknowledges a call now and not with its reply, since engine 0.23 holds the next call
     /// back until then. Matters when the reply takes a while: a sync, or a long poll.
     pub fn acknowledge(&self) {
-        let sockets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let sockets = self.0.lock();
         sockets.iter().copied().for_each(platform::acknowledge);
     }
 }

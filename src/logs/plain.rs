@@ -2,7 +2,9 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::Appender;
 use crate::text::{self, printable};
@@ -19,7 +21,7 @@ impl Log {
     }
 
     pub fn add(&self, output: &str) {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.0.lock();
         for line in anstream::adapter::strip_str(output).to_string().lines() {
             // A full disk must not block the command.
             file.append(|redacted| printable::line(&text::clip(&redacted(line), LONGEST_LINE)))

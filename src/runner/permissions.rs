@@ -1,10 +1,10 @@
 //! What an agent may not do by itself is put to a person. Only their answer allows it.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use itertools::Itertools;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
 use super::attempt::RunningAttempt;
@@ -64,7 +64,7 @@ struct Waiting {
 
 impl Grants {
     fn lock(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

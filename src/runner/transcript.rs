@@ -1,10 +1,11 @@
 //! The transcript of a running attempt, and its last step.
 
 use std::io::{self, BufRead, BufReader, PipeWriter, Read};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 
 use itertools::Itertools;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{oneshot, watch};
 
 use super::pulse::Pulse;
@@ -110,7 +111,7 @@ impl Transcript {
     }
 
     fn lock(&self) -> MutexGuard<'_, Open> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        self.open.lock()
     }
 }
 

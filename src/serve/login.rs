@@ -1,7 +1,6 @@
 //! Who may come in: the check of a request's token, and the links that log a browser in.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use axum::extract::rejection::JsonRejection;
@@ -10,6 +9,7 @@ use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use axum::{Extension, Json};
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use url::form_urlencoded::byte_serialize;
@@ -91,7 +91,7 @@ impl Logins {
     }
 
     fn codes(&self) -> MutexGuard<'_, HashMap<String, (Instant, String)>> {
-        let mut codes = self.codes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut codes = self.codes.lock();
         codes.retain(|_, (end, _)| *end > Instant::now());
         codes
     }

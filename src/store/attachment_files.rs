@@ -2,8 +2,8 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 use super::State;
@@ -23,7 +23,7 @@ pub struct Reservation(PathBuf);
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        let mut arriving = lock(&ARRIVING);
+        let mut arriving = ARRIVING.lock();
         if let Some(place) = arriving.iter().position(|file| *file == self.0) {
             arriving.swap_remove(place);
         }
@@ -55,7 +55,7 @@ impl State {
     pub fn keep_file(&self, content: &Content) -> Result<Reservation> {
         let home = self.folder.attachments();
         let reservation = Reservation(home.join(&content.sha256));
-        lock(&ARRIVING).push(reservation.0.clone());
+        ARRIVING.lock().push(reservation.0.clone());
         write(&self.folder, content).map(|()| reservation).map_err(|cause| {
             Error::unavailable(format!(
                 "cannot write the attachment to {}: {cause}",
@@ -103,7 +103,7 @@ pub(super) fn read(folder: &Folder, file: &Path) -> io::Result<Content> {
 }
 
 pub(super) fn write(folder: &Folder, content: &Content) -> io::Result<()> {
-    let _turn = lock(&UPLOADING);
+    let _turn = UPLOADING.lock();
     let (disk, draft, home) = (&folder.disk, folder.work.join(DRAFT), folder.attachments());
     disk.create_folder(&home)?;
     disk.create_folder(&folder.work)?;
@@ -123,8 +123,4 @@ pub(super) fn keep_spare(folder: &Folder, hash: &str) {
         let (disk, file) = (&folder.disk, folder.attachments().join(hash));
         disk.create_folder(&home).and_then(|()| disk.duplicate(&file, &home.join(hash))).ok();
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

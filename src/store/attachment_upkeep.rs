@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-use super::attachment_files::{self, ARRIVING, is_hash, lock};
-use super::disk::unless_missing;
+use super::attachment_files::{self, ARRIVING, is_hash};
 use super::folder::{Folder, OVERRIDDEN_EDIT};
 use crate::board::Board;
 use crate::board::attachment::Attachment;
+use crate::files::unless_missing;
 
 const MOST_NAMED: usize = 50;
 
@@ -44,7 +44,7 @@ pub fn tidy(folder: &Folder, board: &Board, kept: Option<&Board>) -> io::Result<
     for file in folder.starting_with(&folder.data, OVERRIDDEN_EDIT)? {
         spare_those_of(&folder.read_copy(&file)?);
     }
-    let arriving = lock(&ARRIVING);
+    let arriving = ARRIVING.lock();
     for hash in unused.into_iter().filter(|hash| !arriving.contains(&home.join(hash))) {
         // A file that this board has never heard of may belong to another branch.
         let mut homes = spare_home.iter().chain(hashes.contains(hash).then_some(&home));

@@ -1,10 +1,11 @@
 //! One board's files: reading them, and keeping every answered write in them.
 
 use std::io::{self, BufRead, BufReader};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use super::board_json::{self, Cache, Digest};
 use super::disk::{Fingerprint, Replaced};
@@ -43,11 +44,11 @@ pub struct Landing(Arc<Mutex<Option<Fingerprint>>>);
 
 impl Landing {
     pub fn set(&self, file: Option<Fingerprint>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = file;
+        *self.0.lock() = file;
     }
 
     pub fn is(&self, file: Option<Fingerprint>) -> bool {
-        let own = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = *self.0.lock();
         file.zip(own).is_some_and(|(file, own)| file.is_renamed(&own))
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use crate::files;
+use crate::files::{self, unless_missing};
 
 /// The coarsest tick of file times on the usual file systems.
 const TICK: Duration = Duration::from_millis(20);
@@ -203,11 +203,4 @@ impl Output for File {
 fn new_file(place: &Path) -> io::Result<fs::Metadata> {
     let folder = place.parent().unwrap_or(place);
     tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?.as_file().metadata()
-}
-
-pub fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
 }

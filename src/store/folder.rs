@@ -7,8 +7,9 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::board_json;
-use super::disk::{Disk, Input, unless_missing};
+use super::disk::{Disk, Input};
 use crate::board::Board;
+use crate::files::unless_missing;
 use crate::owner::WORK_FOLDER;
 use crate::repo::Checkout;
 

@@ -4,7 +4,8 @@ use std::io::{self, Sink};
 use std::path::Path;
 use std::time::Duration;
 
-use super::disk::{Disk, Fingerprint, Input, Output, RealDisk, Replaced, unless_missing};
+use super::disk::{Disk, Fingerprint, Input, Output, RealDisk, Replaced};
+use crate::files::unless_missing;
 
 pub struct ReadOnlyDisk;
 

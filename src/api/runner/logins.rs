@@ -1,8 +1,9 @@
 //! Whether the person whose run it is can still log in.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use crate::tokens::invitations::Invitations;
 
@@ -22,7 +23,7 @@ impl Logins {
     /// False if that cannot be told.
     pub fn have_ended(&self, person: &Option<String>) -> bool {
         let Some(person) = person else { return false };
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known.lock();
         if known
             .as_ref()
             .is_some_and(|(at, names)| at.elapsed() < KNOWN_FOR && names.contains(person))

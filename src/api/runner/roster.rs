@@ -2,7 +2,7 @@
 //! last one can be told of after any restart.
 
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, PoisonError};
+use std::sync::OnceLock;
 use std::{fs, io};
 
 use itertools::Itertools;
@@ -46,7 +46,7 @@ pub struct Roster {
     machine: OnceLock<String>,
     opened_at: Stamp,
     /// The place that was given the turn at landing last, and until when.
-    turn: std::sync::Mutex<Option<(String, Stamp)>>,
+    turn: parking_lot::Mutex<Option<(String, Stamp)>>,
 }
 
 impl Roster {
@@ -99,7 +99,7 @@ impl Roster {
         let living = entries.iter().filter(|Entry { report, seen_at, .. }| {
             report.end.is_none() && report.agents > 0 && self.is_alive(report, *seen_at, now)
         });
-        let turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = self.turn.lock();
         Posts {
             own: self.machine().unwrap_or_default().into(),
             living: living.map(|entry| entry.report.post()).collect(),
@@ -109,7 +109,7 @@ impl Roster {
 
     /// Returns false while another place has it.
     pub fn give_turn(&self, place: String, seconds: u64, now: Stamp) -> bool {
-        let mut turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut turn = self.turn.lock();
         let is_free = turn
             .as_ref()
             .is_none_or(|(holder, until)| *holder == place || seconds > 0 && *until <= now);

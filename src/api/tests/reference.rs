@@ -163,7 +163,7 @@ fn reference() -> String {
             Audience::People => "for people",
             Audience::Internal => "internal",
         };
-        let reply = function.response_schema();
+        let reply = &function.response_schema();
         sections.push(format!(
             "## `{}`\n\n*{kind}, {audience}.* {}\n\n{}\nReturns {}.\n",
             function.id,
@@ -185,7 +185,7 @@ fn reference() -> String {
     }
     let shapes = SHAPES.map(|name| {
         let mut roots = functions().iter().map(|function| function.response_schema());
-        let root = roots.find(|root| root["definitions"].get(name).is_some()).unwrap();
+        let root = &roots.find(|root| root["definitions"].get(name).is_some()).unwrap();
         format!("| {name} | {} |\n", fields(&root["definitions"][name], root))
     });
     sections.push(format!("## Shapes\n\n| Shape | Fields |\n|---|---|\n{}", shapes.concat()));

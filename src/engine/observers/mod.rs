@@ -4,7 +4,7 @@ mod args;
 mod events;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,6 +14,7 @@ use iii_sdk_observers::{
     CallRequest, Deliver, Error, IIIClient, InitOptions, ObserverHandle, ObserverState,
     RegisterFunction, Source,
 };
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use super::outbox::Outbox;
@@ -49,7 +50,7 @@ impl Observers {
     }
 
     fn own(&self) -> MutexGuard<'_, BTreeMap<&'static str, ObserverHandle>> {
-        self.own.lock().unwrap_or_else(PoisonError::into_inner)
+        self.own.lock()
     }
 }
 
@@ -96,8 +97,8 @@ impl Sdk for Observers {
         };
         let mut registration = RegisterFunction::new_async(answer)
             .description(function.description)
-            .request_format(function.request_schema().clone())
-            .response_format(function.response_schema().clone());
+            .request_format(function.request_schema())
+            .response_format(function.response_schema());
         if let Some(metadata) = function.metadata() {
             registration = registration.metadata(metadata);
         }

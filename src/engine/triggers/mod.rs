@@ -4,7 +4,7 @@
 mod events;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,6 +13,7 @@ use iii_sdk::protocol::{RegisterTriggerInput, TriggerRequest};
 use iii_sdk::runtime::{IIIConnectionState, WorkerMetadata};
 use iii_sdk::trigger::Trigger;
 use iii_sdk::{Error, IIIClient, InitOptions, RegisterFunction};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::outbox::Outbox;
@@ -42,7 +43,7 @@ impl Triggers {
     fn bind(&self, subject: &'static str, binding: RegisterTriggerInput) {
         match self.client.register_trigger(binding) {
             Ok(bound) => {
-                let mut bindings = self.bindings.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut bindings = self.bindings.lock();
                 bindings.insert(subject, bound).inspect(Trigger::unregister);
             }
             Err(cause) => tracing::warn!("cannot bind a trigger for {subject}: {cause}"),
@@ -93,8 +94,8 @@ impl Sdk for Triggers {
         };
         let mut registration = RegisterFunction::new_async(answer)
             .description(function.description)
-            .request_format(function.request_schema().clone())
-            .response_format(function.response_schema().clone());
+            .request_format(function.request_schema())
+            .response_format(function.response_schema());
         if let Some(metadata) = function.metadata() {
             registration = registration.metadata(metadata);
         }

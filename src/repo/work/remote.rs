@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use itertools::{Itertools, chain};
+use parking_lot::MutexGuard;
 
 use super::branch::unique_name;
 use super::repository::{PREFIX, Repository, is_commit_id, is_plain};
@@ -146,7 +146,7 @@ impl Repository {
     }
 
     fn contact(&self) -> MutexGuard<'_, Contact> {
-        self.contact.lock().unwrap_or_else(PoisonError::into_inner)
+        self.contact.lock()
     }
 
     fn fetch_now(&self, branches: &[String], age: Duration) -> io::Result<()> {

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, io};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use itertools::{Itertools, chain};
+use parking_lot::Mutex;
 
 use super::record::Record;
 use super::remote::{Contact, Remote};

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::checker::{Checker, Failure, Outcome, Subject};
@@ -137,7 +138,7 @@ impl Gate {
         let kept = last.clone();
         let sink = Arc::new(move |line: &str| {
             log.add(line);
-            let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut kept = kept.lock();
             kept.push_back(text::clip(line, LONGEST_SENT_LINE).into_owned());
             if kept.len() > MOST_SENT_LINES {
                 kept.pop_front();
@@ -148,7 +149,7 @@ impl Gate {
             Subject { tree: tree.into(), base: base.clone(), key, sink, stop: stop.clone() };
         let outcome = checker.run_twice(&subject).await;
         if self.is_afar {
-            let last = std::mem::take(&mut *last.lock().unwrap_or_else(PoisonError::into_inner));
+            let last = std::mem::take(&mut *last.lock());
             let lines = [heading].into_iter().chain(last).collect();
             self.board.call(&KeepLog { id, lines, ..KeepLog::default() }).await.ok();
         }
