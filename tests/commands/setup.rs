@@ -318,6 +318,22 @@ fn a_clone_of_a_project_that_the_first_release_set_up_is_brought_up_to_date() {
 }
 
 #[test]
+fn a_clone_of_a_project_that_the_third_release_set_up_is_brought_up_to_date() {
+    let (project, fresh) = (Project::new(), Project::new());
+    project.write(SKILL, include_str!("../fixtures/format-3/SKILL.md"));
+    project.write(SETTINGS, include_str!("../fixtures/format-3/claude-settings.json"));
+    project.write(".codex/config.toml", include_str!("../fixtures/format-3/codex-config.toml"));
+    for (each, host) in
+        [&project, &fresh].into_iter().flat_map(|it| [(it, "claude"), (it, "codex")])
+    {
+        setup(each, &[host]).success();
+    }
+    for file in [SKILL, SETTINGS, ".codex/config.toml"] {
+        assert_eq!(project.read(file), fresh.read(file));
+    }
+}
+
+#[test]
 fn the_shell_grants_of_the_second_release_are_named_until_setup_takes_them_away() {
     const RULES: &str = ".codex/rules/kanban.rules";
     let rules = include_str!("../fixtures/format-2/kanban.rules");

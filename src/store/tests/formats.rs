@@ -9,7 +9,7 @@ use super::{BOARD, DIRECT, JOURNALED, Rig, text_of, ticket_in};
 use crate::settings::Settings;
 use crate::yaml;
 
-const FORMATS: [&str; 2] = ["format-1", "format-2"];
+const FORMATS: [&str; 3] = ["format-1", "format-2", "format-3"];
 
 fn fixture_path(format: &str, name: &str) -> String {
     format!("{}/tests/fixtures/{format}/{name}", env!("CARGO_MANIFEST_DIR"))
@@ -51,7 +51,8 @@ fn saved_settings_open_whole() {
         let stored = yaml::read(fixture_path(format, "kanban.yaml").as_ref()).unwrap();
         let (settings, repairs) = Settings::repair(&stored);
         assert_eq!(repairs, [""; 0]);
-        for (name, value) in stored.as_object().unwrap() {
+        // `run` is not the board's. The tests of `kanban run` open it.
+        for (name, value) in stored.as_object().unwrap().iter().filter(|(name, _)| *name != "run") {
             assert_eq!(&settings.to_stored()[name], value, "{format}: {name}");
         }
     }

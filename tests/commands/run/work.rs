@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Night, new_board};
 use crate::commands::harness::{Board, HOSTILE, with_each_owner};
-use crate::support::until;
+use crate::support::{assert_mentions, until};
 
 with_each_owner!(a_ticket_that_becomes_ready_ends_in_review_on_its_own_branch);
 
@@ -231,6 +231,14 @@ fn plain_run_takes_its_orders_from_the_settings_and_names_its_base() {
     assert_eq!((&night.work("KAN-1")["base"], &*night.noted("env")), (&json!("dev"), "SECRET\n"));
     assert!(night.board.run(&["show", "1"]).success().contains("Base        dev"));
     assert!(night.once(&["--dry-run", "--base", "main"]).success().contains("The base is main.\n"));
+}
+
+#[test]
+fn the_run_settings_that_the_third_release_wrote_are_read() {
+    let night = Night::new(Board::served(), "");
+    night.board.project.write("kanban.yaml", include_str!("../../fixtures/format-3/kanban.yaml"));
+    night.git("switch -c other");
+    assert_mentions(&night.once(&["--dry-run"]).success(), "The base is main.");
 }
 
 #[test]
