@@ -11,8 +11,7 @@ use crate::setup::{Action, Installation, Subject};
 #[command(after_help = "\
 It checks every file before it writes any, and takes its writes back if one fails. It only
 adds to your settings, and keeps the old file as NAME.XXXXXX.bak. A shipped file that you
-have changed is kept, and in a fresh clone so is every one that differs; delete it to get
-the shipped version.
+have changed is kept; delete it to get the shipped version.
 
   claude  .mcp.json, .claude/settings.json, .claude/skills/kanban/SKILL.md
   codex   .codex/config.toml, .codex/hooks.json, .agents/skills/kanban/SKILL.md

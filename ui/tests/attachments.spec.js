@@ -108,6 +108,18 @@ test('Markdown shows attachments wherever an image can stand, and follows their 
   await expect(prose.getByRole('link')).toHaveText('KAN-1')
 })
 
+test('an image from elsewhere is a link, and is not fetched', async ({ page, kanban }) => {
+  const url = 'https://pictures.invalid/a.png'
+  const description = [
+    `![plain](${url}) ![](${url}) !![loud](${url}) ![named] ![![inner](${url})](x)`,
+    `[named]: ${url}`,
+  ]
+  await kanban.call('ticket::update', { id: 'KAN-1', description: description.join('\n\n') })
+  const prose = (await openTicket(page, 'KAN-1')).locator('.kb-prose').first()
+  await expect(prose.locator(`a[href="${url}"]`)).toHaveText(['plain', 'Image', 'loud', 'named', 'inner'])
+  await expect(prose.locator('img')).toHaveCount(0)
+})
+
 test('a missing file says so, and shows again once it is attached anew', async ({ page, kanban }) => {
   const { sha256 } = await attach(kanban, 'shot.png')
   rmSync(join(kanban.root, 'data/kanban/attachments', sha256))

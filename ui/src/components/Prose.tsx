@@ -4,7 +4,7 @@ import { Slots } from '../attachments/Slots'
 import { Markdown } from '../console/components'
 import { type Named, referenceTo } from '../data/model'
 import { useInfo, useOpenTicket } from '../data/runtime'
-import { prepareMarkdown } from '../lib/markdown'
+import { prepareMarkdown, withImagesAsLinks } from '../lib/markdown'
 import { keyOfUrl, keyPattern, ticketUrl } from '../lib/ticket-links'
 
 /** Opens a clicked ticket link in place, unless the click asks for a new browser tab. */
@@ -36,7 +36,7 @@ export const Prose = memo(function Prose({ children }: { children: string }) {
     // A link that served as a slot must not be reused for another text.
     return (
       <Fragment key={references.length > 0 ? children : ''}>
-        <Markdown>{prepareMarkdown(source, keys)}</Markdown>
+        <Markdown>{prepareMarkdown(withImagesAsLinks(source), keys)}</Markdown>
         <Slots within={prose} references={references} />
       </Fragment>
     )
