@@ -21,6 +21,22 @@ const ALIASES: [(&str, &str); 6] = [
 const UNSPLIT: [&str; 2] = ["acceptance", "add_acceptance"];
 /// Lists that null empties, where it leaves any other alone.
 const EMPTIED_BY_NULL: [&str; 1] = ["repos"];
+/// Texts that the word `null` clears, where it comes from a command line or a model. No title is among them.
+pub const CLEARED_BY_WORD: [&str; 13] = [
+    "assignee",
+    "parent",
+    "parent_id",
+    "project",
+    "project_id",
+    "release",
+    "release_id",
+    "move_open_to",
+    "due",
+    "not_before",
+    "target_at",
+    "result",
+    "release_note",
+];
 /// Safeguards, which an unset shell variable must not switch off.
 const NEVER_BLANK: [&str; 3] = ["claim_id", "if_unchanged_since", "idempotency_key"];
 

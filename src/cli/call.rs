@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::input::file_arguments;
 use super::input::file_arguments::STDIN;
 use super::print::output;
-use crate::api::arguments::Kind;
+use crate::api::arguments::{CLEARED_BY_WORD, Kind};
 use crate::api::{Audience, Function};
 use crate::client;
 use crate::client::Client;
@@ -118,7 +118,7 @@ fn add(typed: &mut Map<String, Value>, function: &Function, name: &str, text: &s
         Some(parameter) if parameter.kind == Kind::Any => {
             serde_json::from_str(text).unwrap_or_else(|_| text.into())
         }
-        _ if text == "null" && ["assignee", "parent_id"].contains(&name) => Value::Null,
+        _ if text == "null" && CLEARED_BY_WORD.contains(&name) => Value::Null,
         Some(parameter) => parameter.coerce(text.into())?,
         None => text.into(),
     };

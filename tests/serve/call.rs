@@ -58,6 +58,21 @@ fn values_are_typed_by_the_functions_schema() {
         json!(["null", null, ["a,b"]])
     );
 
+    run(&["release::create", "name=1.0"]);
+    let clearable = ["release_id", "due", "not_before", "result"];
+    let ticket =
+        run(&["ticket::update", "id=1", "release=1.0", "due=2d", "not_before=1d", "result=Done"]);
+    assert!(clearable.iter().all(|name| !ticket[name].is_null()), "{ticket}");
+    let ticket = run(&[
+        "ticket::update",
+        "id=1",
+        "release=null",
+        "due=null",
+        "not_before=null",
+        "result=null",
+    ]);
+    assert!(clearable.iter().all(|name| ticket[name].is_null()), "{ticket}");
+
     let ticket =
         run(&["ticket::create", "--json", r#"{"title":"Old","priority":"high"}"#, "title=New"]);
     assert_eq!([&ticket["title"], &ticket["priority"]], ["New", "high"]);

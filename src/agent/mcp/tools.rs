@@ -5,7 +5,7 @@ use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::reads::{PROGRESS_ROWS, SEARCH_ROWS};
 use crate::api;
-use crate::api::arguments::{Kind, Signature};
+use crate::api::arguments::{CLEARED_BY_WORD, Kind, Signature};
 use crate::api::board::Progress;
 use crate::api::diff::GetDiff;
 use crate::api::work::GetOrder;
@@ -307,7 +307,7 @@ fn children() -> Value {
 
 /// Some models quote the null by which a field is cleared.
 fn unquote_nulls(sent: &mut Arguments) {
-    for name in ["assignee", "parent_id", "release", "project"] {
+    for name in CLEARED_BY_WORD {
         if let Some(value) = sent.get_mut(name).filter(|value| *value == "null") {
             *value = "".into();
         }
