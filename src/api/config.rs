@@ -51,7 +51,7 @@ pub struct Info {
     pub missing: Option<Missing>,
     /// The line of problems that tells of those.
     #[serde(skip_serializing_if = "Option::is_none")]
-    missing_problem: Option<String>,
+    pub missing_problem: Option<String>,
     pub version: String,
 }
 

@@ -1,6 +1,7 @@
 //! `kanban doctor`
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::HashSet;
 
 use anstyle::{AnsiColor, Style};
 use textwrap::Options as Wrapping;
@@ -31,10 +32,12 @@ pub struct Options {
 
 pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     tokens::expect_no_attempt("doctor")?;
-    let faults = Cell::new(0);
+    // One cause, such as an unreadable kanban.yaml, can be met under two topics.
+    let faults = RefCell::new(HashSet::new());
     let tell = |grade, topic: &str, words: &str| {
-        faults.update(|count| count + usize::from(grade == Grade::Fault));
-        print(grade, topic, words);
+        if grade != Grade::Fault || faults.borrow_mut().insert(words.to_owned()) {
+            print(grade, topic, words);
+        }
     };
     let board = match board(target).await {
         Ok((place, settings, problems)) => {
@@ -52,7 +55,7 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let checkup =
         Checkup { project, board, is_afar, agent: options.agent, runs_check, tell: &tell };
     checkup.carry_out().await?;
-    match faults.get() {
+    match faults.take().len() {
         0 => Ok(output::line("\nNothing would stop a run.")?),
         1 => anyhow::bail!("1 fault would stop a run"),
         count => anyhow::bail!("{count} faults would stop a run"),

@@ -190,10 +190,7 @@ pub fn orders_of_planner(stored: &RunSettings, crew: &Crew) -> Orders {
 
 async fn preview(run: &Run, crew: &Crew, budget: Budget, agents: usize) -> anyhow::Result<()> {
     let upcoming = run.upcoming().await?;
-    run.about_base()
-        .iter()
-        .chain(&run.about_sharing())
-        .try_for_each(|line| output::line(printable::line(line)))?;
+    run.opening_lines().iter().try_for_each(|line| output::line(printable::line(line)))?;
     printable::remark(format_args!("{budget}"));
     if upcoming.is_empty() {
         let reasons = run.explain_idleness().await?;

@@ -201,12 +201,9 @@ impl Run {
             self.main_tree = Some(lock_folder(&self.project.checkout).await?);
         }
         self.project.note_run_flags(&self.orders.overrides.flags)?;
-        self.about_base().iter().chain(&self.about_sharing()).for_each(|line| screen.say(line));
+        self.opening_lines().iter().for_each(|line| screen.say(line));
         if self.orders.budget != Budget::default() {
             screen.say(&self.orders.budget.to_string());
-        }
-        if self.repository.is_some() && self.settings.check.is_none() {
-            screen.say(NO_CHECK);
         }
         self.gate.listen()?;
         let _attendance = self.repository.as_ref().and_then(|_| self.project.attend_in_front());

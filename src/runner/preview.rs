@@ -2,21 +2,29 @@
 
 use std::sync::Arc;
 
-use super::Run;
+use super::{NO_CHECK, Run};
+use crate::api::config::GetInfo;
 use crate::api::inbox::GetReadiness;
 use crate::api::work::{GetUpcoming, RoutedOrder};
 use crate::board::reads::held_back::Readiness;
 use crate::board::sharing::LandBy;
 use crate::error::Result;
 use crate::repo::work::Repository;
+use crate::text;
 
 impl Run {
-    pub fn about_base(&self) -> Option<String> {
-        self.repository.as_deref().map(about_base)
+    /// The base, what is shared, and the check. A run without worktrees has none of them.
+    pub fn opening_lines(&self) -> Vec<String> {
+        let Some(repository) = &self.repository else { return Vec::new() };
+        let check =
+            self.settings.check.as_deref().map_or(NO_CHECK.into(), |check| {
+                format!("The check is `{}`.", text::one_line(check))
+            });
+        [about_base(repository)].into_iter().chain(self.about_sharing()).chain([check]).collect()
     }
 
     /// What leaves this clone, and where work lands.
-    pub fn about_sharing(&self) -> Option<String> {
+    fn about_sharing(&self) -> Option<String> {
         let remote = self.repository.as_ref()?.remote();
         let landing = match (self.settings.land, remote.takes_branches, self.gate.is_afar) {
             (_, false, false) => return None,
@@ -55,6 +63,9 @@ impl Run {
 
     /// A heading, and a line for each reason that keeps tickets in the ready column.
     pub async fn explain_idleness(&self) -> Result<Vec<String>> {
+        if let Some(problem) = self.board.call(&GetInfo {}).await?.missing_problem {
+            return Ok(vec![format!("Nothing would start: {problem}.")]);
+        }
         let route = self.orders.route.clone();
         let is_narrowed = route.is_narrow();
         let Readiness { status, held_back, .. } = self

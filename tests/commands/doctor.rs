@@ -82,6 +82,16 @@ fn one_slip_in_the_settings_hides_no_other() {
 }
 
 #[test]
+fn settings_that_cannot_be_read_are_one_fault() {
+    let project = machine();
+    install(&project, "codex", CODEX);
+    commit(&project, "[");
+    let outcome = doctor(&project, &[]);
+    assert_eq!(topics(&outcome, "fault"), ["board"], "{outcome}");
+    assert!(outcome.stdout.contains("kanban.yaml"), "{outcome}");
+}
+
+#[test]
 fn a_host_that_cannot_work_is_a_fault_only_if_the_run_needs_it() {
     let project = machine();
     install(&project, "claude", CLAUDE);

@@ -110,6 +110,7 @@ fn nothing_starts_while_the_board_lacks_answered_writes() {
     night.git("reset --hard");
     run.wait_for_log("On hold");
     assert!(night.once(&[]).stdout.contains("kanban recover"));
+    assert!(night.once(&["--dry-run"]).success().contains("kanban recover"));
     night.board.run(&["recover"]).success();
     night.add(json!({}));
     run.wait_for_log("KAN-2 run-1: Handed in");

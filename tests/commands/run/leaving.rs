@@ -104,7 +104,7 @@ fn tickets_go_to_their_profiles_and_one_that_is_not_installed_keeps_only_its_own
     let rows: Vec<Vec<_>> = preview
         .stdout
         .lines()
-        .skip(1)
+        .skip(2)
         .map(|line| line.split_whitespace().step_by(3).collect())
         .collect();
     assert_eq!(rows, [["held", "gone"], ["now", "quick"], ["next", "agent.sh"]], "{preview}");

@@ -126,8 +126,8 @@ fn a_run_with_nothing_to_start_says_why() {
     night.add(json!({}));
     night.change("KAN-6", json!({ "paused": true }));
     assert_eq!(
-        night.once(&["--dry-run"]).success(),
-        "The base is main.\nNo budget is set.\nNo ticket is ready. In todo:\n  \
+        night.once(&["--dry-run", "--check", "make test"]).success(),
+        "The base is main.\nThe check is `make test`.\nNo budget is set.\nNo ticket is ready. In todo:\n  \
          4 assigned to others (free one with `kanban edit KEY --assignee ''`): KAN-1, KAN-2, KAN-3, …\n  \
          1 blocked: KAN-5\n  \
          1 on hold: KAN-6\n"
