@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::figures::Figures;
-use crate::support::{Engine, Process, Project, Worker};
+use crate::support::{Engine, Process, Project, Worker, program};
 use crate::timing::percentile;
 
 const TABLE: &str = "20 runs of 10 slots";
@@ -34,7 +34,7 @@ pub fn measure(figures: &mut Figures) {
     }
     let (slots, remote) = (SLOTS.to_string(), project.root.with_file_name("remote"));
     let flags = ["run", "--url", &engine.url, "--share-branches", "--agents", &slots];
-    let agent = ["--", "sh", "-ec", AGENT, env!("CARGO_BIN_EXE_kanban")];
+    let agent = ["--", "sh", "-ec", AGENT, program()];
     let clones = [(); RUNS].map(|()| Project::new());
     let mut runs = clones.each_ref().map(|clone| {
         shell(clone, &format!("git clone -q {} .", remote.display()));

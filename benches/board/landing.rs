@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::figures::Figures;
-use crate::support::{Project, Serve};
+use crate::support::{Project, Serve, program};
 use crate::timing::{milliseconds, percentile};
 
 const AGENT: &str = r#"echo x > $KANBAN_TICKET; git add $KANBAN_TICKET; git commit -qm Work; "$0" move $KANBAN_TICKET in_review"#;
@@ -83,7 +83,7 @@ fn handed_in(files: usize, tickets: usize) -> (Project, Serve) {
         "sh",
         "-c",
         AGENT,
-        env!("CARGO_BIN_EXE_kanban"),
+        program(),
     ]));
     (project, serve)
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::figures::Figures;
-use crate::support::{Process, Project, Serve};
+use crate::support::{Process, Project, Serve, program};
 
 const REPOSITORY: &str =
     "git init -qb main; git config user.name Bench; git config user.email bench@example.com
@@ -28,7 +28,7 @@ pub fn measure(figures: &mut Figures) {
                 json!({ "title": format!("Part {number}"), "status": "todo" }),
             );
         }
-        let agent = ["run", "--agents", "3", "--", "sh", "-c", AGENT, env!("CARGO_BIN_EXE_kanban")];
+        let agent = ["run", "--agents", "3", "--", "sh", "-c", AGENT, program()];
         let mut run = Process::spawn(project.command(&agent));
         (1..=tickets)
             .step_by(10)

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::commands::harness::{run, tree};
 use crate::commands::workspace::Workspace;
-use crate::support::{Engine, Process, Serve, Worker, assert_mentions, until};
+use crate::support::{Engine, Process, Serve, Worker, assert_mentions, program, until};
 
 fn project() -> Workspace {
     let work = Workspace::new();
@@ -46,7 +46,7 @@ fn twenty_commands_at_once_end_with_one_owner_and_twenty_answers() {
 fn the_owner_holds_no_other_descriptor_of_its_starter() {
     let work = project();
     let mut shell = Command::new("sh");
-    shell.args(["-c", r#""$0" progress 7>&1 >/dev/null"#, env!("CARGO_BIN_EXE_kanban")]);
+    shell.args(["-c", r#""$0" progress 7>&1 >/dev/null"#, program()]);
     shell.env_clear().env("HOME", work.0.home());
     assert!(shell.current_dir(work.path("")).output().unwrap().status.success());
     assert!(work.status("")["owner"]["pid"].is_number());

@@ -7,7 +7,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::commands::harness::{Board, Outcome, run, tree};
-use crate::support::Project;
+use crate::support::{Project, program};
 
 const SETTINGS: &str = ".claude/settings.json";
 const SKILL: &str = ".claude/skills/kanban/SKILL.md";
@@ -144,7 +144,7 @@ fn a_board_in_the_home_folder_does_not_draw_the_setup_there() {
 fn what_is_done_is_not_advised() {
     let board = Board::served();
     let mut command = board.project.command(&["setup", "claude"]);
-    command.env("PATH", Path::new(env!("CARGO_BIN_EXE_kanban")).parent().unwrap());
+    command.env("PATH", Path::new(program()).parent().unwrap());
     let report = run(command, "").success();
     assert!(report.contains("  1. Start a new Claude Code session"), "{report}");
 }

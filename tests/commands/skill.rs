@@ -9,6 +9,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::commands::harness::{Board, Outcome, run, with_each_owner};
+use crate::support::program;
 
 struct Agent<'a> {
     board: &'a Board,
@@ -30,7 +31,7 @@ impl Agent<'_> {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &line]).current_dir(&self.board.project.root).env_clear();
         shell.env("HOME", self.board.project.home());
-        shell.env("PATH", Path::new(env!("CARGO_BIN_EXE_kanban")).parent().unwrap());
+        shell.env("PATH", Path::new(program()).parent().unwrap());
         run(shell, "")
     }
 

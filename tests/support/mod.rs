@@ -31,7 +31,7 @@ pub use {
     listener::Listener,
     modern::{ModernWorker, Observation},
     process::Process,
-    project::Project,
+    project::{Project, program},
     prose::Prose,
     relay::Relay,
     serve::{Events, Serve, log_in, stranger},

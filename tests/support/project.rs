@@ -1,9 +1,15 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::{env, fs};
 
 use tempfile::TempDir;
+
+/// The binary under test: cargo's own, or the one at the absolute path in `KANBAN_BIN`.
+pub fn program() -> &'static str {
+    static NAMED: LazyLock<Option<String>> = LazyLock::new(|| env::var("KANBAN_BIN").ok());
+    NAMED.as_deref().unwrap_or(env!("CARGO_BIN_EXE_kanban"))
+}
 
 /// An empty project folder, and a home folder beside it.
 pub struct Project {
@@ -22,7 +28,7 @@ impl Project {
 
     /// `kanban`, to run in the project with none of the developer's environment.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kanban"));
+        let mut command = Command::new(program());
         command.args(arguments).current_dir(&self.root).env_clear();
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.home())));
         // Only a test that stops it again may start a board in the background.

@@ -3,13 +3,13 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::commands::harness::{Board, Outcome, with_each_owner};
+use crate::support::program;
 
 with_each_owner!(the_editor_overwrites_nobody);
 
 /// Edits KAN-1 with a shell script for an editor, in which `kanban` is another actor.
 fn edit_with(board: &Board, script: &str) -> Outcome {
-    let other =
-        format!("kanban() {{ '{}' \"$@\" --actor ada >/dev/null; }}", env!("CARGO_BIN_EXE_kanban"));
+    let other = format!("kanban() {{ '{}' \"$@\" --actor ada >/dev/null; }}", program());
     board.project.write("editor.sh", format!("{other}\n{script}"));
     board.typed("TMPDIR=. 'EDITOR=sh editor.sh' edit 1", "")
 }

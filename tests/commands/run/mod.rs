@@ -30,7 +30,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::commands::harness::{Board, Outcome, run};
-use crate::support::{Process, Project, until};
+use crate::support::{Process, Project, program, until};
 
 /// Ahead of every agent. `$OUT` is a folder that outlasts it, and `$TRY` counts a ticket's starts.
 const PRELUDE: &str = r#"#!/bin/sh
@@ -128,7 +128,7 @@ impl Night {
         .concat();
         let mut command = self.board.project.command(&arguments);
         // The agent must find the binary under test, and no installed one.
-        let built = PathBuf::from(env!("CARGO_BIN_EXE_kanban")).with_file_name("");
+        let built = PathBuf::from(program()).with_file_name("");
         let (own, rest) = (self.board.project.programs(), std::env::var("PATH").unwrap());
         command.env("PATH", format!("{}:{}:{rest}", own.display(), built.display()));
         command.env("OUT", self.out(""));
