@@ -17,16 +17,15 @@ const RUNS: usize = 20;
 const SLOTS: usize = 10;
 const SAMPLES: usize = 200;
 const TICKETS: usize = 1000;
-const REPOSITORY: &str =
-    "git init -qb main; git -c user.name=Bench -c user.email=bench@example.com commit -q --allow-empty -m Start
-    git clone -q --bare . ../remote";
+const IDENTITY: &str = "-c user.name=Bench -c user.email=bench@example.com";
 /// It sleeps for 60 to 260 seconds, by its ticket's number.
 const AGENT: &str = r#"date +%s%3N >> "$HOME/starts"; sleep $((60 + ${KANBAN_TICKET#KAN-} * 37 % 200))
     "$0" move $KANBAN_TICKET in_review; date +%s%3N >> "$HOME/ends""#;
 
 pub fn measure(figures: &mut Figures) {
     let (project, engine) = (Project::new(), Engine::start());
-    shell(&project, REPOSITORY);
+    shell(&project, &format!("git init -qb main; git {IDENTITY} commit -q --allow-empty -m Start"));
+    shell(&project, "git clone -q --bare . ../remote");
     let (worker, client) = (Worker::start(&project, &engine), engine.client());
     for number in 1..=TICKETS {
         let ticket = json!({ "title": format!("Part {number}"), "status": "todo" });
@@ -37,7 +36,7 @@ pub fn measure(figures: &mut Figures) {
     let agent = ["--", "sh", "-ec", AGENT, program()];
     let clones = [(); RUNS].map(|()| Project::new());
     let mut runs = clones.each_ref().map(|clone| {
-        shell(clone, &format!("git clone -q {} .", remote.display()));
+        shell(clone, &format!("git clone -q {IDENTITY} {} .", remote.display()));
         let mut run = Process::spawn(clone.command(&[&flags[..], &agent].concat()));
         while times(clone, "starts").len() < SLOTS {
             assert!(run.is_running(), "{}", run.log());

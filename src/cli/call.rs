@@ -118,6 +118,9 @@ fn add(typed: &mut Map<String, Value>, function: &Function, name: &str, text: &s
         Some(parameter) if parameter.kind == Kind::Any => {
             serde_json::from_str(text).unwrap_or_else(|_| text.into())
         }
+        Some(parameter) if text == "null" && matches!(parameter.kind, Kind::List { .. }) => {
+            json!([])
+        }
         _ if text == "null" && CLEARED_BY_WORD.contains(&name) => Value::Null,
         Some(parameter) => parameter.coerce(text.into())?,
         None => text.into(),

@@ -13,7 +13,7 @@ use crate::client::{Client, Target, autostart};
 use crate::error::Result;
 use crate::owner::Owner;
 use crate::runner::checkup::{Checkup, Grade};
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::text::printable;
 use crate::tokens;
 
@@ -72,7 +72,9 @@ async fn board(target: &Target) -> Result<(String, Settings, Vec<String>)> {
                 let found = status::without_owner(&root)?;
                 autostart::expect_startable(&root)?;
                 let settings = Settings::clone(&found.state.settings);
-                return Ok((root.display().to_string(), settings, found.problems()));
+                let (_, slips) = Settings::repair(&settings::stored_in(&root).unwrap_or_default());
+                let problems = [slips, found.problems()].concat();
+                return Ok((root.display().to_string(), settings, problems));
             };
             Client::at(owner.address.clone(), Some(&owner)).await?
         }

@@ -1,4 +1,4 @@
-//! Seeing queued work into the base, for `kanban accept`, `land` and `revert`.
+//! Seeing queued work into the base, for `kanban accept`, `review`, `land` and `revert`.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -50,23 +50,31 @@ impl Following {
         mut client: Client,
         target: &Target,
     ) -> anyhow::Result<()> {
-        let rows = written.reply.results.iter_mut().filter_map(|result| match result {
-            CallResult::Ticket(row) => Some(&mut **row),
-            CallResult::Parts { .. } => None,
-        });
-        let queued = rows
-            .filter(|row| {
-                self.waits() && work_of(row).is_some_and(|work| work.accepted_by.is_some())
-            })
-            .collect_vec();
-        let mut progress = Progress::of(queued.iter().map(|row| &**row));
-        if !queued.is_empty() {
-            wait_for(&mut progress, &mut client, target).await?;
-        }
-        let left = progress.catch_up(queued, &mut client).await?;
+        let awaited = if self.waits() { &mut written.reply.results[..] } else { &mut [] };
+        let left = see_through(awaited, &mut client, target).await?;
         writing.print_batch(&written)?;
         expect_none(left)
     }
+}
+
+/// Waits for the work that these calls have queued, and returns how many tickets did not land.
+pub async fn see_through(
+    results: &mut [CallResult],
+    client: &mut Client,
+    target: &Target,
+) -> anyhow::Result<usize> {
+    let rows = results.iter_mut().filter_map(|result| match result {
+        CallResult::Ticket(row) => Some(&mut **row),
+        CallResult::Parts { .. } => None,
+    });
+    let rows = rows
+        .filter(|row| work_of(row).is_some_and(|work| work.accepted_by.is_some()))
+        .collect_vec();
+    let mut progress = Progress::of(rows.iter().map(|row| &**row));
+    if !rows.is_empty() {
+        wait_for(&mut progress, client, target).await?;
+    }
+    progress.catch_up(rows, client).await
 }
 
 pub fn expect_none(left: usize) -> anyhow::Result<()> {

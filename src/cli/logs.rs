@@ -12,15 +12,16 @@ use same_file::Handle;
 use serde_json::{Value, json};
 
 use super::print::output;
-use crate::api::attempt;
 use crate::api::ticket::Get;
 use crate::api::transcript::{GetOutput, GetTranscript, TranscriptPage};
+use crate::api::{attempt, runner};
 use crate::board::Id;
 use crate::board::reads::work::WorkState;
 use crate::board::work::Attempt;
 use crate::client::{Client, Target};
 use crate::logs::transcript::{Step, StepKind, TranscriptEvent, read_after};
 use crate::logs::{TicketLogs, older_part};
+use crate::settings::Role;
 use crate::text::printable;
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
@@ -52,6 +53,9 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let root = target.workplace()?.root;
     let mut client = Client::connect(target).await?;
     let ticket = client.ticket(&options.ticket).await?.ticket;
+    if options.follow {
+        wait_for_start(&mut client, &ticket.id).await?;
+    }
     if target.is_afar(&root)? {
         return from_afar(&ticket.id, client, &options).await;
     }
@@ -107,6 +111,24 @@ async fn from_afar(ticket: &Id, mut client: Client, options: &Options) -> anyhow
             return Ok(lines.iter().try_for_each(|line| print_plain("check", line, options))?);
         }
         tokio::time::sleep(LOOK_FROM_AFAR_EVERY).await;
+    }
+}
+
+/// For as long as the ticket is in the ready column, and a run is at work that may take it.
+async fn wait_for_start(client: &mut Client, id: &Id) -> anyhow::Result<()> {
+    let (settings, mut has_told) = (client.info().await?.settings, false);
+    loop {
+        let ticket = client.ticket(&id.to_string()).await?.ticket;
+        let is_next = ticket
+            .lane()
+            .is_some_and(|lane| settings.require(Role::Ready).is_ok_and(|ready| ready == lane));
+        if !is_next || client.call(&runner::List {}).await?.runs.runners.is_empty() {
+            return Ok(());
+        }
+        if !std::mem::replace(&mut has_told, true) {
+            output::remark(format_args!("Waiting for an agent to start on {}.", ticket.key));
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
     }
 }
 

@@ -9,7 +9,8 @@ use super::diff::{self, head_of};
 use super::input::{asking, remarks};
 use super::print::pager::Pager;
 use super::print::{output, rows};
-use super::shown;
+use super::{following, shown};
+use crate::api::batch::{Batch, CallResult};
 use crate::api::diff::{Diff, GetDiff};
 use crate::api::inbox::GetInbox;
 use crate::board::reads::view::{FullTicket, TicketSummary};
@@ -25,7 +26,7 @@ const CHOICES: &str = "[a]ccept, send [b]ack, [r]emark, [d]iff, [w]hole diff, [s
 #[command(after_help = "\
 For each ticket it shows the change and asks whether to accept it, send it back, remark on a
 line or skip it. If you gave the last verdict, you first see what has changed since.
-Accepted work lands in the background.")]
+At the end it waits until what you accepted has landed, and exits with 1 if some did not.")]
 pub struct Options {
     /// Who acts [default: user]
     #[arg(long, env = "KANBAN_ACTOR", value_name = "NAME")]
@@ -46,7 +47,7 @@ pub async fn run(Options { actor }: Options, target: &Target) -> anyhow::Result<
         "kanban review needs a terminal; a script has `kanban diff`, `accept` and `reject`"
     );
     let mut client = Client::connect(target).await?;
-    let (mut seen, mut outcomes) = (HashSet::new(), Vec::new());
+    let (mut seen, mut outcomes, mut accepted) = (HashSet::new(), Vec::new(), Vec::new());
     while outcomes.last() != Some(&Outcome::Quit) {
         // Each verdict can change the queue: what stands on work that went back is stale.
         let queue = client
@@ -65,6 +66,7 @@ pub async fn run(Options { actor }: Options, target: &Target) -> anyhow::Result<
             signer: Signer { actor: actor.clone(), claim_id: None },
             old_side: Side::Old,
             remarks: Vec::new(),
+            accepted: &mut accepted,
             client: &mut client,
         };
         let outcome = turn.settle().await;
@@ -74,12 +76,13 @@ pub async fn run(Options { actor }: Options, target: &Target) -> anyhow::Result<
         outcomes.push(outcome?);
     }
     let count = |outcome| outcomes.iter().filter(|it| **it == outcome).count();
-    let [accepted, sent_back, skipped] =
+    let [taken, sent_back, skipped] =
         [Outcome::Accepted, Outcome::SentBack, Outcome::Skipped].map(count);
-    Ok(output::line(match outcomes.len() {
+    output::line(match outcomes.len() {
         0 => "Nothing waits for your review.".into(),
-        _ => format!("{accepted} accepted, {sent_back} sent back, {skipped} skipped."),
-    })?)
+        _ => format!("{taken} accepted, {sent_back} sent back, {skipped} skipped."),
+    })?;
+    following::expect_none(following::see_through(&mut accepted, &mut client, target).await?)
 }
 
 /// The review of one ticket.
@@ -93,6 +96,8 @@ struct Turn<'a> {
     /// Where the diff that was last shown counts removed lines.
     old_side: Side,
     remarks: Vec<LineRemark>,
+    /// The board's answer to each acceptance of the session.
+    accepted: &'a mut Vec<CallResult>,
 }
 
 impl Turn<'_> {
@@ -121,18 +126,15 @@ impl Turn<'_> {
             }
             "a" | "accept" if asking::is_to_accept(&self.full)? => {
                 let accept = Accept { verdict: self.verdict(), comment: None };
-                output::warnings(&self.client.call(&accept).await?.warnings);
+                let reply = self.client.call(&Batch::of([accept])).await?.reply;
+                output::warnings(
+                    &reply.call_warnings.into_iter().map(|it| it.warning).collect_vec(),
+                );
+                self.accepted.extend(reply.results);
                 return Ok(Some(Outcome::Accepted));
             }
             "b" | "back" => return self.send_back().await,
-            "r" | "remark" => {
-                if let Some(place) = asking::line("Where, as FILE:LINE?")? {
-                    let remark = remarks::read(&place, "")?;
-                    let body = asking::line("Remark:")?.filter(|body| !body.is_empty());
-                    let side = remark.side.and(Some(self.old_side));
-                    self.remarks.extend(body.map(|body| LineRemark { body, side, ..remark }));
-                }
-            }
+            "r" | "remark" => self.remark().await?,
             "u" | "undo" => {
                 if let Some(LineRemark { body, .. }) = self.remarks.pop() {
                     output::remark(format_args!("Taken back: {body}"));
@@ -145,6 +147,19 @@ impl Turn<'_> {
             _ => {}
         }
         Ok(None)
+    }
+
+    async fn remark(&mut self) -> anyhow::Result<()> {
+        let Some(place) = asking::line("Where, as FILE:LINE?")? else { return Ok(()) };
+        let mut remark = remarks::read(&place, "To come")?;
+        remark.side = remark.side.and(Some(self.old_side));
+        // A wrong place is refused before anything is written for it.
+        let trial =
+            Reject { verdict: self.verdict(), remarks: vec![remark.clone()], ..Reject::default() };
+        self.client.call(&Batch { dry_run: true, ..Batch::of([trial]) }).await?;
+        let body = asking::line("Remark:")?.filter(|body| !body.is_empty());
+        self.remarks.extend(body.map(|body| LineRemark { body, ..remark }));
+        Ok(())
     }
 
     async fn send_back(&mut self) -> anyhow::Result<Option<Outcome>> {

@@ -45,11 +45,20 @@ pub fn name_of_clone(project: &Project) -> String {
     format!("{}:{}", sysinfo::System::host_name().unwrap_or_default(), folder.display())
 }
 
-pub fn expect_remote(
+/// Fails if work that is built on this base could not land.
+pub fn expect_way_to_land(
     repository: &Repository,
     land: LandBy,
     names_base: bool,
 ) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        land != LandBy::Local || repository.remote().has_base || repository.is_base_local_branch(),
+        "the base {} is no branch of this repository, so nothing could land on it; name one with --base or `run.base`, or set `run.land` to push or off",
+        repository.shown_base()
+    );
+    if !repository.remote().takes_branches {
+        return Ok(());
+    }
     repository.fetch(&[], Duration::ZERO)?;
     let (remote, base) = (repository.remote().name(), repository.base_name());
     anyhow::ensure!(

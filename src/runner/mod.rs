@@ -67,7 +67,7 @@ use crate::project::Project;
 use crate::repo::work::Repository;
 use crate::text::{self, given};
 use crate::tokens::{self, Tokens};
-use clone::{expect_remote, name_of_clone};
+use clone::{expect_way_to_land, name_of_clone};
 pub use clone::{open_repository, remote_base};
 pub use crew::Crew;
 use dispatch::Dispatcher;
@@ -148,8 +148,9 @@ impl Run {
             open_repository(&project, &settings, given(&orders.base), own.copy.clone(), remote)
         });
         let repository = repository.transpose()?;
-        if let Some(repository) = repository.as_ref().filter(|_| shares) {
-            expect_remote(repository, own.land, given(&orders.base).is_some())?;
+        if let Some(repository) = &repository {
+            repository.expect_identity()?;
+            expect_way_to_land(repository, own.land, given(&orders.base).is_some())?;
         }
         orders::expect_fit(orders.reviewer.is_some(), orders.accept, &own, &settings)?;
         // To the list, a mistyped parent is one without children.

@@ -82,13 +82,19 @@ fn one_slip_in_the_settings_hides_no_other() {
 }
 
 #[test]
-fn settings_that_cannot_be_read_are_one_fault() {
+fn unreadable_settings_are_one_fault_and_repaired_ones_a_warning() {
     let project = machine();
     install(&project, "codex", CODEX);
     commit(&project, "[");
     let outcome = doctor(&project, &[]);
     assert_eq!(topics(&outcome, "fault"), ["board"], "{outcome}");
-    assert!(outcome.stdout.contains("kanban.yaml"), "{outcome}");
+    assert!(
+        outcome.stdout.contains("kanban.yaml") && !outcome.stdout.contains("No check"),
+        "{outcome}"
+    );
+
+    project.write("kanban.yaml", "id_prefix: my-app\nrun: {agent: codex, check: 'true'}");
+    assert_eq!(topics(&doctor(&project, &["--no-check"]), "warning"), ["board"]);
 }
 
 #[test]
@@ -104,6 +110,7 @@ fn a_host_that_cannot_work_is_a_fault_only_if_the_run_needs_it() {
     let outcome = doctor(&project, &["claude"]);
     assert_eq!((outcome.code, topics(&outcome, "fault")), (Some(1), vec!["claude"]));
     assert!(outcome.stdout.contains("logged out. Log in with `claude auth login`"), "{outcome}");
+    assert!(outcome.stdout.contains("set `run.agent: codex`"), "{outcome}");
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn a_run_opens_the_caches_and_what_is_named_but_no_installed_program() {
     let work = Workspace::with_repository(&["Work"]);
     let (home, cargo) = (work.0.home(), work.path("cargo"));
     fs::create_dir_all(cargo.join("bin")).unwrap();
+    fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n").unwrap();
     let script = r#"for file in $CARGO_HOME/registry/a $CARGO_HOME/.package-cache $UV_CACHE_DIR ~/named/a \
             $CARGO_HOME/bin/a $CARGO_HOME/config.toml ~/.cache/a; do echo written > $file; done; true"#;
     let settings = json!({ "run": { "prepare": script, "writable": ["~/named"] } });

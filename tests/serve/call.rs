@@ -58,6 +58,7 @@ fn values_are_typed_by_the_functions_schema() {
         json!(["null", null, ["a,b"]])
     );
 
+    assert_eq!(run(&["ticket::update", "id=1", "labels=null"])["labels"], json!([]));
     run(&["release::create", "name=1.0"]);
     let clearable = ["release_id", "due", "not_before", "result"];
     let ticket =

@@ -65,10 +65,8 @@ impl<'a> Reader<'a> {
         if let Some(written) = ticket.release_note.get() {
             return Some(written);
         }
-        let is_revert = |entry: &&Activity| {
-            entry.change(Field::Landed).is_some_and(|change| change.to.is_null())
-                && entry.change(Field::Status).is_some()
-        };
+        let is_revert =
+            |entry: &&Activity| entry.ends_landing() && entry.change(Field::Status).is_some();
         let reverted = ticket.work().and_then(|_| ticket.timeline().rev().find(is_revert));
         let started_over =
             ticket.work().and_then(|work| work.fresh_at).max(reverted.map(|it| it.at));

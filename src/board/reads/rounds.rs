@@ -17,8 +17,16 @@ impl Ticket {
     }
 }
 
+impl Activity {
+    /// From here on, the ticket's work is not the one that had landed.
+    pub(super) fn ends_landing(&self) -> bool {
+        self.change(Field::Landed).is_some_and(|change| change.to.is_null())
+    }
+}
+
 impl Reader<'_> {
-    /// The head that was last accepted or sent back, and by whom. A red check is no verdict.
+    /// The head that was last accepted or sent back, and by whom. A red check is no verdict, and
+    /// work that follows a landing starts with none.
     pub fn last_verdict(self, ticket: &Ticket) -> Option<(String, String)> {
         let (mut head, mut reviewed) = (None, None);
         for entry in ticket.timeline() {
@@ -28,6 +36,7 @@ impl Reader<'_> {
                 reviewed = head.zip(Some(&entry.actor)).or(reviewed);
             }
             head.take_if(|_| self.is_sending_back(entry));
+            reviewed.take_if(|_| entry.ends_landing());
         }
         reviewed.map(|(head, actor)| (head.into(), actor.clone()))
     }
@@ -37,7 +46,9 @@ impl Reader<'_> {
         // A hand-in that cannot count goes back under its agent's name.
         let is_own =
             |entry: &Activity| ticket.workers().any(|attempt| attempt.actor == entry.actor);
-        let last = ticket.timeline().rev().find(|it| self.is_rejection(it) && !is_own(it));
+        let begins_round =
+            |it: &&Activity| it.ends_landing() || self.is_rejection(it) && !is_own(it);
+        let last = ticket.timeline().rev().find(begins_round);
         let comment = ticket.comments.iter().rfind(|comment| comment.remarks.get().is_some())?;
         last.is_none_or(|last| comment.created_at >= last.at).then_some(comment)
     }

@@ -93,6 +93,10 @@ impl Draft<'_> {
             return Err(landing_is_off(ticket));
         }
         self.settings.require(Role::Ready)?;
+        let above = self.board.dependents(ticket).map(|slot| &self.board[slot]);
+        let above = above.filter(|it| it.has_landed() && !it.is_reverting());
+        let warnings = above.map(|it| format!("{} was built on it, and stays in the base", it.key));
+        self.warnings.extend(warnings.collect::<Vec<_>>());
         if !self.reader().is_handed_in(ticket) {
             // Or a run would start on it while its work is still in the base.
             edit.move_to(&self.settings.done_status);

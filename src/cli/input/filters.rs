@@ -6,6 +6,7 @@ use crate::board::reads::route::Route;
 use crate::board::reads::select;
 use crate::board::reads::sort::Sort;
 use crate::board::reads::team_filters::TeamFilters;
+use crate::cli::print::output;
 use crate::client::Client;
 use crate::error::Result;
 use crate::text;
@@ -81,9 +82,11 @@ impl Filters {
             || values.iter().any(|value| value.is_some())
     }
 
-    /// For when nothing matched: fails if a flag names what the board does not have.
+    /// For when nothing matched: fails if a flag names what the board does not have, and
+    /// tells if the board has lost writes.
     pub async fn expect_known(&self, client: &mut Client) -> Result<()> {
         let info = client.info().await?;
+        info.missing_problem.iter().for_each(output::remark);
         for status in text::distinct(&self.status) {
             info.settings.status(&status)?;
         }

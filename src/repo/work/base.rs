@@ -11,7 +11,6 @@ use std::time::Duration;
 use itertools::{Itertools, chain};
 
 use super::candidate::{Candidate, ChangedFile};
-use super::history::IDENTITY;
 use super::repository::Repository;
 use super::worktree::UNFINISHED;
 use crate::repo::command::{Git, finish};
@@ -161,24 +160,15 @@ impl Repository {
         } else {
             "--no-gpg-sign"
         };
-        let commit = |identity: &[String]| {
-            let mut command = self.git.command(identity)?;
-            command.args(["commit-tree", signing, "-m", message, tree]);
-            command.args(parents.iter().flat_map(|parent| ["-p", parent]));
-            Ok(String::from_utf8_lossy(finish(command, &[0])?.stdout.trim_ascii()).into())
-        };
-        commit(&[]).or_else(|cause| match self.has_identity() {
-            true if signing == "--gpg-sign" => {
-                Err(io::Error::other(format!("its commit cannot be signed, since {cause}")))
+        let mut command = self.git.command(["commit-tree", signing, "-m", message, tree])?;
+        command.args(parents.iter().flat_map(|parent| ["-p", parent]));
+        let made = finish(command, &[0]).map_err(|cause| match self.expect_identity() {
+            Ok(()) if signing == "--gpg-sign" => {
+                io::Error::other(format!("its commit cannot be signed, since {cause}"))
             }
-            true => Err(cause),
-            false => commit(&[
-                "-c".into(),
-                format!("user.name={}", IDENTITY[0]),
-                "-c".into(),
-                format!("user.email={}", IDENTITY[1]),
-            ]),
-        })
+            named => named.err().unwrap_or(cause),
+        })?;
+        Ok(String::from_utf8_lossy(made.stdout.trim_ascii()).into())
     }
 
     /// So that a head outlasts its branch.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::repo::command::{Arguments, Git, finish};
 use crate::text;
 
-pub(super) const IDENTITY: [&str; 2] = ["kanban", "kanban@localhost"];
+const IDENTITY: [&str; 2] = ["kanban", "kanban@localhost"];
 /// A message is one argument.
 const LONGEST_MESSAGE: usize = 20_000;
 /// More commits than this are carried over as one.

@@ -105,9 +105,19 @@ impl Repository {
         } else if git.commit_named(&branch)?.is_some() {
             branch
         } else {
-            let commit = git.commit_named(named)?.with_context(|| {
-                format!("{named} is not a commit to start from; commit first, or name a branch with --base or `run.base`")
-            })?;
+            let Some(commit) = git.commit_named(named)? else {
+                let branches =
+                    git.lines(["branch", "--format=%(refname:short)", "--sort=-committerdate"])?;
+                let mut others = branches.iter().filter(|name| !name.starts_with(PREFIX));
+                match others.next().filter(|_| base.is_some()) {
+                    Some(other) => bail!(
+                        "there is no branch {named}; name one, such as {other}, with --base or `run.base`"
+                    ),
+                    None => bail!(
+                        "{named} is not a commit to start from; commit first, or name a branch with --base or `run.base`"
+                    ),
+                }
+            };
             // HEAD means something else in each worktree.
             Some(git.ask(["rev-parse", "--symbolic-full-name", named])?)
                 .filter(|full| full.starts_with("refs/"))
@@ -165,9 +175,15 @@ impl Repository {
             .ok_or_else(|| io::Error::other(format!("the base {} is gone", self.shown_base())))
     }
 
-    /// Whether git knows under whose name to commit.
-    pub fn has_identity(&self) -> bool {
-        self.git.ask(["var", "GIT_COMMITTER_IDENT"]).is_ok()
+    pub fn expect_identity(&self) -> io::Result<()> {
+        let lack =
+            "git has no name to commit under; set `user.name` and `user.email` with `git config`";
+        self.git.ask(["var", "GIT_COMMITTER_IDENT"]).map(drop).map_err(|_| io::Error::other(lack))
+    }
+
+    /// Not a tag, a commit or a remote's branch, none of which a landing here could move.
+    pub fn is_base_local_branch(&self) -> bool {
+        self.base.starts_with("refs/heads/")
     }
 
     pub fn exists(&self, name: &str) -> bool {

@@ -48,6 +48,10 @@ impl Checkup<'_> {
             }
         }
         let (grade, words) = match working {
+            // The one that is set comes first, so it does not work.
+            Some(name) if stored.agent.as_ref().is_some_and(|set| set != name) => {
+                (Grade::Aside, format!("To use {name} instead, set `run.agent: {name}`."))
+            }
             _ if stored.agent.is_some() => return,
             Some(name) => {
                 (Grade::Aside, format!("`run.agent` is not set, so name one: `kanban run {name}`."))

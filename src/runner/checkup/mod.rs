@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::clone::expect_remote;
+use super::clone::expect_way_to_land;
 use super::gate::GateSettings;
 use super::gate::checker::{Checker, Failure, Outcome, Subject};
 use super::preview::about_base;
@@ -50,7 +50,10 @@ impl Checkup<'_> {
     pub async fn carry_out(&self) -> anyhow::Result<()> {
         let git = self.passed("git", fit_git());
         git.iter().for_each(|version| (self.tell)(Grade::Fine, "git", version));
-        let (mut stored, gate) = self.readable_settings()?;
+        let file = settings::stored_in(&self.project.root).map_err(Into::into);
+        // All the rest would be judged by settings that the person does not have.
+        let Some(file) = self.passed("settings", file) else { return Ok(()) };
+        let (mut stored, gate) = self.readable_settings(&file)?;
         stored.agent = self.agent.clone().or(stored.agent);
         stored.reviewer = super::reviewer_named(stored.reviewer);
         self.look_at_settings(&stored, &gate);
@@ -81,11 +84,9 @@ impl Checkup<'_> {
     }
 
     /// Without each entry that a run would refuse, so that one slip hides no other.
-    fn readable_settings(&self) -> anyhow::Result<(RunSettings, GateSettings)> {
+    fn readable_settings(&self, file: &Value) -> anyhow::Result<(RunSettings, GateSettings)> {
         let root = &self.project.root;
-        let file = self.passed("settings", settings::stored_in(root).map_err(Into::into));
-        let file = file.unwrap_or_default();
-        self.passed("settings", budget_setting::expect_in_place(&file));
+        self.passed("settings", budget_setting::expect_in_place(file));
         let run = self.passed("settings", Section::new(RUN.into(), file[RUN].clone()));
         let mut entries = run.map_or_else(Map::new, |run| run.entries);
         entries.retain(|name, value| {
@@ -128,15 +129,10 @@ impl Checkup<'_> {
         let (base, remote) = (given(&stored.base), gate.remote(self.is_afar));
         let opened = open_repository(self.project, &self.board, base, gate.copy.clone(), remote);
         let repository = self.passed("base", opened)?;
-        if repository.remote().takes_branches {
-            self.passed("base", expect_remote(&repository, gate.land, base.is_some()))?;
-        }
+        self.passed("git", repository.expect_identity().map_err(Into::into));
+        self.passed("base", expect_way_to_land(&repository, gate.land, base.is_some()))?;
         (self.tell)(Grade::Fine, "base", &about_base(&repository));
         self.passed("disk", resources::expect_disk_space(repository.written_folders()));
-        if !repository.has_identity() {
-            let words = "It has no name to commit under, so agents' commits fail. Set `user.name` and `user.email` with `git config`.";
-            (self.tell)(Grade::Warning, "git", words);
-        }
         Some(repository)
     }
 

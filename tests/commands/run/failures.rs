@@ -60,7 +60,7 @@ fn what_cannot_start_is_named_and_costs_no_ticket() {
         (night.once(&[]), "cannot start"),
         (night.board.run(&["run", "--", "no-such-agent"]), "cannot start no-such-agent"),
         (night.board.run(&["run"]), "name the agent"),
-        (night.once(&["--base", "nowhere"]), "nowhere is not a commit"),
+        (night.once(&["--base", "nowhere"]), "there is no branch nowhere; name one, such as main"),
         (night.once(&["--parent", "KAN-9"]), "TICKET_NOT_FOUND"),
         (night.once(&["--no-worktree", "--agents", "2"]), "runs one agent"),
         (Board::served().run(&["run", "--", "true"]), "need a git repository"),
@@ -111,6 +111,7 @@ fn nothing_starts_while_the_board_lacks_answered_writes() {
     run.wait_for_log("On hold");
     assert!(night.once(&[]).stdout.contains("kanban recover"));
     assert!(night.once(&["--dry-run"]).success().contains("kanban recover"));
+    assert!(night.board.run(&["list", "nothing"]).stderr.contains("kanban recover"));
     night.board.run(&["recover"]).success();
     night.add(json!({}));
     run.wait_for_log("KAN-2 run-1: Handed in");
@@ -118,6 +119,27 @@ fn nothing_starts_while_the_board_lacks_answered_writes() {
         (night.starts("KAN-1"), &night.work("KAN-1")["head"]),
         (1, &json!(night.tip("KAN-1")))
     );
+}
+
+#[test]
+fn nothing_starts_if_work_could_not_be_committed_or_landed() {
+    let night = Night::new(Board::served(), "commit a.txt; hand_in");
+    night.add(json!({}));
+    night.git("update-ref refs/remotes/origin/main main");
+    let outcome = night.once(&["--base", "origin/main"]);
+    assert!(outcome.code == Some(1) && outcome.stdout.contains("nothing could land"), "{outcome}");
+    night.once(&["--base", "origin/main", "--land", "off", "--dry-run"]).success();
+
+    let forget_name = "git config user.useConfigOnly true; git config --unset user.email";
+    night.shell(forget_name);
+    assert!(night.once(&[]).stdout.contains("set `user.name` and `user.email`"));
+    assert_eq!(night.starts("KAN-1"), 0);
+
+    night.git("config user.email test@example.com");
+    night.once(&[]).success();
+    night.shell(forget_name);
+    let held = night.board.run(&["accept", "1"]);
+    assert!(held.stderr.contains("set `user.name`") && night.landed().is_empty(), "{held}");
 }
 
 #[test]

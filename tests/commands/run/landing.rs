@@ -225,8 +225,9 @@ fn done_work_lands_on_request_and_can_be_taken_out_again() {
         refused.code == Some(1) && refused.stderr.contains("conflicts with main in `a.txt`"),
         "{refused}"
     );
+    assert!(refused.stderr.contains("KAN-2 was built on it"), "{refused}");
     for number in ["2", "1"] {
-        night.board.run(&["revert", number, "Wrong"]).success();
+        assert!(!night.board.run(&["revert", number, "Wrong"]).success().contains("built on"));
     }
     assert_eq!(
         (&night.ticket("KAN-1")["status"], night.path("a.txt").exists()),
@@ -236,6 +237,20 @@ fn done_work_lands_on_request_and_can_be_taken_out_again() {
     assert!(night.noted("KAN-1.brief").contains("Wrong"));
     night.board.run(&["accept", "1", "2"]).success();
     assert_eq!(night.board.project.read("a.txt"), "KAN-1 2\nKAN-2 2\n");
+}
+
+#[test]
+fn work_that_follows_a_revert_is_verified_and_reviewed_anew() {
+    let night = reviewed(json!({}), "commit a.txt; hand_in", &[&[]]);
+    night.board.run(&["reject", "1", "--at", "a.txt:1", "No"]).success();
+    night.once(&[]).success();
+    night.change("KAN-1", json!({ "acceptance": ["It works"], "check": ["AC-1"] }));
+    night.board.run(&["accept", "1"]).success();
+    night.board.run(&["revert", "1", "It does not"]).success();
+    assert_eq!(night.ticket("KAN-1")["acceptance"][0]["done"], false);
+    night.once(&[]).success();
+    let diff = night.board.call("ticket::diff", json!({ "id": 1, "since_review": true }));
+    assert_eq!(json!([diff["since_review"], diff["remarks"]]), json!([false, null]), "{diff}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Night, is_alive};
 use crate::commands::harness::{Board, run};
-use crate::support::until;
+use crate::support::{Process, until};
 
 /// Each agent works until its ticket's gate is opened.
 const GATED: &str =
@@ -41,10 +41,23 @@ impl Night {
 }
 
 #[test]
+fn a_log_can_be_followed_before_its_agent_starts() {
+    let night = Night::new(Board::served(), r#"echo "at work on $KEY"; hand_in"#);
+    night.add(json!({ "paused": true }));
+    assert!(night.board.run(&["logs", "1", "--follow"]).stderr.contains("has no log"));
+    let mut run = night.start(&[]);
+    run.wait_for_log("No ticket is ready");
+    let mut log = Process::spawn(night.board.project.command(&["logs", "1", "--follow"]));
+    log.wait_for_log("Waiting for an agent");
+    night.change("KAN-1", json!({ "paused": false }));
+    assert!(log.wait().success() && log.log().contains("at work on KAN-1"), "{}", log.log());
+}
+
+#[test]
 fn a_detached_run_is_paused_resumed_and_drained() {
     let night = Night::new(Board::served(), GATED);
     let failed = run(night.command(&["--detach", "--base", "nowhere"]), "");
-    assert!(failed.code == Some(1) && failed.stderr.contains("not a commit"), "{failed}");
+    assert!(failed.code == Some(1) && failed.stderr.contains("no branch nowhere"), "{failed}");
 
     let detached = night.detach();
     let second = run(night.command(&["--detach"]), "");

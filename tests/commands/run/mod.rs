@@ -20,6 +20,7 @@ mod repositories;
 mod reviewer;
 mod stacks;
 mod stopping;
+mod terminal_review;
 mod upgrade;
 mod work;
 
