@@ -37,8 +37,9 @@ impl Rig<'_> {
         }
     }
 
+    /// The cheapest call that there is: it reads nothing, and its reply is one word.
     pub fn floor(&self) -> Value {
-        self.call("config::info", json!({}))
+        self.call("configuration-id", json!({}))
     }
 
     pub fn get(&self) -> Value {
@@ -68,7 +69,8 @@ impl Rig<'_> {
 
     pub fn wait_for_bindings(&self, count: usize) {
         until(&format!("{count} bindings are held"), || {
-            self.floor()["subscribers"] == json!({ "change": count / 2, "comment": count / 2 })
+            self.call("config::info", json!({}))["subscribers"]
+                == json!({ "change": count / 2, "comment": count / 2 })
         });
     }
 
@@ -83,6 +85,7 @@ impl Rig<'_> {
             return first.wait().unwrap();
         }
         first.wait_at_most(LOST_AFTER).map(Result::unwrap).unwrap_or_else(|| {
+            // Engine 0.23 drops a reply now and then.
             eprintln!("no reply to {function}; calling again");
             self.client.call(&function, payload)
         })

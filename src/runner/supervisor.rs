@@ -121,6 +121,9 @@ pub fn supervise(Options { mark, lifeline, locks, command }: Options) -> anyhow:
         // Orphans then become its children, and not init's.
         #[cfg(target_os = "linux")]
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+        // Our allocator has turned huge pages off, which the command would inherit.
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_THP_DISABLE, 0_usize, 0_usize, 0_usize, 0_usize);
         // Unlike an ignored signal, a handled one is back to normal in the command.
         for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
             libc::signal(signal, stay as *const () as libc::sighandler_t);
