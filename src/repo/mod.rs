@@ -8,9 +8,9 @@ mod queries;
 pub mod work;
 
 pub use checkout::Checkout;
-#[cfg(unix)]
-pub use queries::personal_exclusions;
 pub use queries::{
     DiffLook, branch_contains, commit_of, conflicted_versions, current_branch, diff_look,
-    is_ignored, lacks_branch, local_setting, set_local_setting, tip_of,
+    is_ignored, lacks_branch, local_setting, set_local_setting,
 };
+#[cfg(unix)]
+pub use queries::{personal_exclusions, tip_of};

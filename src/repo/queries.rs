@@ -23,6 +23,7 @@ pub fn commit_of(folder: &Path, name: &str) -> Option<String> {
 
 /// For what is asked at every look at the inbox. A branch that has moved since git last packed its
 /// refs is a file, which spares the start of a process.
+#[cfg(unix)]
 pub fn tip_of(checkout: &Checkout, branch: &str) -> Option<String> {
     let name = format!("refs/heads/{branch}");
     let stored = gix_ref::file::Store::at(checkout.common.clone(), Default::default());
