@@ -15,13 +15,10 @@ const MOST_MIRRORS: usize = 20;
 
 pub fn measure(rig: &Rig<'_>, figures: &mut Figures) {
     let row = "`ticket::get` during a mirror, 99th percentile";
-    rig.in_floors(figures, "Reads, in floors", row, || get_during_mirrors(rig));
+    rig.note(figures, "Reads, ms", row, || get_during_mirrors(rig));
     figures.note("Load and size", "A write with 2,000 bindings ÷ without", binding_factor(rig));
-    let (floor_rate, write_rate) = (rate(|| rig.floor()), rate(|| rig.comment()));
+    figures.note("Load and size", "Writes a second, 16 callers", rate(|| rig.comment()));
     rig.wait_for_mirror();
-    let floor_rate = floor_rate.midpoint(rate(|| rig.floor()));
-    figures.note("Load and size", "Writes a second, 16 callers", write_rate);
-    figures.note("Load and size", "The same ÷ floor calls a second", write_rate / floor_rate);
 }
 
 /// `None` on a small board, which is written within each call.

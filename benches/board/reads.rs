@@ -7,17 +7,17 @@ use crate::rig::Rig;
 use crate::support::Prose;
 use crate::timing::median;
 
-const READS: &str = "Reads, in floors";
+const READS: &str = "Reads, ms";
 const LISTS: [(&str, bool); 2] =
-    [("Lists of compact rows, in floors", true), ("Lists of summary rows, in floors", false)];
+    [("Lists of compact rows, ms", true), ("Lists of summary rows, ms", false)];
 const PAGE: usize = 50;
 
 pub fn measure(rig: &Rig<'_>, figures: &mut Figures) {
-    figures.note("Milliseconds", "The floor", median(|| rig.floor()));
-    rig.in_floors(figures, READS, "`ticket::get`", || Some(median(|| rig.get())));
+    figures.note(READS, "An empty call", median(|| rig.empty_call()));
+    rig.note(figures, READS, "`ticket::get`", || Some(median(|| rig.get())));
     let mut read = |table, row: &str, function, request: Value| {
         let times = || Some(median(|| rig.call(function, request.clone())));
-        rig.in_floors(figures, table, row, times);
+        rig.note(figures, table, row, times);
     };
     for (row, function, request) in reads() {
         read(READS, row, function, request);

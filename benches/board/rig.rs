@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use crate::figures::Figures;
 use crate::support::{Client, Engine, Project, Prose, boards, until};
-use crate::timing::{percentile, samples, time};
 
 const LOST_AFTER: Duration = Duration::from_millis(500);
 
@@ -20,25 +19,22 @@ pub struct Rig<'a> {
 }
 
 impl Rig<'_> {
-    /// Notes a time as a multiple of the floor just before and after, since a machine's speed drifts.
-    pub fn in_floors(
+    /// Notes the time of a workload that starts with the file at rest.
+    pub fn note(
         &self,
         figures: &mut Figures,
         table: &'static str,
         row: &str,
         workload: impl FnOnce() -> Option<f64>,
     ) {
-        let floors = || {
-            self.wait_for_mirror();
-            samples(|| time(|| self.floor()))
-        };
-        if let (before, Some(time)) = (floors(), workload()) {
-            figures.note(table, row, time / percentile([before, floors()].concat(), 50));
+        self.wait_for_mirror();
+        if let Some(time) = workload() {
+            figures.note(table, row, time);
         }
     }
 
-    /// The cheapest call that there is: it reads nothing, and its reply is one word.
-    pub fn floor(&self) -> Value {
+    /// It reads nothing, and its reply is one word.
+    pub fn empty_call(&self) -> Value {
         self.call("configuration-id", json!({}))
     }
 

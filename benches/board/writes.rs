@@ -24,7 +24,7 @@ pub fn measure(rig: &Rig<'_>, figures: &mut Figures) {
     ];
     for (row, workload) in writes {
         rig.start_afresh();
-        rig.in_floors(figures, "Writes, in floors", row, || Some(workload()));
+        rig.note(figures, "Writes, ms", row, || Some(workload()));
     }
     let mut probe = File::create(rig.project.root.join("sync-probe")).unwrap();
     let sync = median(|| probe.write_all(&[b'x'; 1000]).and_then(|()| probe.sync_data()).unwrap());
