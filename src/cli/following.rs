@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anyhow::bail;
@@ -72,6 +73,9 @@ pub async fn see_through(
         .collect_vec();
     let mut progress = Progress::of(rows.iter().map(|row| &**row));
     if !rows.is_empty() {
+        if io::stderr().is_terminal() {
+            output::remark("Waiting for the landing queue. After Ctrl+C it goes on without you.");
+        }
         wait_for(&mut progress, client, target).await?;
     }
     progress.catch_up(rows, client).await

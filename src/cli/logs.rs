@@ -12,10 +12,10 @@ use same_file::Handle;
 use serde_json::{Value, json};
 
 use super::print::output;
-use crate::api::ticket::Get;
 use crate::api::transcript::{GetOutput, GetTranscript, TranscriptPage};
 use crate::api::{attempt, runner};
 use crate::board::Id;
+use crate::board::reads::view::FullTicket;
 use crate::board::reads::work::WorkState;
 use crate::board::work::Attempt;
 use crate::client::{Client, Target};
@@ -53,8 +53,10 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     let root = target.workplace()?.root;
     let mut client = Client::connect(target).await?;
     let ticket = client.ticket(&options.ticket).await?.ticket;
-    if options.follow {
-        wait_for_start(&mut client, &ticket.id).await?;
+    let at_first =
+        if options.follow { outlook(&mut client, &ticket.id).await? } else { Outlook::Over };
+    if at_first == Outlook::Due {
+        output::remark(format_args!("Waiting for an agent to start on {}.", ticket.key));
     }
     if target.is_afar(&root)? {
         return from_afar(&ticket.id, client, &options).await;
@@ -67,14 +69,14 @@ pub async fn run(options: Options, target: &Target) -> anyhow::Result<()> {
     ensure!(
         attempts.iter().any(|attempt| logs.transcript(attempt.started_at).exists())
             || earlier.iter().chain([&checks]).any(|log| log.path.exists())
-            || options.follow && is_running(&mut client, &ticket.id).await?,
+            || at_first != Outlook::Over,
         "{} has no log: `kanban run` has started no agent on it",
         ticket.key
     );
     earlier.iter_mut().try_for_each(|log| log.print_new(&options))?;
     let mut printed = HashMap::<Id, u64>::new();
     loop {
-        let is_last = !options.follow || !is_running(&mut client, &ticket.id).await?;
+        let is_last = !options.follow || outlook(&mut client, &ticket.id).await? == Outlook::Over;
         for attempt in client.call(&list).await?.attempts {
             let after = printed.get(&attempt.id).copied().unwrap_or(0);
             let events = read_after(&logs.transcript(attempt.started_at), after)?;
@@ -93,7 +95,7 @@ async fn from_afar(ticket: &Id, mut client: Client, options: &Options) -> anyhow
     let list = attempt::List { ticket_id: ticket.to_string() };
     let (mut printed, mut cursors) = (HashMap::new(), HashMap::new());
     loop {
-        let is_last = !options.follow || !is_running(&mut client, ticket).await?;
+        let is_last = !options.follow || outlook(&mut client, ticket).await? == Outlook::Over;
         for attempt in client.call(&list).await?.attempts {
             let mut has_more = true;
             while has_more {
@@ -114,28 +116,26 @@ async fn from_afar(ticket: &Id, mut client: Client, options: &Options) -> anyhow
     }
 }
 
-/// For as long as the ticket is in the ready column, and a run is at work that may take it.
-async fn wait_for_start(client: &mut Client, id: &Id) -> anyhow::Result<()> {
-    let (settings, mut has_told) = (client.info().await?.settings, false);
-    loop {
-        let ticket = client.ticket(&id.to_string()).await?.ticket;
-        let is_next = ticket
-            .lane()
-            .is_some_and(|lane| settings.require(Role::Ready).is_ok_and(|ready| ready == lane));
-        if !is_next || client.call(&runner::List {}).await?.runs.runners.is_empty() {
-            return Ok(());
-        }
-        if !std::mem::replace(&mut has_told, true) {
-            output::remark(format_args!("Waiting for an agent to start on {}.", ticket.key));
-        }
-        tokio::time::sleep(LOOK_EVERY).await;
-    }
+#[derive(PartialEq)]
+enum Outlook {
+    AtWork,
+    /// It is ready or was sent back, and a run is there that may take it.
+    Due,
+    Over,
 }
 
-async fn is_running(client: &mut Client, ticket: &Id) -> anyhow::Result<bool> {
-    let work = client.call(&Get::without_thread(ticket.to_string())).await?.full.standing.work;
-    Ok(work
-        .is_some_and(|work| matches!(work.state, Some(WorkState::Running | WorkState::Checking))))
+async fn outlook(client: &mut Client, id: &Id) -> anyhow::Result<Outlook> {
+    let FullTicket { ticket, standing, .. } = client.ticket(&id.to_string()).await?;
+    let state = standing.work.as_ref().and_then(|work| work.state);
+    if matches!(state, Some(WorkState::Running | WorkState::Checking)) {
+        return Ok(Outlook::AtWork);
+    }
+    let settings = client.info().await?.settings;
+    let is_in = |role| ticket.lane().is_some_and(|lane| settings.role(role) == Some(lane));
+    let is_due = (is_in(Role::Ready) || is_in(Role::Active) && standing.work.is_some())
+        && !standing.waiting
+        && !client.call(&runner::List {}).await?.runs.runners.is_empty();
+    Ok(if is_due { Outlook::Due } else { Outlook::Over })
 }
 
 /// `printed` has the number of each attempt's last event that was.

@@ -53,7 +53,7 @@ pub fn expect_way_to_land(
 ) -> anyhow::Result<()> {
     anyhow::ensure!(
         land != LandBy::Local || repository.remote().has_base || repository.is_base_local_branch(),
-        "the base {} is no branch of this repository, so nothing could land on it; name one with --base or `run.base`, or set `run.land` to push or off",
+        "the base {} is no local branch, so nothing could land on it. Switch to a branch, or name one with --base or `run.base`. To merge the work yourself, set `run.land: off`",
         repository.shown_base()
     );
     if !repository.remote().takes_branches {

@@ -38,6 +38,11 @@ pub fn quote(
         }
         let change = change.unwrap_or(&whole);
         let file = change.file(&remark.path).ok_or_else(|| {
+            if whole.file(&remark.path).is_some() {
+                let problem =
+                    "that file is as it was at the last verdict; remark on the whole change";
+                return refusal(remark, problem);
+            }
             let paths = whole.files.iter().map(|file| file.path.as_str());
             let same_name = paths.clone().find(|it| it.ends_with(&format!("/{}", remark.path)));
             let near = same_name.or_else(|| text::near_match(&remark.path, paths));

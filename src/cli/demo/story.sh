@@ -64,11 +64,12 @@ show 'kanban answer 2 Euros'
 say '4. DEMO-2 goes on, and then DEMO-3 is built on top of both of its blockers.'
 show 'kanban run scripted --once'
 
-say '5. You review the receipt, and send it back with a remark on one line.'
+say '5. You review the receipt, and send it back with a remark on one line.' \
+    '   When it returns, you read only what has changed.'
 show 'kanban diff 3'
 show "kanban reject 3 --at receipt.sh:1 'Customers should not see this.'"
 show 'kanban run scripted --once'
-show 'kanban diff 3'
+show 'kanban diff 3 --since-review'
 
 say '6. You accept all three. Each lands only if main passes the check with it.'
 show 'kanban accept 1 2 3'

@@ -176,8 +176,7 @@ impl Repository {
     }
 
     pub fn expect_identity(&self) -> io::Result<()> {
-        let lack =
-            "git has no name to commit under; set `user.name` and `user.email` with `git config`";
+        let lack = "git lacks a name or an address to commit under; set `user.name` and `user.email` with `git config`";
         self.git.ask(["var", "GIT_COMMITTER_IDENT"]).map(drop).map_err(|_| io::Error::other(lack))
     }
 

@@ -51,6 +51,13 @@ fn a_log_can_be_followed_before_its_agent_starts() {
     log.wait_for_log("Waiting for an agent");
     night.change("KAN-1", json!({ "paused": false }));
     assert!(log.wait().success() && log.log().contains("at work on KAN-1"), "{}", log.log());
+
+    night.change("KAN-1", json!({ "paused": true }));
+    night.board.run(&["reject", "1", "Again"]).success();
+    let mut log = Process::spawn(night.board.project.command(&["logs", "1", "--follow"]));
+    log.wait_for_log("at work on KAN-1");
+    night.change("KAN-1", json!({ "paused": false }));
+    assert!(log.wait().success() && log.log().matches("at work").count() == 2, "{}", log.log());
 }
 
 #[test]

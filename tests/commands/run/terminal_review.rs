@@ -46,9 +46,12 @@ fn it_ends_by_saying_what_has_landed_and_what_is_in_the_way() {
     night.board.project.write("KAN-2.txt", "Mine");
     let (code, shown) = night.review("a\na\n");
     assert_eq!((code, night.landed()), (Some(1), vec!["KAN-1".into()]), "{shown}");
-    for phrase in
-        ["KAN-1: Landed, at", "KAN-2: It would overwrite `KAN-2.txt`", "1 ticket did not land"]
-    {
+    for phrase in [
+        "Waiting for",
+        "KAN-1: Landed, at",
+        "KAN-2: It would overwrite `KAN-2.txt`",
+        "1 ticket did not land",
+    ] {
         assert_mentions(&shown, phrase);
     }
 }
