@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use same_file::Handle;
 
 use crate::{files, home};
@@ -29,7 +29,7 @@ pub fn hold() {
 
 /// Where this very version can be started now. Ask again for each start.
 pub fn path() -> io::Result<PathBuf> {
-    let mut held = held();
+    let mut held = HELD.lock();
     let Some(held) = &mut *held else { return env::current_exe() };
     if !Handle::from_path(&held.path).is_ok_and(|present| present == held.file) {
         *held = held.copy()?;
@@ -46,11 +46,7 @@ pub fn path_of_copy() -> io::Result<PathBuf> {
 /// Makes that copy now.
 pub fn keep_copy() -> io::Result<()> {
     let unreadable = || io::Error::other("cannot read kanban's own file");
-    held().as_mut().ok_or_else(unreadable)?.copy().map(drop)
-}
-
-fn held() -> MutexGuard<'static, Option<Held>> {
-    HELD.lock()
+    HELD.lock().as_mut().ok_or_else(unreadable)?.copy().map(drop)
 }
 
 impl Held {

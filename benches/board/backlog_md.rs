@@ -4,9 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::figures::Figures;
-use crate::run::make_repository;
+use crate::programs::{make_repository, succeed, time_first};
 use crate::support::{Project, Prose, Serve};
-use crate::timing::{median, percentile, samples, time};
+use crate::timing::{median, percentile, samples};
 
 const TASKS: usize = 1000;
 const TABLE: &str = "Beside Backlog.md, ms";
@@ -48,13 +48,7 @@ pub fn measure(backlog: &Path, figures: &mut Figures) {
     }
     serve.terminate();
     for (row, _, ours) in COMMANDS {
-        let first = samples(|| {
-            let mut command = project.command(&[]);
-            let taken =
-                time(|| succeed(command.env_remove("KANBAN_AUTOSTART").args(words(row, ours))));
-            succeed(&mut project.command(&["stop"]));
-            taken
-        });
+        let first = samples(|| time_first(&project, project.command(&[]).args(words(row, ours))));
         figures.note(TABLE, &format!("{row}: kanban, starting its board"), percentile(first, 50));
     }
 }
@@ -68,9 +62,4 @@ fn task(number: usize, prose: &mut Prose) -> String {
         prose.text(6),
         prose.text(160),
     )
-}
-
-fn succeed(command: &mut Command) {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
 }

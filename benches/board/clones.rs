@@ -1,7 +1,6 @@
 //! Many runs on one board, each in a clone of its own: how soon a freed slot has its next agent.
 
 use std::fs;
-use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -9,6 +8,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::figures::Figures;
+use crate::programs::{make_repository, shell};
 use crate::support::{Engine, Process, Project, Worker, program};
 use crate::timing::percentile;
 
@@ -24,7 +24,7 @@ const AGENT: &str = r#"date +%s%3N >> "$HOME/starts"; sleep $((60 + ${KANBAN_TIC
 
 pub fn measure(figures: &mut Figures) {
     let (project, engine) = (Project::new(), Engine::start());
-    shell(&project, &format!("git init -qb main; git {IDENTITY} commit -q --allow-empty -m Start"));
+    make_repository(&project);
     shell(&project, "git clone -q --bare . ../remote");
     let (worker, client) = (Worker::start(&project, &engine), engine.client());
     for number in 1..=TICKETS {
@@ -74,9 +74,4 @@ pub fn measure(figures: &mut Figures) {
 fn times(clone: &Project, file: &str) -> Vec<f64> {
     let lines = fs::read_to_string(clone.home().join(file)).unwrap_or_default();
     lines.lines().map(|line| line.parse().unwrap()).sorted_by(f64::total_cmp).collect()
-}
-
-fn shell(project: &Project, script: &str) {
-    let status = Command::new("sh").args(["-ec", script]).current_dir(&project.root).status();
-    assert!(status.unwrap().success());
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::figures::Figures;
+use crate::programs::time_first;
 use crate::support::{Project, Serve};
 use crate::timing::{median, percentile, samples, time};
 
@@ -57,8 +58,6 @@ pub fn measure(project: &Project, serve: &Serve, figures: &mut Figures) {
 /// A command that finds no board running, and starts one.
 pub fn measure_first(project: &Project, figures: &mut Figures) {
     let mut command = project.command(&["show", "7"]);
-    let taken =
-        time(|| assert!(command.env_remove("KANBAN_AUTOSTART").output().unwrap().status.success()));
-    assert!(project.command(&["stop"]).output().unwrap().status.success());
+    let taken = time_first(project, &mut command);
     figures.note(TABLE, "The first, which starts the board", taken);
 }

@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::figures::Figures;
+use crate::programs::succeed;
 use crate::support::{Project, Serve, program};
 use crate::timing::{milliseconds, percentile};
 
@@ -103,10 +104,4 @@ fn timed(work: impl FnOnce()) -> f64 {
 
 fn git(project: &Project, words: &[&str]) {
     succeed(Command::new("git").args(words).current_dir(&project.root).env("HOME", project.home()));
-}
-
-fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
 }

@@ -15,6 +15,7 @@ mod import;
 mod landing;
 mod load;
 mod mcp;
+mod programs;
 mod reads;
 mod rig;
 mod run;
@@ -109,7 +110,7 @@ fn main() {
 
 fn measure_worker(figures: &mut Figures) {
     let (project, engine, tickets) = (Project::new(), Engine::start(), figures.tickets);
-    run::make_repository(&project);
+    programs::make_repository(&project);
     let seeded = boards::seed_with_runs(&project, tickets);
     let client = engine.client();
     // The first owner of a file also copies it, for safekeeping.
@@ -157,7 +158,7 @@ fn wait_until_idle(worker: &Worker) {
 
 fn measure_serve(figures: &mut Figures) {
     let project = Project::new();
-    run::make_repository(&project);
+    programs::make_repository(&project);
     boards::seed_with_runs(&project, figures.tickets);
     let mut serve = Serve::start(&project);
     serve.call("kanban::ticket::list", json!({ "query": "webhook", "limit": 1 }));

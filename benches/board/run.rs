@@ -1,21 +1,12 @@
 //! The CPU time that `kanban run` itself spends on a ticket, without git's and the agent's. Linux only.
 
-use std::process::Command;
-
 use serde_json::json;
 
 use crate::figures::Figures;
+use crate::programs::make_repository;
 use crate::support::{Process, Project, Serve, program};
 
-const REPOSITORY: &str =
-    "git init -qb main; git config user.name Bench; git config user.email bench@example.com
-    git commit -q --allow-empty -m Start";
 const AGENT: &str = r#"echo x > $KANBAN_TICKET; git add -A; git commit -qm Work; "$0" move $KANBAN_TICKET in_review"#;
-
-pub fn make_repository(project: &Project) {
-    let made = Command::new("sh").args(["-ec", REPOSITORY]).current_dir(&project.root).status();
-    assert!(made.unwrap().success());
-}
 
 pub fn measure(figures: &mut Figures) {
     for tickets in [30, 300] {

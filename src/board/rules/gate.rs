@@ -286,8 +286,7 @@ impl Draft<'_> {
         let WorkFacts { landed, head, .. } = std::mem::replace(&mut work.facts, left);
         edit.note(Field::Landed, landed, ());
         self.drop_agents_note(edit);
-        let checked = edit.ticket.acceptance.iter().map(|condition| condition.id.clone());
-        edit.tick(&[], &checked.collect::<Vec<_>>())?;
+        edit.tick(&[], &edit.ticket.checked_ids())?;
         if was_wanted {
             self.withdraw_all(edit);
             self.give_back(edit)?;
